@@ -1,0 +1,16 @@
+# The options of every target that this project compiles. All are private, so none reaches a host.
+function(stridewise_set_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cpp/include"
+                                               "${PROJECT_SOURCE_DIR}/cpp/src")
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
+                                             VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(
+    ${target}
+    PRIVATE -Wall -Wextra $<$<BOOL:${STRIDEWISE_WERROR}>:-Werror>
+            # -O3 takes half as long again to compile, and the hot loops ask for what they need.
+            $<$<CONFIG:Release>:-O2>
+            # A fused multiply-add would change the result of `a * b + c`.
+            -ffp-contract=off -fno-math-errno
+            $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition -fno-plt>)
+endfunction()

@@ -1,0 +1,48 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB simd_sources CONFIGURE_DEPENDS src/kernels/simd/*.cpp)
+list(REMOVE_ITEM sources ${simd_sources})
+
+add_library(stridewise ${sources})
+add_library(stridewise::stridewise ALIAS stridewise)
+stridewise_set_options(stridewise)
+target_include_directories(stridewise PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_options(stridewise PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
+
+find_package(Threads REQUIRED)
+target_link_libraries(stridewise PRIVATE Threads::Threads)
+
+if(STRIDEWISE_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+endif()
+if(STRIDEWISE_OPENMP AND OpenMP_CXX_FOUND)
+  target_link_libraries(stridewise PRIVATE OpenMP::OpenMP_CXX)
+else()
+  message(STATUS "Stridewise: building without OpenMP; operations will run on one thread")
+endif()
+
+# The inner loops, once per instruction set. The baseline comes first, so that the linker keeps its
+# copy of any inline function that the builds share.
+set(targets baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  list(APPEND targets avx2 avx512)
+  set(wide_definition STRIDEWISE_WIDE_TARGETS)
+  set(avx2_options -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt -mtune=skylake)
+  set(avx512_options ${avx2_options} -mavx512f -mavx512dq -mavx512bw -mavx512vl
+                     -mprefer-vector-width=512)
+endif()
+target_compile_definitions(stridewise PRIVATE ${wide_definition})
+
+foreach(target IN LISTS targets)
+  set(loops stridewise_${target})
+  add_library(${loops} OBJECT ${simd_sources})
+  stridewise_set_options(${loops})
+  target_compile_definitions(${loops} PRIVATE STRIDEWISE_TARGET=${target} ${wide_definition})
+  # Optimized in every configuration: only then are shared inline functions really inlined.
+  target_compile_options(
+    ${loops}
+    PRIVATE ${${target}_options} -O2 -fno-trapping-math -Wno-psabi
+            "$<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize;-fvect-cost-model=dynamic>"
+            "$<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>"
+            "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>")
+  target_sources(stridewise PRIVATE $<TARGET_OBJECTS:${loops}>)
+endforeach()

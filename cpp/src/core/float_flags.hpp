@@ -1,0 +1,28 @@
+#pragma once
+
+#include "stridewise/runtime.hpp"
+
+namespace stridewise {
+
+/// The calling thread's `FloatFlag`s, which stay set.
+int float_flags() noexcept;
+
+/// Sets `FloatFlag`s on the calling thread.
+[[gnu::cold]] void raise_float_flags(int flags) noexcept;
+
+/// Forgets the flags raised during its life, such as those of ordered comparisons with NaN.
+class QuietFloatFlags {
+ public:
+  QuietFloatFlags() noexcept : before_(float_flags()) {}
+  QuietFloatFlags(const QuietFloatFlags&) = delete;
+  QuietFloatFlags& operator=(const QuietFloatFlags&) = delete;
+  ~QuietFloatFlags() {
+    take_float_flags();
+    if (before_) raise_float_flags(before_);
+  }
+
+ private:
+  int before_;
+};
+
+}  // namespace stridewise

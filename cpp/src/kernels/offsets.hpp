@@ -1,0 +1,48 @@
+// Loops that turn indices and masks into byte offsets, and that move items by such offsets.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/target.hpp"
+
+namespace stridewise::kernels {
+
+/// The axis that an index array selects from.
+struct IndexedAxis {
+  std::int64_t size;
+  std::int64_t stride;
+  std::int64_t wrap;  ///< What is added to a negative index: `size`, or 0 for unsigned indices.
+};
+
+/// `mask_offsets` may write this many offsets beyond those that it returns.
+inline constexpr int mask_offsets_slack = 8;
+
+struct OffsetKernels {
+  /// `offsets[i] = base[i] + indices[i] * stride`, for dense int64 `indices`, each loaded once.
+  /// `base` may be null, or `offsets`. Returns false if an index is out of bounds.
+  bool (*index_offsets)(std::int64_t* offsets, const std::int64_t* base, const char* indices,
+                        std::int64_t count, IndexedAxis axis);
+
+  /// The number of nonzero bytes.
+  std::int64_t (*count_true)(const char* mask, std::int64_t count);
+
+  /// Writes `first + i * step` for each nonzero `mask[i]`, and returns how many there are.
+  std::int64_t (*mask_offsets)(std::int64_t* offsets, const char* mask, std::int64_t count,
+                               std::int64_t first, std::int64_t step);
+
+  /// Copies the items of `item_bytes` at `from + offsets[i]` to a dense run.
+  void (*gather)(char* to, const char* from, const std::int64_t* offsets, std::int64_t count,
+                 std::int64_t item_bytes);
+
+  /// Copies the items at `from + i * from_step` to `to + offsets[i]`, in order.
+  void (*scatter)(char* to, const std::int64_t* offsets, const char* from, std::int64_t from_step,
+                  std::int64_t count, std::int64_t item_bytes);
+
+  /// `to[i] = table[indices[i]]` for byte indices and a dense table of 256 items.
+  void (*look_up)(char* to, const char* table, const char* indices, std::int64_t count,
+                  int itemsize);
+};
+
+STRIDEWISE_KERNEL_TABLE(OffsetKernels, offset_kernels)
+
+}  // namespace stridewise::kernels

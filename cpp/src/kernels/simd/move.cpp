@@ -1,0 +1,217 @@
+#include "kernels/move.hpp"
+
+#include "core/dispatch_dtype.hpp"
+#include "kernels/short_copy.hpp"
+#include "kernels/vector.hpp"
+
+namespace stridewise::kernels::STRIDEWISE_TARGET {
+namespace {
+
+using std::int64_t;
+
+/// Rows shorter than this are not worth a loop each.
+constexpr int64_t min_inner_length = 8;
+/// Fewer elements than this do not pay for working out a permutation.
+constexpr int64_t min_permuted_elements = 128;
+
+Plane swapped(Plane plane) { return {plane.data, plane.column_stride, plane.row_stride}; }
+
+Plane advanced(Plane plane, int64_t rows, int64_t columns) {
+  plane.data += rows * plane.row_stride + columns * plane.column_stride;
+  return plane;
+}
+
+template <class T>
+[[gnu::noinline]] void copy_elements(Plane to, Plane from, int64_t rows, int64_t columns) {
+  if (columns < min_inner_length && rows > columns) {
+    return copy_elements<T>(swapped(to), swapped(from), columns, rows);
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    char* target = to.data + row * to.row_stride;
+    const char* source = from.data + row * from.row_stride;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < columns; ++i) {
+      store(target + i * to.column_stride, load<T>(source + i * from.column_stride));
+    }
+  }
+}
+
+template <class T>
+void fill_rows(Plane to, Plane from, int64_t rows, int64_t columns) {
+  for (int64_t row = 0; row < rows; ++row) {
+    char* target = to.data + row * to.row_stride;
+    const T value = load<T>(from.data + row * from.row_stride);
+    for (int64_t i = 0; i < columns; ++i) store(target + i * sizeof(T), value);
+  }
+}
+
+void copy_rows(Plane to, Plane from, int64_t rows, int64_t bytes) {
+  with_copier(bytes, [&](auto copy) {
+    for (int64_t row = 0; row < rows; ++row) {
+      copy(to.data + row * to.row_stride, from.data + row * from.row_stride);
+    }
+  });
+}
+
+/// A square of this side fits the registers, and its rows are single shuffles apart.
+template <class T>
+constexpr int square_side = sizeof(T) < 4 ? 16 / sizeof(T) : lanes<T>;
+
+/// Interleaving the upper rows with the lower ones, log2(side) times over, transposes a square.
+template <class T, int... I>
+STRIDEWISE_INLINE void transpose_square(Plane to, Plane from, std::integer_sequence<int, I...>) {
+  constexpr int side = sizeof...(I);
+  using V = Vector<T, side>;
+  V lines[side] = {load<V>(from.data + I * from.column_stride)...};
+#pragma GCC unroll 4
+  for (int round = 1; round < side; round *= 2) {
+    const V low[] = {shuffle<(I / 2 + I % 2 * side)...>(lines[I / 2], lines[I / 2 + side / 2])...};
+    const V high[] = {
+        shuffle<((I + side) / 2 + I % 2 * side)...>(lines[I / 2], lines[I / 2 + side / 2])...};
+    ((lines[I] = I % 2 ? high[I] : low[I]), ...);
+  }
+  (store(to.data + I * to.row_stride, lines[I]), ...);
+}
+
+/// `to` is dense along columns and `from` along rows: both sides move in whole vectors. The last
+/// squares overlap the ones before them.
+template <class T>
+void transpose(Plane to, Plane from, int64_t rows, int64_t columns) {
+  constexpr int side = square_side<T>;
+  for (int64_t j = 0; j < columns; j += side) {
+    const int64_t column = j + side > columns ? columns - side : j;
+    for (int64_t i = 0; i < rows; i += side) {
+      const int64_t row = i + side > rows ? rows - side : i;
+      transpose_square<T>(advanced(to, row, column), advanced(from, row, column),
+                          std::make_integer_sequence<int, side>{});
+    }
+  }
+}
+
+#if defined(__AVX2__) || defined(__aarch64__)
+/// The widest vector whose `Unit`s one instruction puts in any order.
+template <class Unit>
+using Window =
+    Vector<Unit, (sizeof(Unit) >= (vector_bytes == 64 ? 2 : 4) ? vector_bytes : 16) / sizeof(Unit)>;
+
+template <class V>
+STRIDEWISE_INLINE V permute(V source, V positions) {
+#ifndef __clang__
+  return __builtin_shuffle(source, positions);
+#else
+  V result{};
+#pragma unroll
+  for (unsigned i = 0; i < sizeof(V) / sizeof(Lane<V>); ++i) result[i] = source[positions[i]];
+  return result;
+#endif
+}
+
+/// Packs short or closely spaced rows (RGB reversed, one channel, every other element) several at
+/// a time: one load, one permutation, one store. Returns how many rows it did; it leaves those
+/// whose window would reach past either plane.
+template <class Unit>
+int64_t permute_rows(char* to, Plane from, int64_t rows, int64_t columns, int itemsize) {
+  using V = Window<Unit>;
+  constexpr int64_t window = sizeof(V);
+  constexpr int64_t unit = sizeof(Unit);
+  const int64_t across = from.column_stride * (columns - 1);
+  const int64_t row_span = (across < 0 ? -across : across) + itemsize;
+  const int64_t step = from.row_stride < 0 ? -from.row_stride : from.row_stride;
+  const int64_t row_bytes = columns * itemsize;
+  if (row_span > window || row_bytes > window || step == 0) return 0;
+  if ((from.row_stride | from.column_stride) % unit != 0) return 0;
+  const int64_t fit_source = (window - row_span) / step + 1;
+  const int64_t group = fit_source < window / row_bytes ? fit_source : window / row_bytes;
+  if (group * columns < 3) return 0;
+
+  // The window starts with the first row, and extends the way that the rows go.
+  const int64_t start = (across < 0 ? across : 0) + (from.row_stride < 0 ? row_span - window : 0);
+  Unit positions[window / unit] = {};
+  Unit* next = positions;
+  for (int64_t row = 0; row < group; ++row) {
+    for (int64_t column = 0; column < columns; ++column) {
+      const int64_t first = row * from.row_stride + column * from.column_stride - start;
+      for (int64_t byte = 0; byte < itemsize; byte += unit) *next++ = Unit((first + byte) / unit);
+    }
+  }
+  const V order = load<V>(positions);
+  const int64_t last = rows - 1 - window / (step < row_bytes ? step : row_bytes);
+  int64_t row = 0;
+  for (; row < last; row += group) {
+    store(to + row * row_bytes, permute(load<V>(from.data + row * from.row_stride + start), order));
+  }
+  return row;
+}
+#else
+template <class Unit>
+int64_t permute_rows(char*, Plane, int64_t, int64_t, int) {
+  return 0;
+}
+#endif
+
+/// Copies to rows that follow each other without gaps.
+template <class T>
+void pack(char* to, Plane from, int64_t rows, int64_t columns) {
+  constexpr int size = sizeof(T);
+  using Unit = std::conditional_t<(size > 4), std::uint32_t, T>;
+  const int64_t done = rows * columns < min_permuted_elements
+                           ? 0
+                           : permute_rows<Unit>(to, from, rows, columns, size);
+  const Plane rest{to + done * columns * size, columns * size, size};
+  if (from.column_stride == size) {
+    return copy_rows(rest, advanced(from, done, 0), rows - done, columns * size);
+  }
+  copy_elements<T>(rest, advanced(from, done, 0), rows - done, columns);
+}
+
+/// Repeats the first row of a dense plane by doubling it.
+void repeat_first_row(char* data, int64_t rows, int64_t row_bytes) {
+  const int64_t total = rows * row_bytes;
+  for (int64_t done = row_bytes; done < total; done *= 2) {
+    std::memcpy(data + done, data, done < total - done ? done : total - done);
+  }
+}
+
+template <class T>
+void copy_tile_of(Plane to, Plane from, int64_t rows, int64_t columns) {
+  constexpr int size = sizeof(T);
+  if (to.column_stride != size) return copy_elements<T>(to, from, rows, columns);
+  const int64_t row_bytes = columns * size;
+  const bool is_dense = to.row_stride == row_bytes && rows > 1;
+  if (from.column_stride == 0 && columns >= 2 * min_inner_length) {
+    return fill_rows<T>(to, from, rows, columns);
+  }
+  if (is_dense && from.row_stride == 0 && rows >= min_inner_length) {
+    copy_elements<T>(to, from, 1, columns);
+    return repeat_first_row(to.data, rows, row_bytes);
+  }
+  if constexpr (size <= 8) {
+    if (from.row_stride == size && rows >= square_side<T> && columns >= square_side<T>) {
+      return transpose<T>(to, from, rows, columns);
+    }
+  }
+  if (is_dense && columns < min_permuted_elements) return pack<T>(to.data, from, rows, columns);
+  if (from.column_stride == size) return copy_rows(to, from, rows, row_bytes);
+  for (int64_t row = 0; row < rows; ++row) {
+    pack<T>(advanced(to, row, 0).data, {advanced(from, row, 0).data, from.column_stride, 0},
+            columns, 1);
+  }
+}
+
+void copy_tile(Plane to, Plane from, int64_t rows, int64_t columns, int itemsize) {
+  if (columns == 1 || (rows > 1 && to.row_stride == itemsize)) {
+    to = swapped(to);
+    from = swapped(from);
+    columns = std::exchange(rows, +columns);
+  }
+  visit_itemsize(itemsize, [&]<class T>() { copy_tile_of<T>(to, from, rows, columns); });
+}
+
+}  // namespace
+
+const MoveKernels& move_kernels() {
+  static constexpr MoveKernels table{copy_tile};
+  return table;
+}
+
+}  // namespace stridewise::kernels::STRIDEWISE_TARGET

@@ -1,0 +1,214 @@
+#include "kernels/offsets.hpp"
+
+#include "core/dispatch_dtype.hpp"
+#include "kernels/short_copy.hpp"
+#include "kernels/vector.hpp"
+
+namespace stridewise::kernels::STRIDEWISE_TARGET {
+namespace {
+
+using std::int64_t;
+using std::uint64_t;
+
+/// Volatile, so that the value that is checked is the one that is used, whatever other threads do.
+template <class T>
+STRIDEWISE_INLINE T load_once(const char* from) {
+  struct [[gnu::packed, gnu::may_alias]] Unaligned {
+    T value;
+  };
+  return reinterpret_cast<const volatile Unaligned*>(from)->value;
+}
+
+/// `Word` is uint64 or a vector of them. The sign bit of `errors` gathers the failed bounds checks.
+template <class Word>
+STRIDEWISE_INLINE void resolve_at(int64_t i, int64_t* offsets, const int64_t* base,
+                                  const char* indices, IndexedAxis axis, Word& errors) {
+  Word index = load_once<Word>(indices + 8 * i);
+  index += (0 - (index >> 63)) & static_cast<uint64_t>(axis.wrap);
+  errors |= index | (static_cast<uint64_t>(axis.size - 1) - index);
+  Word offset = index * static_cast<uint64_t>(axis.stride);
+  if (base) offset += load<Word>(base + i);
+  store(offsets + i, offset);
+}
+
+bool index_offsets(int64_t* offsets, const int64_t* base, const char* indices, int64_t count,
+                   IndexedAxis axis) {
+  int64_t i = 0;
+  uint64_t errors = 0;
+  // Two lanes without a 64-bit multiplication are slower than one with it.
+  if constexpr (constexpr int width = lanes<uint64_t>; width > 2) {
+    Vector<uint64_t> lane_errors{};
+    for (; i + width <= count; i += width) resolve_at(i, offsets, base, indices, axis, lane_errors);
+    for (int lane = 0; lane < width; ++lane) errors |= lane_errors[lane];
+  }
+  for (; i < count; ++i) resolve_at(i, offsets, base, indices, axis, errors);
+  return errors >> 63 == 0;
+}
+
+/// One bit for each of 8 bytes, set where the byte is not zero.
+STRIDEWISE_INLINE uint64_t true_bits_of_8(const char* mask) {
+  constexpr uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
+  const auto word = load<uint64_t>(mask);
+  const uint64_t tops = (((word & low_bits) + low_bits) | word) & ~low_bits;
+  return (tops >> 7) * 0x0102040810204080 >> 56;
+}
+
+STRIDEWISE_INLINE uint64_t true_bits_of_64(const char* mask) {
+#if defined(__AVX512BW__)
+  return _mm512_test_epi8_mask(load<__m512i>(mask), load<__m512i>(mask) | ~__m512i{});
+#elif defined(__SSE2__)
+  uint64_t zeros = 0;
+#pragma GCC unroll 4
+  for (int i = 0; i < 64; i += 16) {
+    const __m128i equal = _mm_cmpeq_epi8(load<__m128i>(mask + i), _mm_setzero_si128());
+    zeros |= static_cast<uint64_t>(_mm_movemask_epi8(equal)) << i;
+  }
+  return ~zeros;
+#else
+  uint64_t bits = 0;
+  for (int i = 0; i < 64; i += 8) bits |= true_bits_of_8(mask + i) << i;
+  return bits;
+#endif
+}
+
+/// As above for up to 64 bytes, and reading no further than `count`.
+STRIDEWISE_INLINE uint64_t true_bits(const char* mask, int64_t count) {
+  if (count >= 64) return true_bits_of_64(mask);
+  uint64_t bits = 0;
+  int i = 0;
+  for (; i + 8 <= count; i += 8) bits |= true_bits_of_8(mask + i) << i;
+  for (; i < count; ++i) bits |= static_cast<uint64_t>(mask[i] != 0) << i;
+  return bits;
+}
+
+int64_t count_true(const char* mask, int64_t count) {
+  int64_t total = 0;
+  for (int64_t i = 0; i < count; i += 64) {
+    total += __builtin_popcountll(true_bits(mask + i, count - i));
+  }
+  return total;
+}
+
+/// Works on 64 elements at a time, so a random mask costs one mispredicted branch per 64, and a
+/// sparse one is skipped at that pace.
+int64_t mask_offsets(int64_t* offsets, const char* mask, int64_t count, int64_t first,
+                     int64_t step) {
+  int64_t* next = offsets;
+  for (int64_t i = 0; i < count; i += 64) {
+    uint64_t bits = true_bits(mask + i, count - i);
+    const int64_t start = first + i * step;
+#ifdef __AVX512F__
+    constexpr int min_compressed = 6;
+    if (__builtin_popcountll(bits) >= min_compressed) {
+      auto run = __m512i{0, 1, 2, 3, 4, 5, 6, 7} * step + start;
+#pragma GCC unroll 8
+      for (int group = 0; group < 8; ++group, bits >>= 8, run += 8 * step) {
+        store(next, _mm512_maskz_compress_epi64(static_cast<__mmask8>(bits), run));
+        next += __builtin_popcountll(bits & 0xff);
+      }
+      continue;
+    }
+#endif
+    for (; bits; bits &= bits - 1) *next++ = start + __builtin_ctzll(bits) * step;
+  }
+  return next - offsets;
+}
+
+/// How many items ahead memory is asked for: about as many misses as a core keeps in flight.
+constexpr int64_t items_ahead = 16;
+constexpr int64_t rows_ahead = 6;
+/// Beyond a row's first lines, the hardware's own prefetcher has seen the pattern.
+constexpr int64_t max_prefetched_bytes = 256;
+
+template <int ForWriting>
+STRIDEWISE_INLINE void prefetch_row(const char* row, int64_t bytes) {
+  const int64_t end = bytes < max_prefetched_bytes ? bytes : max_prefetched_bytes;
+  for (int64_t i = 0; i < end; i += 64) __builtin_prefetch(row + i, ForWriting);
+}
+
+void gather(char* to, const char* from, const int64_t* offsets, int64_t count, int64_t item_bytes) {
+  with_copier(item_bytes, [&]<class Copy>(Copy copy) {
+    int64_t i = 0;
+    if constexpr (std::is_same_v<Copy, LongCopy>) {
+      for (; i + rows_ahead < count; ++i) {
+        prefetch_row<0>(from + offsets[i + rows_ahead], item_bytes);
+        copy(to + i * item_bytes, from + offsets[i]);
+      }
+    }
+#pragma GCC unroll 4
+    for (; i < count; ++i) copy(to + i * item_bytes, from + offsets[i]);
+  });
+}
+
+/// Stores leave the core in order, so without a prefetch each miss would wait for the one before.
+void scatter(char* to, const int64_t* offsets, const char* from, int64_t from_step, int64_t count,
+             int64_t item_bytes) {
+  with_copier(item_bytes, [&]<class Copy>(Copy copy) {
+    constexpr bool is_long = std::is_same_v<Copy, LongCopy>;
+    constexpr int64_t ahead = is_long ? rows_ahead : items_ahead;
+    int64_t i = 0;
+    for (; i + ahead < count; ++i) {
+      prefetch_row<1>(to + offsets[i + ahead], is_long ? item_bytes : 1);
+      copy(to + offsets[i], from + i * from_step);
+    }
+    for (; i < count; ++i) copy(to + offsets[i], from + i * from_step);
+  });
+}
+
+/// Keeps a table of 256 bytes in registers. Returns how many indices it did.
+int64_t look_up_bytes([[maybe_unused]] char* to, [[maybe_unused]] const char* table,
+                      [[maybe_unused]] const char* indices, [[maybe_unused]] int64_t count) {
+  int64_t i = 0;
+#if defined(__AVX512BW__)
+  // Without a byte permutation, pick the word that holds the byte and shift it into place.
+  using Words = Vector<std::uint16_t>;
+  const __m512i parts[] = {load<__m512i>(table), load<__m512i>(table + 64),
+                           load<__m512i>(table + 128), load<__m512i>(table + 192)};
+  const auto find = [&](Words index) {
+    const auto word = __m512i(index >> 1);
+    const __m512i found =
+        _mm512_mask_blend_epi16(_mm512_movepi16_mask(__m512i(index << 8)),
+                                _mm512_permutex2var_epi16(parts[0], word, parts[1]),
+                                _mm512_permutex2var_epi16(parts[2], word, parts[3]));
+    return Words(found) >> ((index & 1) << 3);
+  };
+  for (; i + 64 <= count; i += 64) {
+    const auto pairs = load<Words>(indices + i);
+    store(to + i, (find(pairs) & 0xff) | (find(pairs >> 8) << 8));
+  }
+#elif defined(__AVX2__)
+  // A shuffle gives 0 where the index has its top bit set, so 16 of them are ORed together.
+  for (; i + 32 <= count; i += 32) {
+    auto index = load<__m256i>(indices + i);
+    __m256i found{};
+#pragma GCC unroll 16
+    for (int part = 0; part < 256; part += 16) {
+      found |= _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load<__m128i>(table + part)),
+                                   _mm256_adds_epu8(index, _mm256_set1_epi8(0x70)));
+      index = _mm256_sub_epi8(index, _mm256_set1_epi8(16));
+    }
+    store(to + i, found);
+  }
+#endif
+  return i;
+}
+
+void look_up(char* to, const char* table, const char* indices, int64_t count, int itemsize) {
+  const int64_t done = itemsize == 1 ? look_up_bytes(to, table, indices, count) : 0;
+  visit_itemsize(itemsize, [&]<class T>() {
+#pragma GCC unroll 4
+    for (int64_t i = done; i < count; ++i) {
+      store(to + i * sizeof(T), load<T>(table + static_cast<std::uint8_t>(indices[i]) * sizeof(T)));
+    }
+  });
+}
+
+}  // namespace
+
+const OffsetKernels& offset_kernels() {
+  static constexpr OffsetKernels table{index_offsets, count_true, mask_offsets,
+                                       gather,        scatter,    look_up};
+  return table;
+}
+
+}  // namespace stridewise::kernels::STRIDEWISE_TARGET
