@@ -17,6 +17,13 @@ struct IndexedAxis {
 /// `mask_offsets` may write this many offsets beyond those that it returns.
 inline constexpr int mask_offsets_slack = 8;
 
+/// Memory is dealt out page by page to `count` owners; these are the ones from `begin` to `end`.
+struct Owners {
+  std::int64_t begin;
+  std::int64_t end;
+  std::int64_t count;
+};
+
 struct OffsetKernels {
   /// `offsets[i] = base[i] + indices[i] * stride`, for dense int64 `indices`, each loaded once.
   /// `base` may be null, or `offsets`. Returns false if an index is out of bounds.
@@ -37,6 +44,15 @@ struct OffsetKernels {
   /// Copies the items at `from + i * from_step` to `to + offsets[i]`, in order.
   void (*scatter)(char* to, const std::int64_t* offsets, const char* from, std::int64_t from_step,
                   std::int64_t count, std::int64_t item_bytes);
+
+  /// Keeps the `offsets[i]` from `base` that `owners` own, each beside `i * step`, and returns how
+  /// many there are. Both outputs need `mask_offsets_slack`.
+  std::int64_t (*owned_items)(std::int64_t* kept, std::int64_t* kept_steps, const char* base,
+                              const std::int64_t* offsets, std::int64_t count, std::int64_t step,
+                              Owners owners);
+
+  /// Asks for the start of an item that is about to be used.
+  void (*prefetch)(const char* item, std::int64_t item_bytes);
 
   /// `to[i] = table[indices[i]]` for byte indices and a dense table of 256 items.
   void (*look_up)(char* to, const char* table, const char* indices, std::int64_t count,

@@ -155,6 +155,43 @@ void scatter(char* to, const int64_t* offsets, const char* from, int64_t from_st
   });
 }
 
+/// `Word` is uint64 or a vector of them. The result is below 2**16 times the number of owners.
+template <class Word>
+STRIDEWISE_INLINE Word scaled_owner(Word address, uint64_t owners) {
+  // Pages are hashed, so that regular patterns of indices are shared out evenly too.
+  constexpr uint64_t golden_ratio = 40503;
+  return ((address >> 14 & 0xffff) * golden_ratio & 0xffff) * (owners & 0xffff);
+}
+
+int64_t owned_items(int64_t* kept, int64_t* kept_steps, const char* base, const int64_t* offsets,
+                    int64_t count, int64_t step, Owners owners) {
+  const auto start = reinterpret_cast<std::uintptr_t>(base);
+  const auto first = static_cast<uint64_t>(owners.begin) << 16;
+  const auto range = static_cast<uint64_t>(owners.end - owners.begin) << 16;
+  int64_t found = 0;
+  int64_t i = 0;
+#ifdef __AVX512F__
+  for (auto steps = __m512i{0, 1, 2, 3, 4, 5, 6, 7} * step; i + 8 <= count; i += 8) {
+    const auto run = load<Vector<uint64_t>>(offsets + i);
+    const __mmask8 is_owned =
+        _mm512_cmplt_epu64_mask(__m512i(scaled_owner(run + start, owners.count) - first),
+                                _mm512_set1_epi64(static_cast<int64_t>(range)));
+    store(kept + found, _mm512_maskz_compress_epi64(is_owned, __m512i(run)));
+    store(kept_steps + found, _mm512_maskz_compress_epi64(is_owned, steps));
+    found += __builtin_popcount(is_owned);
+    steps += 8 * step;
+  }
+#endif
+  for (; i < count; ++i) {
+    kept[found] = offsets[i];
+    kept_steps[found] = i * step;
+    found += scaled_owner<uint64_t>(offsets[i] + start, owners.count) - first < range;
+  }
+  return found;
+}
+
+void prefetch(const char* item, int64_t item_bytes) { prefetch_row<0>(item, item_bytes); }
+
 /// Keeps a table of 256 bytes in registers. Returns how many indices it did.
 int64_t look_up_bytes([[maybe_unused]] char* to, [[maybe_unused]] const char* table,
                       [[maybe_unused]] const char* indices, [[maybe_unused]] int64_t count) {
@@ -206,8 +243,8 @@ void look_up(char* to, const char* table, const char* indices, int64_t count, in
 }  // namespace
 
 const OffsetKernels& offset_kernels() {
-  static constexpr OffsetKernels table{index_offsets, count_true, mask_offsets,
-                                       gather,        scatter,    look_up};
+  static constexpr OffsetKernels table{index_offsets, count_true,  mask_offsets, gather,
+                                       scatter,       owned_items, prefetch,     look_up};
   return table;
 }
 

@@ -1,0 +1,10 @@
+// All of Stridewise.
+#pragma once
+
+#include "stridewise/creation.hpp"
+#include "stridewise/elementwise.hpp"
+#include "stridewise/error.hpp"
+#include "stridewise/indexing.hpp"
+#include "stridewise/runtime.hpp"
+#include "stridewise/tensor.hpp"
+#include "stridewise/views.hpp"

@@ -1,0 +1,43 @@
+#include "core/tensor.hpp"
+#include "index/walk.hpp"
+#include "stridewise/indexing.hpp"
+
+namespace stridewise {
+namespace {
+
+void gather(Selector& selector, const Tensor& result) {
+  const auto gather_items = kernels::offset_kernels().gather;
+  const int size = result.itemsize();
+  if (const int64_t bytes = selector.dense_row_bytes(); bytes && selector.leading_mask()) {
+    return selector.leading_mask()->for_each(
+        16 + 2 * bytes, [&](int64_t first, const int64_t* offsets, int64_t count) {
+          gather_items(result.bytes() + first * bytes, selector.base(), offsets, count, bytes);
+        });
+  }
+  const Walk walk(selector, result);
+  if (walk.try_look_up()) return;
+  walk.in_any_order([&](const Batch& batch) {
+    gather_items(batch.values, batch.array, batch.offsets, batch.count, batch.length * size);
+  });
+}
+
+}  // namespace
+
+Tensor get_item(const Tensor& a, const Key& key, Indexing indexing) {
+  Selector selector(a, key, indexing);
+  if (!selector.plan().has_arrays) return with_layout(a, selector.plan().view);
+  Tensor result = empty(selector.shape(), a.dtype());
+  if (result.size() == 0) {
+    selector.check_bounds();
+    return result;
+  }
+  try {
+    gather(selector, result);
+  } catch (const IndexError&) {
+    selector.check_bounds();  // The gather knows only that some index was bad.
+    throw;
+  }
+  return result;
+}
+
+}  // namespace stridewise

@@ -1,0 +1,119 @@
+#include "index/mask.hpp"
+
+#include <cstring>
+
+#include "core/tensor.hpp"
+#include "kernels/offsets.hpp"
+#include "loop/parallel.hpp"
+#include "loop/stage.hpp"
+#include "loop/tile_offsets.hpp"
+#include "stridewise/creation.hpp"
+#include "stridewise/indexing.hpp"
+
+namespace stridewise {
+namespace {
+
+constexpr int64_t max_tile_size = 2048;
+constexpr int64_t tiles_per_piece = 16;
+
+/// Splits ascending positions in C order into one index per axis, dividing only on a new row.
+void unravel(const Shape& shape, const SmallVector<Tensor, 2>& indices, int64_t first,
+             const int64_t* positions, int64_t count) {
+  const int last = shape.size() - 1;
+  const auto output = [&](int axis) {
+    return reinterpret_cast<int64_t*>(indices[axis].bytes()) + first;
+  };
+  int64_t* const columns = output(last);
+  const int64_t row_length = shape[last];
+  for (int64_t begin = 0, end = 0; begin < count; begin = end) {
+    int64_t row = quotient(positions[begin], row_length);
+    const int64_t row_start = row * row_length;
+    do {
+      columns[end] = positions[end] - row_start;
+    } while (++end < count && positions[end] - row_start < row_length);
+    for (int axis = last - 1; axis >= 0; --axis) {
+      const int64_t outer = axis == 0 ? 0 : quotient(row, shape[axis]);
+      int64_t* const run = output(axis);
+      for (int64_t i = begin; i < end; ++i) run[i] = row - outer * shape[axis];
+      row = outer;
+    }
+  }
+}
+
+}  // namespace
+
+MaskScan::MaskScan(Tensor mask, const int64_t* strides)
+    : mask_(std::move(mask)), nest_(mask_.shape()) {
+  if (mask_.size() == 0) return;
+  nest_.add(mask_);
+  // The offsets are an operand too, counted from the mask's own address.
+  nest_.add(mask_.bytes(), {mask_.shape(), Strides(strides, strides + mask_.ndim())});
+  nest_.merge();
+  tiling_ = tile_in_order(nest_, smaller(max_tile_size, stage_bytes / mask_.itemsize()));
+  tiles_ = count_tiles(nest_, tiling_);
+
+  const int64_t pieces = count_steps(tiles_, tiles_per_piece);
+  piece_starts_.resize(static_cast<int>(pieces) + 1);
+  const int64_t piece_work =
+      smaller(tiles_, tiles_per_piece) * tiling_.rows * tiling_.columns * 2 * mask_.itemsize();
+  parallel_for(pieces, piece_work, [&](int64_t begin, int64_t end) {
+    Stage stage(mask_.dtype(), DType::bool_);
+    for (int64_t piece = begin; piece < end; ++piece) {
+      int64_t found = 0;
+      const int64_t first = piece * tiles_per_piece;
+      for_each_tile(nest_, tiling_, first, smaller(first + tiles_per_piece, tiles_),
+                    [&](const Tile& tile) {
+                      found += kernels::offset_kernels().count_true(
+                          stage.read(tile[0], tile.rows, tile.columns), tile.rows * tile.columns);
+                    });
+      piece_starts_[piece + 1] = found;
+    }
+  });
+  for (int64_t piece = 0; piece < pieces; ++piece) piece_starts_[piece + 1] += piece_starts_[piece];
+}
+
+void MaskScan::scan_piece(int64_t piece, Visit visit) const {
+  int64_t next = piece_starts_[piece];
+  const int64_t end = piece_starts_[piece + 1];
+  if (next == end) return;
+  Stage stage(mask_.dtype(), DType::bool_);
+  alignas(64) int64_t offsets[max_tile_size + kernels::mask_offsets_slack];
+  const int64_t first = piece * tiles_per_piece;
+  for_each_tile(
+      nest_, tiling_, first, smaller(first + tiles_per_piece, tiles_), [&](const Tile& tile) {
+        const int64_t found = true_offsets(offsets, stage.read(tile[0], tile.rows, tile.columns),
+                                           tile, 1, tile.data[1] - mask_.bytes());
+        const int64_t count = smaller(found, end - next);
+        if (count > 0) visit(std::exchange(next, next + count), offsets, count);
+      });
+  offsets[0] = 0;
+  for (; next < end; ++next) visit(next, offsets, 1);
+}
+
+void MaskScan::for_each(int64_t item_work, Visit visit, bool in_order) const {
+  if (count() == 0) return;
+  const int64_t pieces = piece_starts_.size() - 1;
+  const int64_t work = total_work(count(), item_work) / 2 + mask_.size() * 4;
+  (in_order ? serial_for : parallel_for)(pieces, work / pieces * 2,
+                                         [&](int64_t begin, int64_t end) {
+                                           for (int64_t piece = begin; piece < end; ++piece)
+                                             scan_piece(piece, visit);
+                                         });
+}
+
+SmallVector<Tensor, 2> nonzero(const Tensor& a) {
+  if (a.ndim() == 0) {
+    fail<ValueError>({"Calling nonzero on 0d arrays is not allowed: reshape it to 1-d first"});
+  }
+  const MaskScan scan(a, dense_layout(a.shape(), 1).strides.data());
+  SmallVector<Tensor, 2> indices;
+  for (int axis = 0; axis < a.ndim(); ++axis)
+    indices.push_back(empty({scan.count()}, DType::int64));
+  scan.for_each(int64_t{16} * a.ndim(), [&](int64_t first, const int64_t* offsets, int64_t count) {
+    if (a.ndim() > 1) return unravel(a.shape(), indices, first, offsets, count);
+    std::memcpy(indices[0].bytes() + first * sizeof(int64_t), offsets, count * sizeof(int64_t));
+  });
+  return indices;
+}
+
+}  // namespace stridewise

@@ -1,0 +1,96 @@
+#include "index/write.hpp"
+
+#include "core/tensor.hpp"
+#include "loop/copy.hpp"
+#include "loop/overlap.hpp"
+#include "stridewise/indexing.hpp"
+
+namespace stridewise {
+namespace {
+
+/// Whether saving the target costs much less than reading the indices one more time, as for a
+/// histogram's bins.
+bool is_cheaper_to_undo(Selector& selector) {
+  constexpr int64_t min_index_bytes = 1 << 16;
+  int64_t index_bytes = 0;
+  for (const IndexArray& index : selector.index_arrays()) {
+    index_bytes = larger(index_bytes, index.indices.size() * index.indices.itemsize());
+  }
+  const Tensor& target = selector.array();
+  return index_bytes >= min_index_bytes && target.size() * target.itemsize() <= index_bytes / 16;
+}
+
+/// Writes through a leading mask as its offsets are found, if both sides' rows are dense.
+bool try_scatter_by_mask(const Selector& selector, Tensor values) {
+  const MaskScan* mask = selector.leading_mask();
+  const int64_t bytes = selector.dense_row_bytes();
+  if (!mask || !bytes) return false;
+  const Shape& shape = selector.shape();
+  const int64_t step = broadcast_stride(values.layout(), 0, shape.size());
+  Layout row{{}, {}, values.layout().offset};
+  for (int axis = 1; axis < shape.size(); ++axis) {
+    row.add_axis(shape[axis], broadcast_stride(values.layout(), axis, shape.size()));
+  }
+  if (!is_contiguous(row, values.itemsize())) {
+    if (step != 0 || bytes > max_expanded_row_bytes) return false;
+    values = copy(with_layout(values, row));
+  }
+  const auto scatter = [&](int64_t first, const int64_t* offsets, int64_t count) {
+    kernels::offset_kernels().scatter(selector.base(), offsets, values.bytes() + first * step, step,
+                                      count, bytes);
+  };
+  mask->for_each(16 + 2 * bytes, scatter, may_overlap_itself(selector.array()));
+  return true;
+}
+
+}  // namespace
+
+Tensor prepared_value(const Tensor& target, const Tensor& value, DType dtype) {
+  if (value.dtype() == dtype && !elements_overlap(value, target)) return value;
+  // What a broadcast view repeats is copied once.
+  Layout layout = value.layout();
+  for (int axis = 0; axis < layout.ndim(); ++axis) {
+    if (layout.strides[axis] == 0) layout.shape[axis] = smaller(layout.shape[axis], 1);
+  }
+  return astype(with_layout(value, std::move(layout)), dtype, Order::c);
+}
+
+void write_selection(Selector& selector, const Tensor& values, bool is_idempotent,
+                     VisitBatch visit) {
+  if (element_count(selector.shape()) == 0) return selector.check_bounds();
+  const Tensor& target = selector.array();
+  std::optional<Tensor> saved;
+  if (is_cheaper_to_undo(selector)) {
+    saved = copy(target);
+  } else {
+    selector.check_bounds();
+  }
+  const Walk walk(selector, values);
+  try {
+    const bool may_race =
+        is_idempotent && !saved && walk.has_one_value() && !may_overlap_itself(target);
+    may_race ? walk.in_any_order(visit) : walk.in_key_order(visit);
+  } catch (const IndexError&) {
+    if (saved) copy_elements(target, *saved);
+    selector.check_bounds();
+    throw;
+  }
+}
+
+void set_item(const Tensor& a, const Key& key, const Operand& value, Indexing indexing) {
+  check_writable(a);
+  const Key separate_key = separated_from(a, key);
+  Selector selector(a, separate_key, indexing);
+  const Tensor source = as_tensor(value, a.dtype());
+  check_assignable<Tensor>(source.shape(), {key.begin(), key.end()}, selector.plan());
+  if (!selector.plan().has_arrays) return assign(with_layout(a, selector.plan().view), source);
+
+  const Tensor values = prepared_value(a, source, a.dtype());
+  if (element_count(selector.shape()) > 0 && try_scatter_by_mask(selector, values)) return;
+  write_selection(selector, values, true, [&](const Batch& batch) {
+    kernels::offset_kernels().scatter(batch.array, batch.offsets, batch.values, batch.value_step,
+                                      batch.count, batch.length * a.itemsize());
+  });
+}
+
+}  // namespace stridewise

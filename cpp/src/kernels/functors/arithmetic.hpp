@@ -1,0 +1,142 @@
+// Sums, products and signs. Integers wrap.
+#pragma once
+
+#include "kernels/functors/libm.hpp"
+
+namespace stridewise::kernels::STRIDEWISE_TARGET {
+
+struct Add : VectorizesAll {
+  static constexpr bool is_often_scattered = true;
+
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    if constexpr (Boolean<T>)
+      return a | b;
+    else if constexpr (Integer<T>)
+      return T(Wrapping<T>(a) + Wrapping<T>(b));
+    else if constexpr (Floating<T>)
+      return a + b;
+    else
+      return {a.re + b.re, a.im + b.im};
+  }
+};
+
+struct Subtract : VectorizesAll {
+  static constexpr bool is_often_scattered = true;
+
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    if constexpr (Integer<T>)
+      return T(Wrapping<T>(a) - Wrapping<T>(b));
+    else if constexpr (Floating<T>)
+      return a - b;
+    else
+      return {a.re - b.re, a.im - b.im};
+  }
+};
+
+struct Multiply : VectorizesAll {
+  static constexpr bool is_often_scattered = true;
+
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    if constexpr (Boolean<T>)
+      return a & b;
+    else if constexpr (Integer<T>)
+      return T(Wrapping<T>(a) * Wrapping<T>(b));
+    else if constexpr (Floating<T>)
+      return a * b;
+    else
+      return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+};
+
+struct Square : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return Multiply::apply(x, x);
+  }
+};
+
+struct Sqrt : VectorizesReals {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::sqrt(x);
+  }
+};
+
+struct Unchanged : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return x;
+  }
+};
+
+struct Negative : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    if constexpr (Integer<T>)
+      return T(0 - Wrapping<T>(x));
+    else if constexpr (Floating<T>)
+      return -x;
+    else
+      return {-x.re, -x.im};
+  }
+};
+
+struct Conjugate : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    if constexpr (ComplexNumber<T>)
+      return {x.re, -x.im};
+    else
+      return x;
+  }
+};
+
+struct Absolute : VectorizesReals {
+  template <class T>
+  STRIDEWISE_INLINE static auto apply(T x) {
+    if constexpr (ComplexNumber<T>)
+      return libm::hypot(x.re, x.im);
+    else if constexpr (Floating<T>)
+      return libm::fabs(x);
+    else if constexpr (std::is_signed_v<T>)
+      return x < 0 ? Negative::apply(x) : x;
+    else
+      return x;
+  }
+};
+
+struct Sign : VectorizesReals {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    if constexpr (ComplexNumber<T>)
+      return direction(x);
+    else if constexpr (Floating<T>)
+      return x > 0 ? 1 : x < 0 ? -1 : x == 0 ? 0 : x;
+    else if constexpr (std::is_signed_v<T>)
+      return x > 0 ? 1 : x < 0 ? -1 : 0;
+    else
+      return x > 0 ? 1 : 0;
+  }
+
+ private:
+  template <class T>
+  static Complex<T> direction(Complex<T> z) {
+    constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+    const T size = Absolute::apply(z);
+    if (size == 0) return {0, 0};
+    if (!__builtin_isinf(size)) return {z.re / size, z.im / size};
+    if (!__builtin_isinf(z.re)) return {0, libm::copysign(T{1}, z.im)};
+    return __builtin_isinf(z.im) ? Complex<T>{nan, nan} : Complex<T>{libm::copysign(T{1}, z.re), 0};
+  }
+};
+
+/// The absolute value of an integer, which always fits the unsigned type.
+template <Integer T>
+STRIDEWISE_INLINE std::make_unsigned_t<T> unsigned_size(T x) {
+  return static_cast<std::make_unsigned_t<T>>(Absolute::apply(x));
+}
+
+}  // namespace stridewise::kernels::STRIDEWISE_TARGET

@@ -1,0 +1,70 @@
+// Operations on bits. On bools they are the logical operations.
+#pragma once
+
+#include "kernels/functors/arithmetic.hpp"
+
+namespace stridewise::kernels::STRIDEWISE_TARGET {
+
+struct BitwiseAnd : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    return T(a & b);
+  }
+};
+
+struct BitwiseOr : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    return T(a | b);
+  }
+};
+
+struct BitwiseXor : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    return T(a ^ b);
+  }
+};
+
+struct Invert : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    if constexpr (Boolean<T>)
+      return !x;
+    else
+      return T(~x);
+  }
+};
+
+/// Negative counts are out of range too: the hardware would take either modulo the width.
+template <class T>
+STRIDEWISE_INLINE bool is_shift_in_range(T count) {
+  return static_cast<std::make_unsigned_t<T>>(count) < 8 * sizeof(T);
+}
+
+struct LeftShift : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T count) {
+    return is_shift_in_range(count) ? T(Wrapping<T>(a) << count) : 0;
+  }
+};
+
+struct RightShift : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T count) {
+    if constexpr (std::is_signed_v<T>) {
+      return T(a >> (is_shift_in_range(count) ? count : T{8 * sizeof(T) - 1}));
+    } else {
+      return is_shift_in_range(count) ? T(a >> count) : 0;
+    }
+  }
+};
+
+struct BitwiseCount : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static std::uint8_t apply(T x) {
+    return static_cast<std::uint8_t>(__builtin_popcountll(unsigned_size(x)));
+  }
+};
+
+}  // namespace stridewise::kernels::STRIDEWISE_TARGET

@@ -1,0 +1,87 @@
+// Comparisons, and choices between values. Complex numbers order by real, then imaginary part.
+#pragma once
+
+#include "kernels/functors/functor.hpp"
+
+namespace stridewise::kernels::STRIDEWISE_TARGET {
+
+/// `Relation::holds(a, b)` compares real numbers of one type.
+template <class Relation>
+struct Comparison : VectorizesReals {
+  template <class T>
+  STRIDEWISE_INLINE static bool apply(T a, T b) {
+    if constexpr (ComplexNumber<T>) {
+      if (is_nan(a) | is_nan(b)) return Relation::holds(a.re + a.im, b.re + b.im);
+      return a.re == b.re ? Relation::holds(a.im, b.im) : Relation::holds(a.re, b.re);
+    } else {
+      return Relation::holds(a, b);
+    }
+  }
+
+  /// Exact, where a cast to float64 would not be.
+  template <class A, class B>
+  STRIDEWISE_INLINE static bool mixed(A a, B b) {
+    constexpr bool first_is_signed = std::is_signed_v<A>;
+    const bool is_negative = (first_is_signed ? std::int64_t(a) : std::int64_t(b)) < 0;
+    return is_negative ? Relation::holds(+!first_is_signed, +first_is_signed)
+                       : Relation::holds(std::uint64_t(a), std::uint64_t(b));
+  }
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define STRIDEWISE_COMPARISON(Name, relation)       \
+  struct Name : Comparison<Name> {                  \
+    template <class T>                              \
+    STRIDEWISE_INLINE static bool holds(T a, T b) { \
+      return a relation b;                          \
+    }                                               \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+STRIDEWISE_COMPARISON(Equal, ==);
+STRIDEWISE_COMPARISON(NotEqual, !=);
+STRIDEWISE_COMPARISON(Less, <);
+STRIDEWISE_COMPARISON(LessEqual, <=);
+STRIDEWISE_COMPARISON(Greater, >);
+STRIDEWISE_COMPARISON(GreaterEqual, >=);
+
+#undef STRIDEWISE_COMPARISON
+
+/// `a` if it beats `b`. A NaN wins if `KeepsNan`, and else loses.
+template <class Beats, bool KeepsNan>
+struct Extreme : VectorizesReals {
+  static constexpr bool is_often_scattered = true;
+
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    return Beats::apply(a, b) | is_nan(KeepsNan ? a : b) ? a : b;
+  }
+};
+
+using Maximum = Extreme<Greater, true>;
+using Minimum = Extreme<Less, true>;
+using Fmax = Extreme<Greater, false>;
+using Fmin = Extreme<Less, false>;
+
+struct Clip : VectorizesReals {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x, T low, T high) {
+    return Minimum::apply(Maximum::apply(x, low), high);
+  }
+};
+
+struct Where : VectorizesReals {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(bool condition, T a, T b) {
+    return condition ? a : b;
+  }
+};
+
+struct Heaviside : VectorizesReals {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x, T at_zero) {
+    return x > 0 ? 1 : x < 0 ? 0 : x == 0 ? at_zero : x;
+  }
+};
+
+}  // namespace stridewise::kernels::STRIDEWISE_TARGET

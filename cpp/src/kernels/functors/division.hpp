@@ -1,0 +1,247 @@
+// Quotients and remainders. An integer divided by zero gives 0, and INT_MIN // -1 wraps; both raise
+// a flag, and neither traps.
+#pragma once
+
+#include "kernels/functors/arithmetic.hpp"
+
+namespace stridewise::kernels::STRIDEWISE_TARGET {
+
+struct Divide : VectorizesReals {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    if constexpr (Floating<T>) {
+      return a / b;
+    } else {
+      // Smith's method: scaling by the divisor's larger part keeps its square from overflowing.
+      const auto re = libm::fabs(b.re);
+      const auto im = libm::fabs(b.im);
+      if (re == 0 && im == 0) return {a.re / re, a.im / im};
+      if (re >= im) {
+        const auto ratio = b.im / b.re;
+        const auto scale = 1 / (b.re + b.im * ratio);
+        return {(a.re + a.im * ratio) * scale, (a.im - a.re * ratio) * scale};
+      }
+      const auto ratio = b.re / b.im;
+      const auto scale = 1 / (b.im + b.re * ratio);
+      return {(a.re * ratio + a.im) * scale, (a.im * ratio - a.re) * scale};
+    }
+  }
+};
+
+struct Reciprocal {
+  template <class T>
+  static constexpr bool vectorizes = Floating<T>;
+
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    if constexpr (Integer<T>) {
+      int is_invalid = 0;
+      const T result = truncate<T>(1.0 / static_cast<double>(x), is_invalid);
+      if (is_invalid) raise_float_flags(invalid);
+      return result;
+    } else if constexpr (Floating<T>) {
+      return 1 / x;
+    } else if (libm::fabs(x.im) <= libm::fabs(x.re)) {
+      const auto ratio = x.im / x.re;
+      const auto scale = x.re + x.im * ratio;
+      return {1 / scale, -ratio / scale};
+    } else {
+      const auto ratio = x.re / x.im;
+      const auto scale = x.re * ratio + x.im;
+      return {ratio / scale, -1 / scale};
+    }
+  }
+};
+
+/// Floor division by one integer that is not 0 or -1, without a division per element.
+template <Integer T>
+class Divisor;
+
+/// Up to 32 bits, in doubles, which vectorize: `a + 1/2` over `b` is never near an integer, so
+/// neither the rounded reciprocal nor rounding to nearest, after taking off 1/2, can miss the
+/// floor.
+template <Integer T>
+  requires(sizeof(T) <= 4)
+class Divisor<T> {
+ public:
+  STRIDEWISE_INLINE explicit Divisor(T b) : nudge_(b > 0 ? 0.5 : -0.5), reciprocal_(1.0 / b) {}
+
+  STRIDEWISE_INLINE T quotient(T a) const {
+    const double rounded = ((a + nudge_) * reciprocal_ - 0.5) + 0x1.8p52;
+    return static_cast<T>(__builtin_bit_cast(std::uint64_t, rounded));
+  }
+
+ private:
+  double nudge_;
+  double reciprocal_;
+};
+
+/// In 64 bits, for a positive divisor, by Granlund and Montgomery's multiplication.
+template <Integer T>
+  requires(sizeof(T) == 8)
+class Divisor<T> {
+ public:
+  explicit Divisor(T b) : bits_(b == 1 ? 0 : 64 - __builtin_clzll(b - 1)) {
+    factor_ = static_cast<std::uint64_t>((((__uint128_t{1} << bits_) - b) << 64) / b) + 1;
+  }
+
+  STRIDEWISE_INLINE T quotient(T a) const {
+    // For negative a, floor(a / b) is ~(~a / b).
+    const std::uint64_t flip = std::is_signed_v<T> ? a >> 63 : 0;
+    const std::uint64_t n = a ^ flip;
+    const auto high = static_cast<std::uint64_t>(__uint128_t{n} * factor_ >> 64);
+    return static_cast<T>((bits_ == 0 ? n : (high + ((n - high) >> 1)) >> (bits_ - 1)) ^ flip);
+  }
+
+ private:
+  int bits_;
+  std::uint64_t factor_;
+};
+
+template <Integer T>
+STRIDEWISE_INLINE T integer_quotient(T a, T b) {
+  if constexpr (sizeof(T) <= 4) {
+    return b == 0 ? 0 : Divisor<T>(b == 0 ? 1 : b).quotient(a);
+  } else if (b == 0) {
+    return 0;
+  } else if constexpr (std::is_signed_v<T>) {
+    return b == -1 ? Negative::apply(a) : a / b - (a % b != 0 && (a ^ b) < 0);
+  } else {
+    return a / b;
+  }
+}
+
+template <Integer T>
+STRIDEWISE_INLINE T left_over(T a, T b, T quotient) {
+  return b == 0 ? 0 : Subtract::apply(a, Multiply::apply(quotient, b));
+}
+
+template <Floating T>
+STRIDEWISE_INLINE T floored_remainder(T truncated, T b) {
+  if (truncated == 0) return libm::copysign(T{0}, b);
+  return __builtin_isless(b, 0) != __builtin_isless(truncated, 0) ? truncated + b : truncated;
+}
+
+/// Starts from the exact `fmod`, so that `1 // 0.1` is 9, as in Python, and not floor(10.0).
+template <Floating T>
+STRIDEWISE_INLINE Pair<T, T> float_divmod(T a, T b) {
+  const T truncated = libm::fmod(a, b);
+  if (b == 0) return {a / b, truncated};
+  T near = (a - truncated) / b;
+  if (truncated != 0 && __builtin_isless(b, 0) != __builtin_isless(truncated, 0)) near -= 1;
+  const T remainder = floored_remainder(truncated, b);
+  if (near == 0) return {libm::copysign(T{0}, a / b), remainder};
+  if (is_nan(near)) return {near, remainder};
+  const T below = libm::floor(near);
+  return {__builtin_isgreater(near - below, T{0.5}) ? below + 1 : below, remainder};
+}
+
+struct IntegerDivision {
+  template <class T>
+  static constexpr bool vectorizes = Integer<T> && sizeof(T) <= 4;
+
+  template <Integer T>
+  STRIDEWISE_INLINE static int flags(T, T b) {
+    return b == 0 ? divide_by_zero : 0;
+  }
+
+ protected:
+  /// Maps `finish(a, b, quotient)` over the first input.
+  template <Integer T, class Finish>
+  STRIDEWISE_INLINE static bool by_constant(char* const* operands, std::int64_t count,
+                                            Finish finish) {
+    constexpr std::int64_t min_count = 4;
+    const T b = read<T>(operands[1], 0);
+    if (count < min_count || b == 0 || b == T(-1) || (sizeof(T) == 8 && b < 1)) return false;
+    const Divisor<T> divisor(b);
+    return map_first_input<T>(operands, count,
+                              [&](T a) { return finish(a, b, divisor.quotient(a)); });
+  }
+};
+
+struct FloorDivide : IntegerDivision {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    if constexpr (Integer<T>)
+      return integer_quotient(a, b);
+    else
+      return b == 0 ? a / b : float_divmod(a, b).first;
+  }
+
+  template <Integer T>
+  STRIDEWISE_INLINE static int flags(T a, T b) {
+    const bool wraps = std::is_signed_v<T> & (a == std::numeric_limits<T>::min()) & (b == T(-1));
+    return IntegerDivision::flags(a, b) | (wraps ? overflow : 0);
+  }
+
+  template <Integer T>
+  static bool with_constant(char* const* operands, std::int64_t count) {
+    return by_constant<T>(operands, count, [](T, T, T quotient) { return quotient; });
+  }
+};
+
+struct Remainder : IntegerDivision {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    if constexpr (Integer<T>)
+      return left_over(a, b, integer_quotient(a, b));
+    else
+      return floored_remainder(libm::fmod(a, b), b);
+  }
+
+  template <Integer T>
+  static bool with_constant(char* const* operands, std::int64_t count) {
+    return by_constant<T>(operands, count, [](T a, T b, T q) { return left_over(a, b, q); });
+  }
+};
+
+struct Divmod : IntegerDivision {
+  template <class T>
+  STRIDEWISE_INLINE static Pair<T, T> apply(T a, T b) {
+    if constexpr (Integer<T>) {
+      const T quotient = integer_quotient(a, b);
+      return {quotient, left_over(a, b, quotient)};
+    } else {
+      return float_divmod(a, b);
+    }
+  }
+
+  template <Integer T>
+  STRIDEWISE_INLINE static int flags(T a, T b) {
+    return FloorDivide::flags(a, b);
+  }
+};
+
+struct Fmod : IntegerDivision {
+  template <class T>
+  static constexpr bool vectorizes = false;
+
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    if constexpr (Floating<T>)
+      return libm::fmod(a, b);
+    else
+      return b == 0 || (std::is_signed_v<T> && b == T(-1)) ? 0 : T(a % b);
+  }
+};
+
+struct Gcd : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    auto divisor = unsigned_size(a);
+    for (auto rest = unsigned_size(b); rest != 0;) divisor = std::exchange(rest, divisor % rest);
+    return static_cast<T>(divisor);
+  }
+};
+
+struct Lcm : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    using Unsigned = std::make_unsigned_t<T>;
+    const auto divisor = static_cast<Unsigned>(Gcd::apply(a, b));
+    if (divisor == 0) return 0;
+    return static_cast<T>(Multiply::apply<Unsigned>(unsigned_size(a) / divisor, unsigned_size(b)));
+  }
+};
+
+}  // namespace stridewise::kernels::STRIDEWISE_TARGET

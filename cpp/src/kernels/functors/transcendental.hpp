@@ -1,0 +1,266 @@
+// Powers, logarithms and angles.
+#pragma once
+
+#include "kernels/functors/division.hpp"
+
+namespace stridewise::kernels::STRIDEWISE_TARGET {
+
+template <class T>
+inline constexpr T ln2 = T(0.6931471805599453);
+template <class T>
+inline constexpr T log2_e = T(1.4426950408889634);
+template <class T>
+inline constexpr T log10_e = T(0.4342944819032518);
+
+template <class T>
+STRIDEWISE_INLINE Complex<T> scaled(Complex<T> z, T factor) {
+  return {z.re * factor, z.im * factor};
+}
+
+struct Power : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T base, T exponent) {
+    if constexpr (Integer<T>)
+      return by_squaring(base, static_cast<std::uint64_t>(exponent), T{1});
+    else if constexpr (Floating<T>)
+      return libm::pow(base, exponent);
+    else
+      return complex_power(base, exponent);
+  }
+
+  /// As in NumPy, these exponents mean the exact operations.
+  template <class T>
+    requires(!ComplexNumber<T>)
+  static bool with_constant(char* const* operands, std::int64_t count) {
+    const T exponent = read<T>(operands[1], 0);
+    if (exponent == 2) return map_first_input<T>(operands, count, Square::apply<T>);
+    if constexpr (Floating<T>) {
+      if (exponent == T{0.5}) return map_first_input<T>(operands, count, Sqrt::apply<T>);
+      if (exponent == -1) return map_first_input<T>(operands, count, Reciprocal::apply<T>);
+    }
+    return false;
+  }
+
+ private:
+  template <class T>
+  STRIDEWISE_INLINE static T by_squaring(T base, std::uint64_t exponent, T one) {
+    if (exponent == 0) return one;
+    for (; exponent % 2 == 0; exponent /= 2) base = Square::apply(base);
+    T result = base;
+    while ((exponent /= 2) != 0) {
+      base = Square::apply(base);
+      if (exponent % 2) result = Multiply::apply(result, base);
+    }
+    return result;
+  }
+
+  template <class T>
+  static Complex<T> complex_power(Complex<T> base, Complex<T> exponent) {
+    constexpr Complex<T> one{1, 0};
+    if (exponent.re == 0 && exponent.im == 0) return one;
+    if (base.re == 0 && base.im == 0) {
+      if (__builtin_isgreater(exponent.re, 0)) return {0, 0};
+      raise_float_flags(invalid);
+      return {std::numeric_limits<T>::quiet_NaN(), std::numeric_limits<T>::quiet_NaN()};
+    }
+    // Products are exact where exp(n log z) is not: 1j ** 2 is -1.
+    constexpr T max_product_exponent = 100;
+    const T size = libm::fabs(exponent.re);
+    if (exponent.im != 0 || !__builtin_isless(size, max_product_exponent) ||
+        libm::trunc(size) != size) {
+      return libm::pow(base, exponent);
+    }
+    const Complex<T> product = by_squaring(base, static_cast<std::uint64_t>(size), one);
+    return exponent.re < 0 ? Divide::apply(one, product) : product;
+  }
+};
+
+struct Exp : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::exp(x);
+  }
+};
+
+struct Exp2 : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    if constexpr (Floating<T>)
+      return libm::exp2(x);
+    else
+      return libm::exp(scaled(x, ln2<typename T::value_type>));
+  }
+};
+
+struct Expm1 : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    if constexpr (Floating<T>) {
+      return libm::expm1(x);
+    } else {
+      const auto half_sine = libm::sin(x.im / 2);
+      return {libm::expm1(x.re) * libm::cos(x.im) - 2 * half_sine * half_sine,
+              libm::exp(x.re) * libm::sin(x.im)};
+    }
+  }
+};
+
+struct Log : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::log(x);
+  }
+};
+
+struct Log2 : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    if constexpr (Floating<T>)
+      return libm::log2(x);
+    else
+      return scaled(libm::log(x), log2_e<typename T::value_type>);
+  }
+};
+
+struct Log10 : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    if constexpr (Floating<T>)
+      return libm::log10(x);
+    else
+      return scaled(libm::log(x), log10_e<typename T::value_type>);
+  }
+};
+
+struct Log1p : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    if constexpr (Floating<T>)
+      return libm::log1p(x);
+    else
+      return {libm::log(libm::hypot(x.re + 1, x.im)), libm::atan2(x.im, x.re + 1)};
+  }
+};
+
+struct Logaddexp : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    if (a == b) return a + ln2<T>;  // Equal infinities have no difference.
+    return (a > b ? a : b) + libm::log1p(libm::exp(-libm::fabs(a - b)));
+  }
+};
+
+struct Logaddexp2 : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    if (a == b) return a + 1;
+    return (a > b ? a : b) + log2_e<T> * libm::log1p(libm::exp2(-libm::fabs(a - b)));
+  }
+};
+
+struct Hypot : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    return libm::hypot(a, b);
+  }
+};
+
+struct Arctan2 : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T a, T b) {
+    return libm::atan2(a, b);
+  }
+};
+
+struct Cbrt : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::cbrt(x);
+  }
+};
+
+struct Sin : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::sin(x);
+  }
+};
+
+struct Cos : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::cos(x);
+  }
+};
+
+struct Tan : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::tan(x);
+  }
+};
+
+struct Arcsin : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::asin(x);
+  }
+};
+
+struct Arccos : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::acos(x);
+  }
+};
+
+struct Arctan : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::atan(x);
+  }
+};
+
+struct Sinh : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::sinh(x);
+  }
+};
+
+struct Cosh : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::cosh(x);
+  }
+};
+
+struct Tanh : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::tanh(x);
+  }
+};
+
+struct Arcsinh : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::asinh(x);
+  }
+};
+
+struct Arccosh : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::acosh(x);
+  }
+};
+
+struct Arctanh : VectorizesNone {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T x) {
+    return libm::atanh(x);
+  }
+};
+
+}  // namespace stridewise::kernels::STRIDEWISE_TARGET

@@ -1,0 +1,189 @@
+// Makes the inner loops of every row of operations.def from its functor.
+#pragma once
+
+#include "kernels/elementwise.hpp"
+#include "kernels/functors/arithmetic.hpp"
+#include "kernels/functors/bitwise.hpp"
+#include "kernels/functors/comparison.hpp"
+#include "kernels/functors/division.hpp"
+#include "kernels/functors/float_parts.hpp"
+#include "kernels/functors/transcendental.hpp"
+
+namespace stridewise::kernels::STRIDEWISE_TARGET {
+
+/// Rough costs, which only decide from what size on a loop gets threads.
+inline constexpr int vector_math_cost = 4;
+inline constexpr int scalar_cost = 16;
+
+template <class T>
+inline constexpr bool is_pair = false;
+template <class First, class Second>
+inline constexpr bool is_pair<Pair<First, Second>> = true;
+
+template <class Functor, auto Apply, class Signature = decltype(Apply)>
+struct ElementLoop;
+
+template <class Functor, auto Apply, class Result, class... Inputs>
+struct ElementLoop<Functor, Apply, Result (*)(Inputs...)> {
+  static constexpr int inputs = sizeof...(Inputs);
+
+  static constexpr Loop signature() {
+    if constexpr (is_pair<Result>) {
+      return {{dtype_of<Inputs>..., dtype_of<decltype(Result::first)>,
+               dtype_of<decltype(Result::second)>},
+              inputs,
+              2,
+              false,
+              1,
+              nullptr,
+              nullptr,
+              nullptr};
+    } else {
+      return {
+          {dtype_of<Inputs>..., dtype_of<Result>}, inputs, 1, false, 1, nullptr, nullptr, nullptr};
+    }
+  }
+
+  static void run(char* const* operands, std::int64_t count) {
+    run_over(operands, count, std::index_sequence_for<Inputs...>{});
+  }
+
+  static void run_vectors(char* const* operands, std::int64_t count) {
+    run_vectors_over(operands, count, std::index_sequence_for<Inputs...>{});
+  }
+
+  static void update(char* target, const std::int64_t* offsets, const char* values,
+                     std::int64_t value_step, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      char* element = target + offsets[i];
+      write(element, 0, Apply(read<Result>(element, 0), read<Result>(values + i * value_step, 0)));
+    }
+  }
+
+  template <class V = Vector<float>>
+  static constexpr bool has_vectors =
+      Floating<Result> && requires { Functor::vector(std::conditional_t<true, V, Inputs>{}...); };
+
+ private:
+  template <std::size_t... I>
+  STRIDEWISE_INLINE static void run_over(char* const* operands, std::int64_t count,
+                                         std::index_sequence<I...>) {
+    const char* const in[] = {operands[I]...};
+    char* const out = operands[inputs];
+    [[maybe_unused]] char* const second_out = operands[inputs + is_pair<Result>];
+    int flags = 0;
+    STRIDEWISE_INDEPENDENT
+    for (std::int64_t i = 0; i < count; ++i) {
+      if constexpr (requires { Functor::flags(Inputs{}...); }) {
+        flags |= Functor::flags(read<Inputs>(in[I], i)...);
+      }
+      const Result result = Apply(read<Inputs>(in[I], i)...);
+      if constexpr (is_pair<Result>) {
+        write(out, i, result.first);
+        write(second_out, i, result.second);
+      } else {
+        write(out, i, result);
+      }
+    }
+    if (flags) raise_float_flags(flags);
+  }
+
+  /// The tail goes through the same code as whole vectors, so an element's result does not depend
+  /// on its position. It is padded with its own first element, which raises no flag of its own.
+  template <std::size_t... I>
+  STRIDEWISE_INLINE static void run_vectors_over(char* const* operands, std::int64_t count,
+                                                 std::index_sequence<I...>) {
+    using V = Vector<Result>;
+    const std::int64_t whole = count - count % lanes<Result>;
+    const std::int64_t done = whole * sizeof(Result);
+    run_whole_vectors<I...>(operands, done);
+    if (whole == count) return;
+    V tails[inputs + 1] = {splat<V>(read<Result>(operands[I], whole))...};
+    char* const padded[] = {reinterpret_cast<char*>(tails + I)...,
+                            reinterpret_cast<char*>(tails + inputs)};
+    const std::int64_t bytes = (count - whole) * sizeof(Result);
+    if (count - whole > 1) (std::memcpy(padded[I], operands[I] + done, bytes), ...);
+    run_whole_vectors<I...>(padded, vector_bytes);
+    std::memcpy(operands[inputs] + done, padded[inputs], bytes);
+  }
+
+  template <std::size_t... I>
+  [[gnu::noinline]] static void run_whole_vectors(char* const* operands, std::int64_t bytes) {
+    const char* const in[] = {operands[I]...};
+    char* const out = operands[inputs];
+    for (std::int64_t i = 0; i < bytes; i += vector_bytes) {
+      store(out + i, Functor::vector(load<Vector<Result>>(in[I] + i)...));
+    }
+  }
+};
+
+/// Fills in `run` if this is the build, vectorized or not, that the functor asks for.
+template <bool Vectorized, class Functor, class T, auto Apply>
+constexpr Loop make_loop_from() {
+  using Element = ElementLoop<Functor, Apply>;
+  Loop loop = Element::signature();
+  if constexpr (Element::template has_vectors<>) {
+    if constexpr (Vectorized) loop.run = Element::run_vectors;
+    loop.cost = vector_math_cost;
+  } else {
+    if constexpr (Functor::template vectorizes<T> == Vectorized) loop.run = Element::run;
+    if constexpr (!Functor::template vectorizes<T>) loop.cost = scalar_cost;
+  }
+  if constexpr (Vectorized && requires { Functor::template with_constant<T>(nullptr, 0); }) {
+    loop.run_with_constant = Functor::template with_constant<T>;
+  }
+  if constexpr (!Vectorized && requires { Functor::is_often_scattered; }) {
+    loop.update = Element::update;
+  }
+  return loop;
+}
+
+template <bool Vectorized, class Functor, class T>
+constexpr Loop make_loop() {
+  if constexpr (is_half<T> && !requires { Functor::takes_halves; }) {
+    Loop loop = make_loop<Vectorized, Functor, float>();
+    for (DType& dtype : loop.dtypes) dtype = dtype == DType::float32 ? dtype_of<T> : dtype;
+    loop.through_float32 = true;
+    loop.cost *= 3;
+    loop.update = nullptr;
+    return loop;
+  } else {
+    return make_loop_from<Vectorized, Functor, T, &Functor::template apply<T>>();
+  }
+}
+
+template <bool Vectorized, class Functor, unsigned DTypes, class T>
+constexpr void add_loops_for(LoopList& list) {
+  if constexpr ((DTypes >> static_cast<int>(dtype_of<T>)) & 1) {
+    list.loops[list.count++] = make_loop<Vectorized, Functor, T>();
+  }
+  if constexpr (std::is_same_v<T, std::uint64_t> && requires { Functor::mixed(T{}, T{}); }) {
+    using Signed = std::int64_t;
+    list.loops[list.count++] =
+        make_loop_from<Vectorized, Functor, T, &Functor::template mixed<Signed, T>>();
+    list.loops[list.count++] =
+        make_loop_from<Vectorized, Functor, T, &Functor::template mixed<T, Signed>>();
+  }
+}
+
+template <bool Vectorized, class Functor, unsigned DTypes>
+constexpr LoopList make_loop_list() {
+  LoopList list{};
+  for (int dtype = 0; dtype < dtype_count; ++dtype) {
+    visit_dtype(static_cast<DType>(dtype),
+                [&]<class T>() { add_loops_for<Vectorized, Functor, DTypes, T>(list); });
+  }
+  return list;
+}
+
+template <bool Vectorized>
+constexpr ElementwiseKernels make_loops() {
+  using namespace dtypes;
+  return {{
+#define STRIDEWISE_OPERATION(name, Functor, arity, dtypes, ...) \
+  make_loop_list<Vectorized, Functor, dtypes>(),
+#include "stridewise/operations.def"
+  }};
+}
+
+}  // namespace stridewise::kernels::STRIDEWISE_TARGET

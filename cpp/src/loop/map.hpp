@@ -1,0 +1,20 @@
+// Runs an inner loop over whole arrays.
+#pragma once
+
+#include <span>
+
+#include "kernels/elementwise.hpp"
+#include "stridewise/tensor.hpp"
+
+namespace stridewise {
+
+/// Runs `loop` over `operands`, inputs first, casting each to and from the loop's dtype. All
+/// broadcast to the shape of the outputs, and none needs a copy first. Where the bool array `where`
+/// is false, nothing is computed or written.
+void map_elements(const kernels::Loop& loop, std::span<const Tensor* const> operands,
+                  const Tensor* where = nullptr);
+
+/// The work of one element of `loop`, in the units of `parallel_for`.
+std::int64_t element_work(const kernels::Loop& loop);
+
+}  // namespace stridewise

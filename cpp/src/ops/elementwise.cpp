@@ -1,0 +1,241 @@
+#include "stridewise/elementwise.hpp"
+
+#include <cstring>
+
+#include "core/float_flags.hpp"
+#include "core/tensor.hpp"
+#include "kernels/cast.hpp"
+#include "kernels/move.hpp"
+#include "kernels/offsets.hpp"
+#include "loop/map.hpp"
+#include "loop/overlap.hpp"
+#include "loop/parallel.hpp"
+#include "ops/elementwise.hpp"
+#include "stridewise/creation.hpp"
+
+namespace stridewise {
+namespace {
+
+using kernels::Loop;
+using kernels::max_inputs;
+using kernels::max_operands;
+using kernels::OperationInfo;
+namespace traits = kernels::traits;
+
+/// How many bytes of a repeated scalar the direct path keeps on its stack.
+constexpr int64_t max_repeated_bytes = 4096;
+
+template <class Work>
+void run_with_flags(const OperationInfo& info, const Work& work) {
+  if (!info.has(traits::quiet)) return work();
+  const QuietFloatFlags quiet;
+  work();
+}
+
+bool has_options(const ApplyOptions& options) {
+  return options.second_out || options.where || options.dtype || options.order != Order::keep;
+}
+
+/// The array whose shape, dtype and C order all array inputs share, 0-d ones aside, and whose
+/// dtype the scalars take; else null.
+const Tensor* find_model(std::span<const Operand> inputs) {
+  const Tensor* model = nullptr;
+  for (const Operand& input : inputs) {
+    const Tensor* a = input.tensor();
+    if (!a) continue;
+    if (model && a->dtype() != model->dtype()) return nullptr;
+    if (!model || model->ndim() == 0) model = a;
+    if (a->ndim() > 0 && !(a->shape() == model->shape() && a->is_contiguous())) return nullptr;
+  }
+  if (!model) return nullptr;
+  for (const Operand& input : inputs) {
+    if (input.tensor()) continue;
+    const Scalar& scalar = input.scalar();
+    if (scalar.promote_with(model->dtype()) != model->dtype() || !scalar.fits(model->dtype())) {
+      return nullptr;
+    }
+  }
+  return model;
+}
+
+/// The loop for small, dense operands of one shape and dtype, which need no planning; else null.
+const Loop* find_direct_loop(const OperationInfo& info, std::span<const Operand> inputs,
+                             const Tensor& model, const Tensor* out) {
+  const Loop* loop = info.exact[static_cast<int>(model.dtype())];
+  const int64_t count = model.size();
+  if (!loop || count == 0 || total_work(count, element_work(*loop)) >= min_parallel_work ||
+      (info.has(traits::refuses_negative_exponent) && is_integer(model.dtype()))) {
+    return nullptr;
+  }
+  for (const Operand& input : inputs) {
+    const Tensor* a = input.tensor();
+    if ((!a || a->ndim() == 0) && count * model.itemsize() > max_repeated_bytes) return nullptr;
+    if (a && out && must_copy_before_writing(*a, *out)) return nullptr;
+  }
+  const bool takes_result =
+      !out || (out->dtype() == loop->dtypes[loop->inputs] && out->is_writable() &&
+               out->shape() == model.shape() && out->is_contiguous());
+  return takes_result ? loop : nullptr;
+}
+
+Tensor apply_directly(const OperationInfo& info, const Loop& loop, std::span<const Operand> inputs,
+                      const Tensor& model, const Tensor* out) {
+  const int64_t count = model.size();
+  const int size = model.itemsize();
+  alignas(64) char repeated[max_inputs][max_repeated_bytes];
+  char* runs[max_operands];
+  for (int i = 0; i < loop.inputs; ++i) {
+    const Tensor* a = inputs[i].tensor();
+    alignas(16) char element[16];
+    runs[i] = a ? a->bytes() : count == 1 ? repeated[i] : element;
+    if (!a) inputs[i].scalar().store(model.dtype(), runs[i]);
+    if (count > 1 && (!a || a->ndim() == 0)) {
+      kernels::move_kernels().copy_tile({repeated[i], 0, size}, {runs[i], 0, 0}, 1, count, size);
+      runs[i] = repeated[i];
+    }
+  }
+  const DType dtype = loop.dtypes[loop.inputs];
+  Tensor result = out ? *out : allocate(dense_layout(model.shape(), itemsize(dtype)), dtype);
+  runs[loop.inputs] = result.bytes();
+  const bool constant = loop.inputs == 2 && (count == 1 || runs[1] == repeated[1]);
+  run_with_flags(info, [&] { loop(runs, count, constant); });
+  return result;
+}
+
+/// One call, from the checks to the loop.
+class Call {
+ public:
+  Call(Operation operation, std::span<const Operand> inputs, const ApplyOptions& options,
+       int results)
+      : info_(kernels::operation_info(operation)), where_(options.where) {
+    if (info_.outputs != results) {
+      fail<TypeError>({info_.name, " has ", info_.outputs, " results, not ", results});
+    }
+    SmallVector<InputType, max_inputs> types;
+    for (const Operand& input : inputs) types.push_back(type_of(input));
+    const std::span type_span(types.begin(), types.end());
+    loop_ = &resolve_loop(operation, type_span, options.dtype, options.casting);
+    for (int i = 0; i < info_.inputs; ++i) {
+      if ((operands_[i] = inputs[i].tensor())) continue;
+      operands_[i] = &own(allocate({}, loop_->dtypes[i]));
+      store_input(info_, *loop_, type_span, i, operands_[i]->bytes());
+    }
+    if (where_ && where_->dtype() != DType::bool_) {
+      fail<TypeError>({"where= must be an array of bool, not of ", where_->dtype()});
+    }
+    operands_[info_.inputs] = options.out;
+    if (results == 2) operands_[info_.inputs + 1] = options.second_out;
+    for (int i = info_.inputs; i < count(); ++i) {
+      if (!operands_[i]) continue;
+      check_writable(*operands_[i], "output array");
+      check_output_cast(operation, loop_->dtypes[i], operands_[i]->dtype(), options.casting);
+    }
+    separate_from_outputs(allocate_outputs(options.order));
+  }
+
+  void run() {
+    if (info_.inputs == 2 && result(0).size() > 0) {
+      check_second_input(info_, *loop_, *operands_[1], where_);
+    }
+    run_with_flags(info_, [&] { map_elements(*loop_, std::span(operands_, count()), where_); });
+  }
+
+  const Tensor& result(int number) const { return *operands_[info_.inputs + number]; }
+
+ private:
+  int count() const { return loop_->operand_count(); }
+  const Tensor& own(Tensor tensor) { return owned_.emplace_back(std::move(tensor)); }
+
+  /// Returns the outputs that the caller gave.
+  SmallVector<const Tensor*, 2> allocate_outputs(Order order) {
+    SmallVector<const Layout*> layouts;
+    SmallVector<const Tensor*, 2> given;
+    bool all_fortran = order == Order::any;
+    if (where_) layouts.push_back(&where_->layout());
+    for (int i = 0; i < count(); ++i) {
+      if (!operands_[i]) continue;
+      layouts.push_back(&operands_[i]->layout());
+      all_fortran = all_fortran && operands_[i]->is_contiguous(Order::fortran);
+      if (i >= info_.inputs) given.push_back(operands_[i]);
+    }
+    const std::span<const Layout* const> all(layouts.begin(), layouts.end());
+    const Shape shape = elementwise_shape(all, all.last(given.size()));
+    for (int i = info_.inputs; i < count(); ++i) {
+      if (operands_[i]) continue;
+      const AxisOrder axes = elementwise_order(all, shape.size(), order, all_fortran);
+      const DType dtype = loop_->dtypes[i];
+      operands_[i] = &own(allocate(dense_layout(shape, itemsize(dtype), &axes), dtype, where_));
+    }
+    return given;
+  }
+
+  void separate_from_outputs(const SmallVector<const Tensor*, 2>& outputs) {
+    const auto separate = [&](const Tensor*& input) {
+      for (const Tensor* output : outputs) {
+        if (must_copy_before_writing(*input, *output)) input = &own(copy(*input, Order::keep));
+      }
+    };
+    for (int i = 0; i < info_.inputs; ++i) separate(operands_[i]);
+    if (where_) separate(where_);
+  }
+
+  const OperationInfo& info_;
+  const Loop* loop_;
+  const Tensor* operands_[max_operands] = {};
+  const Tensor* where_;
+  SmallVector<Tensor, max_operands + 1> owned_;  // Never outgrown, so pointers into it stay valid.
+};
+
+}  // namespace
+
+void store_input(const OperationInfo& info, const Loop& loop, std::span<const InputType> inputs,
+                 int input, void* element) {
+  const Scalar& scalar = *inputs[input].scalar;
+  const DType dtype = loop.dtypes[input];
+  if (info.has(traits::compares) && is_inexact(dtype) && !is_inexact(scalar.dtype()) &&
+      !is_inexact(inputs[1 - input].dtype) && !inputs[1 - input].scalar) {
+    // It is beyond every element, which its nearest double need not be.
+    return Scalar(scalar.real() * __builtin_inf()).store(dtype, element);
+  }
+  if (!is_inexact(scalar.dtype()) || kind(scalar.dtype()) <= kind(dtype)) {
+    return scalar.store(dtype, element);
+  }
+  alignas(16) char natural[16];
+  scalar.store(scalar.dtype(), natural);
+  kernels::cast_loop(scalar.dtype(), dtype)(static_cast<char*>(element), natural, 1);
+}
+
+void check_second_input(const OperationInfo& info, const Loop& loop, const Tensor& second,
+                        const Tensor* where) {
+  if (!info.has(traits::refuses_negative_exponent) ||
+      kind(loop.dtypes[1]) != Kind::signed_integer) {
+    return;
+  }
+  const Tensor negative =
+      ascontiguousarray(where ? logical_and(less(second, 0), *where) : less(second, 0));
+  if (kernels::offset_kernels().count_true(negative.bytes(), negative.size()) > 0) {
+    fail<ValueError>({"Integers to negative integer powers are not allowed."});
+  }
+}
+
+Tensor apply(Operation operation, std::span<const Operand> inputs, const ApplyOptions& options) {
+  const OperationInfo& info = kernels::operation_info(operation);
+  if (!has_options(options) && info.outputs == 1 && std::ssize(inputs) == info.inputs) {
+    const Tensor* model = find_model(inputs);
+    if (const Loop* loop = model ? find_direct_loop(info, inputs, *model, options.out) : nullptr) {
+      return apply_directly(info, *loop, inputs, *model, options.out);
+    }
+  }
+  Call call(operation, inputs, options, 1);
+  call.run();
+  return call.result(0);
+}
+
+std::pair<Tensor, Tensor> apply_pair(Operation operation, std::span<const Operand> inputs,
+                                     const ApplyOptions& options) {
+  Call call(operation, inputs, options, 2);
+  call.run();
+  return {call.result(0), call.result(1)};
+}
+
+}  // namespace stridewise
