@@ -6,5 +6,6 @@
 #include "stridewise/error.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/runtime.hpp"
+#include "stridewise/sorting.hpp"
 #include "stridewise/tensor.hpp"
 #include "stridewise/views.hpp"

@@ -1,0 +1,123 @@
+#include <atomic>
+
+#include "kernels/cast.hpp"
+#include "kernels/sort_keys.hpp"
+#include "loop/parallel.hpp"
+#include "ops/sort/scratch.hpp"
+#include "ops/sort/sorting_rules.hpp"
+#include "stridewise/creation.hpp"
+#include "stridewise/sorting.hpp"
+
+namespace stridewise {
+namespace {
+
+constexpr int64_t block_size = 1024;
+constexpr int64_t scan_work = 8;
+constexpr int64_t count_work = 32;
+/// A thread gets a table of its own only if it counts at least this many numbers per bin.
+constexpr int64_t min_numbers_per_bin = 4;
+
+using BlockFunction = FunctionRef<void(const int64_t* numbers, int64_t first, int64_t count)>;
+
+/// Visits private int64 copies of `x[begin:end]`, which no other thread can change after a check.
+void for_each_block(const Tensor& x, int64_t begin, int64_t end, BlockFunction visit) {
+  alignas(64) int64_t numbers[block_size];
+  const kernels::CastLoop cast = kernels::cast_loop(x.dtype(), DType::int64);
+  for (; begin < end; begin += block_size) {
+    const int64_t count = smaller(block_size, end - begin);
+    cast(reinterpret_cast<char*>(numbers), x.bytes() + begin * x.itemsize(), count);
+    visit(numbers, begin, count);
+  }
+}
+
+int64_t count_bins(const Tensor& x) {
+  std::atomic<int64_t> largest = -1;
+  parallel_for(x.size(), scan_work, [&](int64_t begin, int64_t end) {
+    for_each_block(x, begin, end, [&](const int64_t* numbers, int64_t, int64_t count) {
+      const auto bounds = kernels::key_kernels<int64_t>().bounds(numbers, count);
+      if (bounds.low < 0 && x.dtype() != DType::uint64) {
+        fail<ValueError>({"bincount cannot count the negative number ", bounds.low});
+      }
+      if (bounds.low < 0 || bounds.high == INT64_MAX) {
+        const auto number = static_cast<std::uint64_t>(bounds.low < 0 ? bounds.low : bounds.high);
+        fail<ValueError>({"bincount cannot make bins up to ", number});
+      }
+      int64_t known = largest;
+      while (known < bounds.high && !largest.compare_exchange_weak(known, bounds.high)) {
+      }
+    });
+  });
+  return largest + 1;
+}
+
+/// Whether a number has a bin. It has, unless another thread changed it since `count_bins`.
+bool has_bin(int64_t number, int64_t bins) {
+  return static_cast<std::uint64_t>(number) < static_cast<std::uint64_t>(bins);
+}
+
+void count_range(int64_t* table, int64_t bins, const Tensor& x, int64_t first, int64_t length) {
+  serial_for(length, count_work, [&](int64_t begin, int64_t end) {
+    const auto add = [=](const int64_t* numbers, int64_t, int64_t count) {
+      for (int64_t i = 0, limit = bins; i < count; ++i) {
+        if (has_bin(numbers[i], limit)) ++table[numbers[i]];
+      }
+    };
+    for_each_block(x, first + begin, first + end, add);
+  });
+}
+
+void add_counts(int64_t* counts, int64_t bins, const Tensor& x) {
+  const int64_t size = x.size();
+  const int64_t chunks =
+      smaller(threads_for(total_work(size, count_work)), size / min_numbers_per_bin / bins);
+  if (chunks <= 1) return count_range(counts, bins, x, 0, size);
+  const int64_t length = count_steps(size, chunks);
+  const int64_t table_size = bins + 16;  // No two threads count in one cache line.
+  const Scratch<int64_t> tables(chunks * table_size, true);
+  parallel_for(chunks, length * count_work, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      count_range(tables.data() + i * table_size, bins, x, i * length,
+                  smaller(length, size - i * length));
+    }
+  });
+  parallel_for(bins, chunks * scan_work, [&](int64_t begin, int64_t end) {
+    for (int64_t i = 0; i < chunks; ++i) {
+      const int64_t* table = tables.data() + i * table_size;
+      for (int64_t bin = begin; bin < end; ++bin) counts[bin] += table[bin];
+    }
+  });
+}
+
+/// In order and on one thread, so that the sums are rounded as NumPy's are.
+void add_weights(double* sums, int64_t bins, const Tensor& x, const Tensor& weights) {
+  const kernels::CastLoop cast = kernels::cast_loop(weights.dtype(), DType::float64);
+  serial_for(x.size(), count_work, [&](int64_t begin, int64_t end) {
+    for_each_block(x, begin, end, [&](const int64_t* numbers, int64_t first, int64_t count) {
+      alignas(64) double terms[block_size];
+      cast(reinterpret_cast<char*>(terms), weights.bytes() + first * weights.itemsize(), count);
+      for (int64_t i = 0; i < count; ++i) {
+        if (has_bin(numbers[i], bins)) sums[numbers[i]] += terms[i];
+      }
+    });
+  });
+}
+
+}  // namespace
+
+Tensor bincount(const Tensor& x, const std::optional<Tensor>& weights, int64_t minlength) {
+  check_bincount(x.shape(), x.dtype(), minlength);
+  if (weights) check_bincount_weights(weights->shape(), weights->dtype(), x.shape());
+  const Tensor numbers = ascontiguousarray(x);
+  const int64_t bins = count_bins(numbers);
+  Tensor result = zeros({larger(bins, minlength)}, weights ? DType::float64 : DType::int64);
+  if (bins == 0) return result;
+  if (weights) {
+    add_weights(reinterpret_cast<double*>(result.bytes()), bins, numbers,
+                ascontiguousarray(*weights));
+  } else {
+    add_counts(reinterpret_cast<int64_t*>(result.bytes()), bins, numbers);
+  }
+  return result;
+}
+
+}  // namespace stridewise

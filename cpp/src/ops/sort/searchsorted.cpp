@@ -1,0 +1,143 @@
+#include <algorithm>
+
+#include "core/tensor.hpp"
+#include "kernels/cast.hpp"
+#include "kernels/offsets.hpp"
+#include "kernels/sort_keys.hpp"
+#include "loop/parallel.hpp"
+#include "ops/sort/key_sort.hpp"
+#include "ops/sort/key_tree.hpp"
+#include "ops/sort/sorting_rules.hpp"
+#include "stridewise/creation.hpp"
+#include "stridewise/sorting.hpp"
+
+namespace stridewise {
+namespace {
+
+constexpr int64_t batch_size = 256;
+constexpr int64_t max_itemsize = 16;
+/// Building a tree pays unless the array has more than this many elements per needle.
+constexpr int64_t max_elements_per_needle = 32;
+constexpr int64_t tree_search_work = 96;
+constexpr int64_t bisection_work = 1024;
+
+/// The keys of up to `batch_size` elements.
+template <class Key>
+struct Batch {
+  /// Reads dense elements of dtype `stored` as keys of dtype `common`.
+  void read(const char* elements, int64_t count, DType stored, DType common) {
+    alignas(64) char converted[batch_size * max_itemsize];
+    if (stored != common) {
+      kernels::cast_loop(stored, common)(converted, elements, count);
+      elements = converted;
+    }
+    kernels::key_kernels<Key>().encode(first, second, elements, count, common, false);
+  }
+
+  alignas(64) Key first[batch_size];
+  alignas(64) Key second[batch_size];
+};
+
+/// The searched array. It is read only where it is probed, so that a few needles cost O(log(size)).
+struct Haystack {
+  const Tensor& elements;
+  const int64_t* sorter;
+  DType common;
+
+  /// Reads the keys at `positions` of the sorted order, and overwrites those.
+  template <class Key>
+  void probe(Batch<Key>& keys, int64_t* positions, int64_t count) const {
+    const int64_t size = elements.shape()[0];
+    const int64_t stride = elements.strides()[0];
+    for (int64_t i = 0; sorter && i < count; ++i) {
+      positions[i] = __atomic_load_n(sorter + positions[i], __ATOMIC_RELAXED);
+      if (positions[i] < 0 || positions[i] >= size) {
+        fail<ValueError>({"sorter index ", positions[i], " is out of range for size ", size});
+      }
+    }
+    for (int64_t i = 0; i < count; ++i) positions[i] *= stride;
+    alignas(64) char gathered[batch_size * max_itemsize];
+    kernels::offset_kernels().gather(gathered, elements.bytes(), positions, count,
+                                     elements.itemsize());
+    keys.read(gathered, count, elements.dtype(), common);
+  }
+};
+
+/// Branchless binary searches in step, so that their cache misses overlap.
+template <class Key>
+void bisect(int64_t* ranks, const Batch<Key>& needles, int64_t count, const Haystack& haystack,
+            bool or_equal) {
+  const bool has_second = is_complex(haystack.common);
+  Batch<Key> probed;
+  int64_t positions[batch_size];
+  std::fill_n(ranks, count, 0);
+  for (int64_t candidates = haystack.elements.size() + 1; candidates > 1;) {
+    const int64_t half = candidates / 2;
+    for (int64_t i = 0; i < count; ++i) positions[i] = ranks[i] + half - 1;
+    haystack.probe(probed, positions, count);
+    for (int64_t i = 0; i < count; ++i) {
+      bool wins_tie = or_equal;
+      if (has_second) wins_tie = probed.second[i] < needles.second[i] + or_equal;
+      const bool is_before =
+          (probed.first[i] < needles.first[i]) | ((probed.first[i] == needles.first[i]) & wins_tie);
+      ranks[i] += half * is_before;
+    }
+    candidates -= half;
+  }
+}
+
+template <class Key>
+void read_all(Key* keys, const Haystack& haystack) {
+  parallel_for(haystack.elements.size(), 4 * key_pass_work, [&](int64_t begin, int64_t end) {
+    Batch<Key> batch;
+    int64_t positions[batch_size];
+    for (; begin < end; begin += batch_size) {
+      const int64_t count = smaller(batch_size, end - begin);
+      for (int64_t i = 0; i < count; ++i) positions[i] = begin + i;
+      haystack.probe(batch, positions, count);
+      std::copy_n(batch.first, count, keys + begin);
+    }
+  });
+}
+
+template <class Key>
+void search(int64_t* ranks, const Tensor& needles, const Haystack& haystack, bool or_equal) {
+  std::optional<KeyTree<Key>> tree;
+  if (!is_complex(haystack.common) &&
+      haystack.elements.size() / max_elements_per_needle <= needles.size()) {
+    tree.emplace(haystack.elements.size(), [&](Key* keys) { read_all(keys, haystack); });
+  }
+  const int64_t work = tree ? tree_search_work : bisection_work;
+  parallel_for(needles.size(), work, [&](int64_t begin, int64_t end) {
+    Batch<Key> batch;
+    for (; begin < end; begin += batch_size) {
+      const int64_t count = smaller(batch_size, end - begin);
+      batch.read(needles.bytes() + begin * needles.itemsize(), count, needles.dtype(),
+                 haystack.common);
+      tree ? tree->rank(ranks + begin, batch.first, count, or_equal)
+           : bisect(ranks + begin, batch, count, haystack, or_equal);
+    }
+  });
+}
+
+}  // namespace
+
+Tensor searchsorted(const Tensor& a, const Operand& values, Side side,
+                    const std::optional<Tensor>& sorter) {
+  check_searched(a.shape());
+  std::optional<Tensor> order;
+  if (sorter) {
+    check_sorter(sorter->shape(), sorter->dtype(), a.shape());
+    order = ascontiguousarray(*sorter, DType::int64);
+  }
+  const Tensor needles = ascontiguousarray(as_tensor(values, values.dtype()));
+  Tensor ranks = empty(needles.shape(), DType::int64);
+  const Haystack haystack{a, order ? reinterpret_cast<const int64_t*>(order->bytes()) : nullptr,
+                          promote_types(a.dtype(), needles.dtype())};
+  (has_wide_keys(haystack.common) ? search<int64_t>
+                                  : search<std::int32_t>)(reinterpret_cast<int64_t*>(ranks.bytes()),
+                                                          needles, haystack, side == Side::right);
+  return ranks;
+}
+
+}  // namespace stridewise

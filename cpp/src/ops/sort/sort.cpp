@@ -1,0 +1,233 @@
+// Sorting and selection along an axis: brings the axis to dense rows, and the rows to keys.
+#include <algorithm>
+#include <atomic>
+
+#include "core/tensor.hpp"
+#include "kernels/offsets.hpp"
+#include "kernels/sort_keys.hpp"
+#include "loop/copy.hpp"
+#include "loop/parallel.hpp"
+#include "ops/sort/key_order.hpp"
+#include "ops/sort/scratch.hpp"
+#include "ops/sort/sorting_rules.hpp"
+#include "stridewise/creation.hpp"
+#include "stridewise/runtime.hpp"
+#include "stridewise/sorting.hpp"
+#include "stridewise/views.hpp"
+
+namespace stridewise {
+namespace {
+
+using kernels::key_kernels;
+
+/// Short rows become keys this many elements at a time, which stay in the first-level cache.
+constexpr int64_t batch_elements = 2048;
+/// Threads share each row if the rows are this long, and too few to go round evenly.
+constexpr int64_t min_shared_row = 1 << 17;
+
+/// What is done to each row.
+struct Request {
+  int axis;
+  bool descending = false;
+  std::optional<Ranks> ranks = {};  ///< Partition around these instead of sorting.
+};
+
+/// Dense rows of a non-empty array.
+struct Rows {
+  Rows(const Tensor& a, int axis)
+      : elements(ascontiguousarray(swapaxes(a, axis, -1))),
+        length(a.shape()[axis]),
+        count(quotient(a.size(), length)),
+        batch(smaller(count_steps(batch_elements, length), count)) {}
+
+  const char* at(int64_t row) const {
+    return elements.bytes() + row * length * elements.itemsize();
+  }
+
+  void share_out(RangeFunction body) const {
+    const bool are_shared = length >= min_shared_row && count < 4 * int64_t{get_num_threads()};
+    (are_shared ? serial_for : parallel_for)(count, total_work(length + 8, sort_work), body);
+  }
+
+  Tensor elements;
+  int64_t length;
+  int64_t count;
+  int64_t batch;  ///< The number of rows that are turned into keys together.
+};
+
+/// Returns false if decoding will not give back the same bits.
+template <class Key>
+bool encode(Key* keys, Key* second, const char* elements, int64_t count, DType dtype,
+            bool descending) {
+  std::atomic<bool> is_lossless = true;
+  parallel_for(count, key_pass_work, [&](int64_t begin, int64_t end) {
+    if (!key_kernels<Key>().encode(keys + begin, second ? second + begin : nullptr,
+                                   elements + begin * itemsize(dtype), end - begin, dtype,
+                                   descending)) {
+      is_lossless.store(false, std::memory_order_relaxed);
+    }
+  });
+  return is_lossless;
+}
+
+/// Writes the sorted or partitioned elements of real rows [begin, end).
+template <class Key>
+void arrange_rows(char* result, const Rows& rows, int64_t begin, int64_t end,
+                  const Request& request) {
+  const DType dtype = rows.elements.dtype();
+  const int size = itemsize(dtype);
+  const bool are_keys_in_place = size == sizeof(Key);
+  const bool are_keys_elements = dtype == dtype_of<Key> && !request.descending;
+  const Scratch<Key> scratch(are_keys_in_place ? 0 : rows.batch * rows.length);
+  for (int64_t row = begin; row < end; row += rows.batch) {
+    const int64_t count = smaller(rows.batch, end - row) * rows.length;
+    char* to = result + row * rows.length * size;
+    Key* keys = are_keys_in_place ? reinterpret_cast<Key*>(to) : scratch.data();
+    const bool is_lossless =
+        encode<Key>(keys, nullptr, rows.at(row), count, dtype, request.descending);
+    for (Key* first = keys; first < keys + count; first += rows.length) {
+      request.ranks ? select_keys(first, rows.length, *request.ranks)
+                    : sort_keys(first, rows.length);
+    }
+    parallel_for(are_keys_elements ? 0 : count, key_pass_work, [&](int64_t from, int64_t until) {
+      key_kernels<Key>().decode(to + from * size, keys + from, until - from, dtype,
+                                request.descending);
+    });
+    if (!is_lossless) {
+      kernels::sort_key_kernels().restore_zeros_and_nans(to, rows.at(row), count, dtype);
+    }
+  }
+}
+
+/// Writes the first `wanted` positions of each of the rows [begin, end).
+template <class Key>
+void order_rows(int64_t* result, int64_t wanted, const Rows& rows, int64_t begin, int64_t end,
+                const Request& request) {
+  const DType dtype = rows.elements.dtype();
+  const int64_t length = rows.length;
+  const Scratch<Key> keys(rows.batch * length * (is_complex(dtype) ? 2 : 1));
+  const Scratch<int64_t> whole_row(wanted < length ? length : 0);
+  Key* second = is_complex(dtype) ? keys.data() + rows.batch * length : nullptr;
+  for (int64_t row = begin; row < end; row += rows.batch) {
+    const int64_t count = smaller(rows.batch, end - row);
+    encode(keys.data(), second, rows.at(row), count * length, dtype, request.descending);
+    for (int64_t i = 0; i < count; ++i) {
+      const KeyRow<Key> one{keys.data() + i * length, second ? second + i * length : nullptr,
+                            length};
+      int64_t* to = result + (row + i) * wanted;
+      if (request.ranks) {
+        partition_keys(to, one, *request.ranks);
+      } else if (wanted == length) {
+        order_keys(to, one, wanted);
+      } else {
+        order_keys(whole_row.data(), one, wanted);
+        std::copy_n(whole_row.data(), wanted, to);
+      }
+    }
+  }
+}
+
+void write_positions(char* result, int64_t wanted, const Rows& rows, const Request& request) {
+  const auto order =
+      has_wide_keys(rows.elements.dtype()) ? order_rows<int64_t> : order_rows<std::int32_t>;
+  rows.share_out([&](int64_t begin, int64_t end) {
+    order(reinterpret_cast<int64_t*>(result), wanted, rows, begin, end, request);
+  });
+}
+
+/// Complex numbers have two keys, so they are moved by their positions.
+void write_complex_elements(char* result, const Rows& rows, const Request& request) {
+  const int size = rows.elements.itemsize();
+  const Scratch<int64_t> positions(rows.elements.size());
+  int64_t* offsets = positions.data();
+  write_positions(reinterpret_cast<char*>(offsets), rows.length, rows, request);
+  parallel_for(rows.elements.size(), sort_work, [&](int64_t begin, int64_t end) {
+    int64_t row_start = begin - begin % rows.length;
+    for (int64_t i = begin; i < end; ++i) {
+      if (i == row_start + rows.length) row_start = i;
+      offsets[i] = (offsets[i] + row_start) * size;
+    }
+    kernels::offset_kernels().gather(result + begin * size, rows.at(0), offsets + begin,
+                                     end - begin, size);
+  });
+}
+
+/// Lets `write` fill `result` as dense rows along `axis`, through a copy if it has none.
+Tensor fill_rows(Tensor result, int axis, FunctionRef<void(char*)> write) {
+  if (result.size() == 0) return result;
+  const LongWork scope(total_work(result.size(), sort_work));
+  const Tensor moved = swapaxes(result, axis, -1);
+  const Tensor dense = moved.is_contiguous() ? moved : empty(moved.shape(), moved.dtype());
+  write(dense.bytes());
+  if (dense.bytes() != moved.bytes()) copy_elements(moved, dense);
+  return result;
+}
+
+Tensor arranged(const Tensor& a, const Request& request) {
+  return fill_rows(empty_like(a), request.axis, [&](char* result) {
+    const Rows rows(a, request.axis);
+    if (is_complex(a.dtype())) return write_complex_elements(result, rows, request);
+    const auto arrange =
+        has_wide_keys(a.dtype()) ? arrange_rows<int64_t> : arrange_rows<std::int32_t>;
+    rows.share_out([&](int64_t begin, int64_t end) { arrange(result, rows, begin, end, request); });
+  });
+}
+
+Tensor positions_of(const Tensor& a, const Shape& shape, const Request& request) {
+  return fill_rows(empty(shape, DType::int64), request.axis, [&](char* result) {
+    write_positions(result, shape[request.axis], Rows(a, request.axis), request);
+  });
+}
+
+/// `kth` as an ascending int64 vector of positions from the front.
+Tensor normalize_kth(const Operand& kth, const Tensor& a, int axis) {
+  const Tensor given = as_tensor(kth, kth.dtype());
+  check_kth(given.dtype(), given.ndim());
+  Tensor ranks = astype(given, DType::int64, Order::c);
+  const std::span values(reinterpret_cast<int64_t*>(ranks.bytes()), ranks.size());
+  const int64_t length = a.shape()[axis];
+  const int64_t lowest = given.dtype() == DType::uint64 ? 0 : -length;
+  for (int64_t& rank : values) {
+    if (a.size() > 0 && (rank < lowest || rank >= length)) {
+      fail<ValueError>({"kth ", rank, " is out of bounds for axis ", axis, " with size ", length});
+    }
+    rank = wrap_negative(rank, length);
+  }
+  sort_keys(values.data(), ranks.size());
+  return ranks;
+}
+
+Ranks as_ranks(const Tensor& ranks) {
+  return {reinterpret_cast<const int64_t*>(ranks.bytes()), static_cast<std::size_t>(ranks.size())};
+}
+
+}  // namespace
+
+Tensor sort(const Tensor& a, int64_t axis, Direction direction) {
+  return arranged(a, {normalize_axis(axis, a.ndim()), direction == Direction::descending});
+}
+
+Tensor argsort(const Tensor& a, int64_t axis, Direction direction) {
+  return positions_of(a, a.shape(),
+                      {normalize_axis(axis, a.ndim()), direction == Direction::descending});
+}
+
+Tensor argtop_k(const Tensor& a, int64_t k, int64_t axis, Direction direction) {
+  const int along = normalize_axis(axis, a.ndim());
+  return positions_of(a, top_k_shape(a.shape(), k, along),
+                      {along, direction == Direction::descending});
+}
+
+Tensor partition(const Tensor& a, const Operand& kth, int64_t axis) {
+  const int along = normalize_axis(axis, a.ndim());
+  const Tensor ranks = normalize_kth(kth, a, along);
+  return arranged(a, {along, false, as_ranks(ranks)});
+}
+
+Tensor argpartition(const Tensor& a, const Operand& kth, int64_t axis) {
+  const int along = normalize_axis(axis, a.ndim());
+  const Tensor ranks = normalize_kth(kth, a, along);
+  return positions_of(a, a.shape(), {along, false, as_ranks(ranks)});
+}
+
+}  // namespace stridewise

@@ -1,0 +1,61 @@
+// The checks and result shapes of sorting, searching and counting, generic in the dimension.
+#pragma once
+
+#include "core/shape_rules.hpp"
+
+namespace stridewise {
+
+/// The shape of `argtop_k` along a normalized axis.
+template <class Dim>
+SmallVector<Dim> top_k_shape(SmallVector<Dim> shape, int64_t k, int axis) {
+  if (k < 0 || shape[axis] < k) {
+    fail<ValueError>({"k must be from 0 to the length of the axis, ", shape[axis], ", not ", k});
+  }
+  shape[axis] = k;
+  return shape;
+}
+
+inline void check_kth(DType dtype, int ndim) {
+  if (dtype == DType::bool_) fail<ValueError>({"kth must be an integer, not a bool"});
+  if (!is_integer(dtype)) fail<TypeError>({"kth must be an integer, not ", dtype});
+  if (ndim > 1) fail<ValueError>({"kth has at most 1 dimension, but got ", ndim});
+}
+
+/// The result of `searchsorted` has the shape of the values, and is int64.
+template <class Dim>
+void check_searched(const SmallVector<Dim>& shape) {
+  if (shape.size() != 1) {
+    fail<ValueError>({"searchsorted searches a 1-dimensional array, but got shape ", shape});
+  }
+}
+
+template <class Dim>
+void check_sorter(const SmallVector<Dim>& sorter, DType dtype, const SmallVector<Dim>& searched) {
+  if (sorter.size() != 1 || !is_integer(dtype)) {
+    fail<TypeError>({"sorter must be a vector of integers, but got ", dtype, " of shape ", sorter});
+  }
+  if (sorter[0] != searched[0]) {
+    fail<ValueError>({"sorter has ", sorter[0], " elements, but the array has ", searched[0]});
+  }
+}
+
+/// The length of the result of `bincount` depends on the values.
+template <class Dim>
+void check_bincount(const SmallVector<Dim>& shape, DType dtype, int64_t minlength) {
+  if (shape.size() != 1) {
+    fail<ValueError>({"bincount counts a 1-dimensional array, but got shape ", shape});
+  }
+  if (is_inexact(dtype)) fail<TypeError>({"bincount counts integers, not ", dtype});
+  if (minlength < 0) fail<ValueError>({"minlength must not be negative, but got ", minlength});
+}
+
+template <class Dim>
+void check_bincount_weights(const SmallVector<Dim>& weights, DType dtype,
+                            const SmallVector<Dim>& counted) {
+  if (is_complex(dtype)) fail<TypeError>({"the weights of bincount must be real, not ", dtype});
+  if (weights.size() != 1 || weights[0] != counted[0]) {
+    fail<ValueError>({"the weights have shape ", weights, ", but the array has shape ", counted});
+  }
+}
+
+}  // namespace stridewise
