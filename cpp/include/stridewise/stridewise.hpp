@@ -5,6 +5,7 @@
 #include "stridewise/elementwise.hpp"
 #include "stridewise/error.hpp"
 #include "stridewise/indexing.hpp"
+#include "stridewise/reductions.hpp"
 #include "stridewise/runtime.hpp"
 #include "stridewise/sorting.hpp"
 #include "stridewise/tensor.hpp"

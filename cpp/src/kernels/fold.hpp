@@ -1,0 +1,80 @@
+// Loops that fold one tile of a reduction into partial results, and that merge such results.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/target.hpp"
+#include "stridewise/dtype.hpp"
+
+namespace stridewise::kernels {
+
+/// `count` dense runs of `length` elements, which start `stride` bytes apart. Neither number is 0.
+struct Runs {
+  const char* data;
+  std::int64_t stride;
+  std::int64_t count;
+  std::int64_t length;
+};
+
+/// Limits of a tile. They let loops count in narrow integers and keep scratch space on the stack.
+inline constexpr std::int64_t max_along_bytes = 32768;
+inline constexpr std::int64_t max_down_bytes = 8192;
+inline constexpr std::int64_t max_down_runs = 256;
+
+/// Partial results of neighbouring outputs. Each field is a dense run of its own.
+struct Partials {
+  char* data;
+  std::int64_t pitch;
+
+  [[gnu::always_inline]] char* field(int number) const { return data + number * pitch; }
+};
+
+/// The numbers of elements behind two partial results that are merged.
+struct MergedCounts {
+  std::int64_t earlier;
+  std::int64_t later;
+};
+
+struct FoldLoops {
+  /// Makes one partial result of each run.
+  void (*along)(Partials to, Runs from);
+  /// Makes one partial result of each position, from all runs.
+  void (*down)(Partials to, Runs from);
+  /// Updates `width` partial results with those of the elements that follow theirs.
+  void (*merge)(Partials earlier, Partials later, std::int64_t width, MergedCounts counts);
+};
+
+/// The float64 fields of partial moments. The centre is only near the mean: keeping the sum of the
+/// deviations from it makes up for its rounding, however large the mean is beside the spread.
+enum MomentField : std::uint8_t { centre, deviations, squared_deviations, moment_fields };
+
+struct SumKernels {
+  /// For bools (which are counted), integers, float32 and float64. The one field is float64 for
+  /// floats and otherwise a 64-bit integer, which wraps.
+  FoldLoops sum[dtype_count];
+  /// For float32 and float64.
+  FoldLoops moments[dtype_count];
+  /// Divides float64 values in place.
+  void (*divide)(char* values, std::int64_t width, double divisor);
+  /// Turns moments of `count` elements into the sum of squares about the mean over `divisor`, or
+  /// its root, in field 0, and the mean in field 1.
+  void (*finish_moments)(Partials moments, std::int64_t width, double count, double divisor,
+                         bool takes_root);
+};
+
+STRIDEWISE_KERNEL_TABLE(SumKernels, sum_kernels)
+
+/// For bools, integers, float32 and float64. Field 0 has the elements' dtype. The first index is 0
+/// for the least element and 1 for the greatest.
+struct ExtremeKernels {
+  /// NaN wins.
+  FoldLoops value[2][dtype_count];
+  /// NaN loses.
+  FoldLoops number[2][dtype_count];
+  /// NaN wins, and field 1 is the int64 position of the first winner.
+  FoldLoops position[2][dtype_count];
+};
+
+STRIDEWISE_KERNEL_TABLE(ExtremeKernels, extreme_kernels)
+
+}  // namespace stridewise::kernels

@@ -1,0 +1,97 @@
+// Counts, means and variances.
+#include "core/float_flags.hpp"
+#include "core/tensor.hpp"
+#include "loop/copy.hpp"
+#include "ops/reduce/reduction_rules.hpp"
+#include "ops/reduce/tree.hpp"
+#include "stridewise/creation.hpp"
+#include "stridewise/elementwise.hpp"
+#include "stridewise/reductions.hpp"
+#include "stridewise/views.hpp"
+
+namespace stridewise {
+namespace {
+
+using Reduced = ReductionShape<int64_t>;
+
+/// Fills a result with 0 / 0, as a statistic of no elements is.
+void fill_undefined(const Tensor& result) {
+  if (result.size() == 0) return;
+  const double nan = __builtin_nan("");
+  copy_elements(result,
+                scalar_tensor(is_complex(result.dtype()) ? Scalar(nan, nan) : nan, result.dtype()));
+  raise_float_flags(invalid);
+}
+
+/// The dtype to compute in: complex only if both the elements and the result are.
+DType without_needless_parts(const Tensor& a, DType dtype) {
+  return is_complex(a.dtype()) ? dtype : real_dtype(dtype);
+}
+
+/// The variance or its root; and the mean, if `means` is given.
+Tensor spread(const Tensor& a, const ReducedAxes& axes, const VarianceOptions& options,
+              bool takes_root, Tensor* means) {
+  const DType dtype = mean_dtype(a.dtype(), options.dtype);
+  const Reduced shape = reduction_shape(a.layout(), axes.listed(), options.keepdims);
+  const bool has_parts = is_complex(a.dtype());
+  const DType spread_dtype = has_parts && shape.count > 0 ? DType::complex128 : real_dtype(dtype);
+  Tensor spreads = allocate(shape.layout(spread_dtype), spread_dtype);
+  if (means) {
+    const DType own =
+        has_parts && !is_complex(dtype) ? DType::complex128 : without_needless_parts(a, dtype);
+    *means = allocate(shape.layout(own), own);
+  }
+  if (a.size() == 0) {
+    fill_undefined(spreads);
+    if (means) fill_undefined(*means);
+  } else {
+    const Tensor* const operands[] = {&a, &spreads, means};
+    reduce_in_tree(moments_reducer(a.dtype(), options.correction, takes_root && !has_parts),
+                   std::span(operands, means ? 3 : 2), shape.axes);
+  }
+  if (means && means->dtype() != dtype) *means = astype(*means, dtype);
+  if (!is_complex(spread_dtype)) return spreads;
+  const Tensor total = add(real(spreads), imag(spreads));
+  return astype(takes_root ? sqrt(total) : total, real_dtype(dtype));
+}
+
+}  // namespace
+
+Tensor count_nonzero(const Tensor& a, const ReducedAxes& axes, bool keepdims) {
+  const Reduced shape = reduction_shape(a.layout(), axes.listed(), keepdims);
+  Tensor result = allocate(shape.layout(DType::int64), DType::int64, a.size() == 0);
+  const Tensor* const operands[] = {&a, &result};
+  if (a.size() > 0) reduce_in_tree(count_reducer(), operands, shape.axes);
+  return result;
+}
+
+Tensor mean(const Tensor& a, const ReducedAxes& axes, const MeanOptions& options) {
+  const DType dtype = mean_dtype(a.dtype(), options.dtype);
+  const Reduced shape = reduction_shape(a.layout(), axes.listed(), options.keepdims);
+  const DType own = without_needless_parts(a, dtype);
+  Tensor result = allocate(shape.layout(own), own);
+  if (a.size() == 0) {
+    fill_undefined(result);
+  } else {
+    const Tensor* const operands[] = {&a, &result};
+    reduce_in_tree(mean_reducer(a.dtype(), own, shape.count), operands, shape.axes);
+  }
+  return own == dtype ? result : astype(result, dtype);
+}
+
+Tensor var(const Tensor& a, const ReducedAxes& axes, const VarianceOptions& options) {
+  return spread(a, axes, options, false, nullptr);
+}
+
+Tensor stddev(const Tensor& a, const ReducedAxes& axes, const VarianceOptions& options) {
+  return spread(a, axes, options, true, nullptr);
+}
+
+std::pair<Tensor, Tensor> var_mean(const Tensor& a, const ReducedAxes& axes,
+                                   const VarianceOptions& options) {
+  Tensor means;
+  Tensor variances = spread(a, axes, options, false, &means);
+  return {std::move(variances), std::move(means)};
+}
+
+}  // namespace stridewise
