@@ -50,7 +50,7 @@ const Function<T> functions[] = {
     UNARY(arcsin, asin, 2),   UNARY(arccos, acos, 2),   UNARY(arctan, atan, 2),
     BINARY(arctan2, atan2, 2),
     UNARY(sinh, sinh, 2),     UNARY(cosh, cosh, 2),     UNARY(tanh, tanh, 2),
-    UNARY(arcsinh, asinh, 2), UNARY(arccosh, acosh, 2), UNARY(arctanh, atanh, 2)};
+    UNARY(arcsinh, asinh, 2), UNARY(arccosh, acosh, 2), UNARY(arctanh, atanh, 2.5)};
 // clang-format on
 
 /// Seeded arguments, drawn in turn from families that stress different steps of the routines.

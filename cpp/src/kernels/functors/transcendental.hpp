@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/functors/division.hpp"
+#include "kernels/math/math.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 
@@ -17,7 +18,17 @@ STRIDEWISE_INLINE Complex<T> scaled(Complex<T> z, T factor) {
   return {z.re * factor, z.im * factor};
 }
 
-struct Power : VectorizesNone {
+/// The base of functors whose floats and doubles go through a routine of kernels/math. For those
+/// types, `apply` only states the type rule.
+template <template <class> class Routine>
+struct VectorMath : VectorizesNone {
+  template <class V, class... Vs>
+  STRIDEWISE_INLINE static V vector(V first, Vs... others) {
+    return math::evaluate<Routine<V>>(first, others...);
+  }
+};
+
+struct Power : VectorMath<math::Pow> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T base, T exponent) {
     if constexpr (Integer<T>)
@@ -75,14 +86,14 @@ struct Power : VectorizesNone {
   }
 };
 
-struct Exp : VectorizesNone {
+struct Exp : VectorMath<math::Exp> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::exp(x);
   }
 };
 
-struct Exp2 : VectorizesNone {
+struct Exp2 : VectorMath<math::Exp2> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     if constexpr (Floating<T>)
@@ -92,7 +103,7 @@ struct Exp2 : VectorizesNone {
   }
 };
 
-struct Expm1 : VectorizesNone {
+struct Expm1 : VectorMath<math::Expm1> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     if constexpr (Floating<T>) {
@@ -105,14 +116,14 @@ struct Expm1 : VectorizesNone {
   }
 };
 
-struct Log : VectorizesNone {
+struct Log : VectorMath<math::NaturalLog> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::log(x);
   }
 };
 
-struct Log2 : VectorizesNone {
+struct Log2 : VectorMath<math::Log2> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     if constexpr (Floating<T>)
@@ -122,7 +133,7 @@ struct Log2 : VectorizesNone {
   }
 };
 
-struct Log10 : VectorizesNone {
+struct Log10 : VectorMath<math::Log10> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     if constexpr (Floating<T>)
@@ -132,7 +143,7 @@ struct Log10 : VectorizesNone {
   }
 };
 
-struct Log1p : VectorizesNone {
+struct Log1p : VectorMath<math::Log1p> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     if constexpr (Floating<T>)
@@ -165,98 +176,98 @@ struct Hypot : VectorizesNone {
   }
 };
 
-struct Arctan2 : VectorizesNone {
+struct Arctan2 : VectorMath<math::Arctan2> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T a, T b) {
     return libm::atan2(a, b);
   }
 };
 
-struct Cbrt : VectorizesNone {
+struct Cbrt : VectorMath<math::Cbrt> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::cbrt(x);
   }
 };
 
-struct Sin : VectorizesNone {
+struct Sin : VectorMath<math::Sin> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::sin(x);
   }
 };
 
-struct Cos : VectorizesNone {
+struct Cos : VectorMath<math::Cos> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::cos(x);
   }
 };
 
-struct Tan : VectorizesNone {
+struct Tan : VectorMath<math::Tan> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::tan(x);
   }
 };
 
-struct Arcsin : VectorizesNone {
+struct Arcsin : VectorMath<math::Arcsin> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::asin(x);
   }
 };
 
-struct Arccos : VectorizesNone {
+struct Arccos : VectorMath<math::Arccos> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::acos(x);
   }
 };
 
-struct Arctan : VectorizesNone {
+struct Arctan : VectorMath<math::Arctan> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::atan(x);
   }
 };
 
-struct Sinh : VectorizesNone {
+struct Sinh : VectorMath<math::Sinh> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::sinh(x);
   }
 };
 
-struct Cosh : VectorizesNone {
+struct Cosh : VectorMath<math::Cosh> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::cosh(x);
   }
 };
 
-struct Tanh : VectorizesNone {
+struct Tanh : VectorMath<math::Tanh> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::tanh(x);
   }
 };
 
-struct Arcsinh : VectorizesNone {
+struct Arcsinh : VectorMath<math::Arcsinh> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::asinh(x);
   }
 };
 
-struct Arccosh : VectorizesNone {
+struct Arccosh : VectorMath<math::Arccosh> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::acosh(x);
   }
 };
 
-struct Arctanh : VectorizesNone {
+struct Arctanh : VectorMath<math::Arctanh> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::atanh(x);
