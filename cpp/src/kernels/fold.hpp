@@ -77,4 +77,14 @@ struct ExtremeKernels {
 
 STRIDEWISE_KERNEL_TABLE(ExtremeKernels, extreme_kernels)
 
+/// Turns dense groups (points, pixels, complex numbers) into one run per member, one after another.
+using DeinterleaveLoop = void (*)(char* to, const char* from, std::int64_t groups);
+
+struct DeinterleaveKernels {
+  /// Null unless a group has 2 to 4 members.
+  DeinterleaveLoop (*find)(std::int64_t members, int itemsize);
+};
+
+STRIDEWISE_KERNEL_TABLE(DeinterleaveKernels, deinterleave_kernels)
+
 }  // namespace stridewise::kernels

@@ -10,7 +10,7 @@ template <int Bytes>
 STRIDEWISE_INLINE void prefetch_stream(const char* at) {
   constexpr int distance = 4096;
 #pragma GCC unroll 4
-  for (int line = 0; line < Bytes; line += 64) __builtin_prefetch(at + distance + line, 0, 2);
+  for (int line = 0; line < Bytes; line += 64) __builtin_prefetch(at + distance + line);
 }
 
 }  // namespace stridewise::kernels::STRIDEWISE_TARGET

@@ -162,7 +162,9 @@ void moments_along(Partials to, Runs from) {
     int64_t i = 0;
     const auto deviation = [&](int offset) { return read_doubles<T>(run, i + offset) - middle; };
     for (; i + 16 <= from.length; i += 16) {
-      prefetch_stream<16 * sizeof(T)>(run + tile_bytes + i * sizeof(T));
+      for (unsigned line = 0; line < 16 * sizeof(T); line += 64) {
+        __builtin_prefetch(run + tile_bytes + i * sizeof(T) + line, 0, 2);
+      }
       firsts.add(deviation);
       seconds.add([&](int offset) { return deviation(offset) * deviation(offset); });
     }

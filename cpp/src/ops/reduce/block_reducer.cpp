@@ -115,7 +115,8 @@ kernels::Runs BlockReducer::stage_runs(Plane run, int64_t rows, int64_t columns,
   if (plan_.is_direct) return {run.data, stride, count, columns};
   const int64_t run_bytes = rows * columns * itemsize(reducer_.input);
   if (rows == 1) {
-    stage(staged_, {run.data, stride, run.column_stride}, count, columns);
+    const Plane runs{run.data, stride, run.column_stride};
+    if (!stage_interleaved(runs, count, columns)) stage(staged_, runs, count, columns);
   } else {
     for (int64_t i = 0; i < count; ++i, run.data += stride) {
       stage(staged_ + i * run_bytes, run, rows, columns);
@@ -124,14 +125,29 @@ kernels::Runs BlockReducer::stage_runs(Plane run, int64_t rows, int64_t columns,
   return {staged_, run_bytes, count, rows * columns};
 }
 
+/// The quick way for a few runs that alternate in memory without gaps.
+bool BlockReducer::stage_interleaved(Plane runs, int64_t count, int64_t length) {
+  const int size = itemsize(plan_.dtypes[0]);
+  if (runs.row_stride != size || runs.column_stride != count * size) return false;
+  const kernels::DeinterleaveLoop deinterleave = kernels::deinterleave_kernels().find(count, size);
+  if (!deinterleave || count * length * size > staged_tile_bytes) return false;
+  if (plan_.is_cast) {
+    alignas(64) char apart[staged_tile_bytes];
+    deinterleave(apart, runs.data, length);
+    stage(staged_, {apart, 0, size}, 1, count * length);
+  } else {
+    deinterleave(staged_, runs.data, length);
+  }
+  return true;
+}
+
 /// Packs and casts a plane, in pieces that `convert_tile` can take.
 void BlockReducer::stage(char* to, Plane from, int64_t rows, int64_t columns) const {
   const DType stored = plan_.dtypes[0];
   const int64_t size = itemsize(reducer_.input);
   const bool casts_twice = reducer_.cast != stored && reducer_.cast != reducer_.input;
-  const int64_t capacity = stored == reducer_.input && !casts_twice
-                               ? staged_tile_bytes
-                               : quotient(stage_bytes, larger(size, itemsize(stored)));
+  const int64_t capacity =
+      !plan_.is_cast ? staged_tile_bytes : quotient(stage_bytes, larger(size, itemsize(stored)));
   const int64_t row_step = larger(quotient(capacity, columns), 1);
   for (int64_t row = 0; row < rows; row += row_step) {
     for (int64_t column = 0; column < columns; column += capacity) {

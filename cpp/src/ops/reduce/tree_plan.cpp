@@ -18,6 +18,11 @@ constexpr int64_t min_staged_runs = 16;
 /// Under this many elements, the work on a tile no longer outweighs its bookkeeping.
 constexpr int64_t min_tile_elements = 512;
 
+/// Rounds a length down so that its loop needs no scalar ending.
+int64_t in_whole_vectors(int64_t length, int64_t size) {
+  return quotient(length * size / min_down_bytes * min_down_bytes, size);
+}
+
 }  // namespace
 
 TreePlan::TreePlan(const Reducer& reducer, std::span<const Tensor* const> operands, AxisMask axes)
@@ -40,8 +45,8 @@ TreePlan::TreePlan(const Reducer& reducer, std::span<const Tensor* const> operan
 
   is_along = prefers_along();
   const LoopAxis& run = (is_along ? nest.reduced : nest.kept).axes[0];
-  is_direct = dtypes[0] == reducer.cast && dtypes[0] == reducer.input &&
-              run.strides[0] == itemsize(reducer.input);
+  is_cast = dtypes[0] != reducer.cast || dtypes[0] != reducer.input;
+  is_direct = !is_cast && run.strides[0] == itemsize(reducer.input);
   static_assert(stage_bytes <= kernels::max_down_bytes);
   const int64_t max_width = quotient(stage_bytes, widest);
   is_along ? plan_along(max_width) : plan_down(max_width);
@@ -69,7 +74,7 @@ void TreePlan::plan_along(int64_t max_width) {
   // Results that share cache lines share a block, so that memory is read once.
   const bool shares_lines = SplitNest::lies_inside(nest.kept.axes[0], reduced[packs_runs]);
   const int64_t sharing = shares_lines ? smaller(nest.kept.axes[0].size, min_down_bytes / size) : 1;
-  const int64_t length = quotient(capacity, sharing);
+  const int64_t length = in_whole_vectors(quotient(capacity, sharing), size);
   const int64_t columns = smaller(reduced[0].size, length);
   tiles = {1, packs_runs ? smaller(reduced[1].size, quotient(length, columns)) : 1, columns};
   blocks = nest.lines_of(smaller(quotient(capacity, tiles.rows * columns), max_width));
@@ -85,8 +90,7 @@ void TreePlan::plan_down(int64_t max_width) {
   int64_t width = max_width;
   if (!is_direct) {
     const int64_t wanted = nest.is_reduced_inside() ? runs : smaller(runs, min_staged_runs);
-    const int64_t vector = min_down_bytes / size;
-    width = smaller(quotient(capacity, wanted * vector) * vector, max_width);
+    width = smaller(in_whole_vectors(quotient(capacity, wanted), size), max_width);
   }
   const int64_t columns = smaller(kept[0].size, width);
   blocks = {1, packs_results ? smaller(kept[1].size, quotient(width, columns)) : 1, columns};

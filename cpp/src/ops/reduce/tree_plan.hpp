@@ -22,6 +22,7 @@ struct TreePlan {
   const Reducer& reducer;
   SplitNest nest;
   SmallVector<DType, 3> dtypes;  ///< Of the operands, or of their parts.
+  bool is_cast;                  ///< Whether the elements change their dtype on the way.
   bool is_along;                 ///< Whether runs lie along the reduced axes, or across them.
   bool is_direct;                ///< Whether the loops read the input where it lies.
   Tiling blocks;                 ///< Of `nest.kept`; a single line if `is_along`.
