@@ -5,6 +5,8 @@
 #include "stridewise/elementwise.hpp"
 #include "stridewise/error.hpp"
 #include "stridewise/indexing.hpp"
+#include "stridewise/joining.hpp"
+#include "stridewise/random.hpp"
 #include "stridewise/reductions.hpp"
 #include "stridewise/runtime.hpp"
 #include "stridewise/sorting.hpp"
