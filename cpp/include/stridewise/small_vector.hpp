@@ -17,12 +17,16 @@ class SmallVector {
  public:
   using value_type = T;
 
-  SmallVector() noexcept {}  // NOLINT(modernize-use-equals-default): `{}` must not zero inline_
-  SmallVector(std::initializer_list<T> items) { append(items.begin(), items.end()); }
-  SmallVector(int count, const T& value) { resize(count, value); }
+  SmallVector() noexcept {
+    if constexpr (is_copied_whole) std::memset(inline_, 0, sizeof(inline_));
+  }
+  SmallVector(std::initializer_list<T> items) : SmallVector() {
+    append(items.begin(), items.end());
+  }
+  SmallVector(int count, const T& value) : SmallVector() { resize(count, value); }
   template <class Iterator>
     requires(!std::is_arithmetic_v<Iterator>)
-  SmallVector(Iterator first, Iterator last) {
+  SmallVector(Iterator first, Iterator last) : SmallVector() {
     append(first, last);
   }
   SmallVector(const SmallVector& other) { copy_from(other); }
@@ -104,6 +108,9 @@ class SmallVector {
   }
 
  private:
+  // A copy of constant size is a few moves; one of variable size is a call.
+  static constexpr bool is_copied_whole = std::is_trivially_copyable_v<T> && sizeof(T) * N <= 64;
+
   T* inline_data() noexcept { return reinterpret_cast<T*>(inline_); }
   bool is_inline() const noexcept { return capacity_ == N; }
 
@@ -123,7 +130,6 @@ class SmallVector {
     size_ = count;
     capacity_ = capacity;
   }
-  // A copy of constant size is a few moves; one of variable size is a call.
   void copy_inline_bytes(const SmallVector& other) noexcept {
     std::memcpy(static_cast<void*>(data_), other.data_, sizeof(inline_));
     size_ = other.size_;
@@ -132,7 +138,7 @@ class SmallVector {
     append(other.begin(), other.end());
   }
   void copy_from(const SmallVector& other) {
-    if constexpr (std::is_trivially_copyable_v<T>) {
+    if constexpr (is_copied_whole) {
       if (other.size_ <= N) return copy_inline_bytes(other);
     }
     copy_items(other);
@@ -142,7 +148,7 @@ class SmallVector {
       data_ = std::exchange(other.data_, other.inline_data());
       size_ = std::exchange(other.size_, 0);
       capacity_ = std::exchange(other.capacity_, N);
-    } else if constexpr (std::is_trivially_copyable_v<T>) {
+    } else if constexpr (is_copied_whole) {
       copy_inline_bytes(other);
     } else {
       for (T& item : other) new (data_ + size_++) T(std::move(item));

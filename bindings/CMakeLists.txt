@@ -1,0 +1,22 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir
+                OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(pybind11 2.12 CONFIG REQUIRED HINTS "${pybind11_hint}")
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
+Python_add_library(_engine MODULE WITH_SOABI ${sources} ${native_sources})
+stridewise_set_options(_engine)
+target_include_directories(_engine PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(_engine PRIVATE stridewise pybind11::headers)
+set_target_properties(_engine PROPERTIES CXX_VISIBILITY_PRESET hidden)
+# The hot calls are in native/. pybind11's templates are most of the rest, and compile faster so.
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
+if(SKBUILD)
+  set_target_properties(_engine PROPERTIES INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/engine/lib")
+  install(TARGETS _engine LIBRARY DESTINATION stridewise)
+  install(TARGETS stridewise LIBRARY DESTINATION stridewise/engine/lib)
+else()
+  set_target_properties(_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_SOURCE_DIR}/python/stridewise")
+endif()

@@ -1,0 +1,120 @@
+// Binds engine functions with pybind11, and converts their arguments and results.
+#pragma once
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "native/convert.hpp"
+#include "native/errors.hpp"
+#include "native/subscript.hpp"
+#include "native/ufunc.hpp"
+
+namespace py = pybind11;
+
+namespace stridewise::python {
+
+inline py::object to_object(Reference reference) {
+  return py::reinterpret_steal<py::object>(reference.release());
+}
+
+/// An int or a sequence of ints, as for `shape` and `axis`.
+Shape to_integers(py::handle object);
+
+/// `object` if it is one of our arrays. Throws TypeError.
+PyObject* checked_array(py::handle object);
+
+/// Binds a primitive: an engine function that the package composes its API from.
+template <class Function>
+void define(py::module_& module, const char* name, Function function) {
+  module.def(name, function);
+}
+
+/// The same for one that computes with floats: its flags become warnings that name `operation`.
+template <class Result, class... Arguments>
+void define_reporting(py::module_& module, const char* name, const char* operation,
+                      Result (*function)(Arguments...)) {
+  define(module, name, [operation, function](Arguments... arguments) {
+    return reporting_float_errors(operation, [&] { return function(arguments...); });
+  });
+}
+
+/// The same for one whose result keeps the class of its first argument, and may be a view of it.
+template <class... Arguments>
+void define_derived(py::module_& module, const char* name,
+                    Tensor (*function)(const Tensor&, Arguments...)) {
+  define(module, name, [function](py::handle array, Arguments... arguments) {
+    const Pinned a(checked_array(array));
+    return to_object(wrap_derived(function(a.tensor(), arguments...), a.object()));
+  });
+}
+
+/// A caster whose errors name their cause: `Convert` throws, where pybind11 would list signatures.
+template <class T, auto Convert>
+struct ThrowingCaster {
+  static constexpr auto name = py::detail::const_name("object");
+  template <class U>
+  using cast_op_type = py::detail::movable_cast_op_type<U>;
+
+  bool load(py::handle source, bool) {
+    value.emplace(Convert(source.ptr()));
+    return true;
+  }
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): pybind11 loads first.
+  operator T*() { return &*value; }
+  operator T&() { return *value; }
+  operator T&&() && { return std::move(*value); }
+  // NOLINTEND(bugprone-unchecked-optional-access)
+
+  std::optional<T> value;
+};
+
+inline Tensor to_tensor(PyObject* object) { return tensor_of(to_array(object).get()); }
+
+/// A Python number, or the value of a 0-d array.
+Scalar to_scalar_argument(PyObject* object);
+
+}  // namespace stridewise::python
+
+namespace pybind11::detail {
+
+namespace sw = stridewise;
+
+template <>
+struct type_caster<sw::Tensor> : sw::python::ThrowingCaster<sw::Tensor, sw::python::to_tensor> {
+  static handle cast(sw::Tensor tensor, return_value_policy, handle) {
+    return sw::python::wrap(std::move(tensor)).release();
+  }
+};
+
+template <>
+struct type_caster<sw::DType> : sw::python::ThrowingCaster<sw::DType, sw::python::to_dtype> {
+  static handle cast(sw::DType dtype, return_value_policy, handle) {
+    return Py_NewRef(sw::python::registry.dtypes[static_cast<int>(dtype)]);
+  }
+};
+
+template <>
+struct type_caster<sw::Shape> : sw::python::ThrowingCaster<sw::Shape, sw::python::to_integers> {
+  static handle cast(const sw::Shape& shape, return_value_policy, handle) {
+    tuple result(shape.size());
+    for (int i = 0; i < shape.size(); ++i) result[i] = shape[i];
+    return result.release();
+  }
+};
+
+template <>
+struct type_caster<sw::Order> : sw::python::ThrowingCaster<sw::Order, sw::python::to_order> {};
+template <>
+struct type_caster<sw::Casting> : sw::python::ThrowingCaster<sw::Casting, sw::python::to_casting> {
+};
+template <>
+struct type_caster<sw::Key> : sw::python::ThrowingCaster<sw::Key, sw::python::to_key> {};
+template <>
+struct type_caster<sw::Scalar>
+    : sw::python::ThrowingCaster<sw::Scalar, sw::python::to_scalar_argument> {};
+/// From a ufunc object.
+template <>
+struct type_caster<sw::Operation>
+    : sw::python::ThrowingCaster<sw::Operation, sw::python::operation_of> {};
+
+}  // namespace pybind11::detail

@@ -1,0 +1,128 @@
+// The extension module: its types, its link to the package, and its submodules.
+#include "define.hpp"
+#include "kernels/elementwise.hpp"
+
+namespace stridewise::python {
+
+void bind_arrays(py::module_ module);
+void bind_indexing(py::module_ module);
+
+Shape to_integers(py::handle object) {
+  const auto to_integer = [](py::handle item) {
+    if (PyBool_Check(item.ptr())) fail<TypeError>({"an integer is required, not a bool"});
+    const Py_ssize_t value = PyNumber_AsSsize_t(item.ptr(), PyExc_ValueError);
+    if (value == -1 && PyErr_Occurred()) throw ErrorAlreadySet{};
+    return value;
+  };
+  const bool is_single = is_array(object.ptr()) ? tensor_of(object.ptr()).ndim() == 0
+                                                : !PySequence_Check(object.ptr());
+  if (is_single) return {to_integer(object)};
+  Shape integers;
+  for (const py::handle item : object) {
+    integers.push_back(to_integer(item));
+    if (integers.size() > max_ndim)
+      fail<ValueError>({"an array has at most ", max_ndim, " dimensions"});
+  }
+  return integers;
+}
+
+PyObject* checked_array(py::handle object) {
+  if (!is_array(object.ptr())) {
+    fail<TypeError>({"expected a Stridewise array, not ", Py_TYPE(object.ptr())->tp_name});
+  }
+  return object.ptr();
+}
+
+Scalar to_scalar_argument(PyObject* object) {
+  if (is_plain_number(object)) return to_scalar(object);
+  const Tensor a = to_tensor(object);
+  if (a.size() != 1) fail<ValueError>({"expected one number, not an array of shape ", a.shape()});
+  return to_scalar(to_number(a.bytes(), a.dtype()).get());
+}
+
+namespace {
+
+void connect(const py::kwargs& given) {
+  const auto keep = [](const py::object& object) { return Py_NewRef(object.ptr()); };
+  const auto keep_type = [&](const py::object& object) {
+    auto* type = reinterpret_cast<PyTypeObject*>(keep(object));
+    streamline(type);
+    return type;
+  };
+  registry.ndarray = keep_type(given["ndarray"]);
+  for (int i = 0; i < dtype_count; ++i) {
+    const py::object type = given["scalar_types"][name(static_cast<DType>(i))];
+    registry.scalar_types[i] = keep_type(type);
+    registry.dtypes[i] = keep(type.attr("dtype"));
+  }
+  registry.as_dtype = keep(given["as_dtype"]);
+  registry.convert_foreign = keep(given["convert_foreign"]);
+  registry.convert_operand = keep(given["convert_operand"]);
+  registry.normalize_key = keep(given["normalize_key"]);
+  registry.report_float_errors = keep(given["report_float_errors"]);
+  registry.warn_of_lost_imaginary_parts = keep(given["warn_of_lost_imaginary_parts"]);
+}
+
+py::list operations() {
+  struct Text {
+    const char* summary;
+    const char* example;
+    const char* result;
+  };
+  static constexpr Text texts[] = {
+#define STRIDEWISE_OPERATION(name, functor, arity, dtypes, traits, ...) {__VA_ARGS__},
+#include "stridewise/operations.def"
+  };
+  py::list rows;
+  for (int row = 0; row < kernels::operation_count; ++row) {
+    const kernels::OperationInfo& info = kernels::operation_info(static_cast<Operation>(row));
+    namespace traits = kernels::traits;
+    py::object identity = py::none();
+    if (info.has(traits::starts_at_zero)) identity = py::int_(0);
+    if (info.has(traits::starts_at_one)) identity = py::int_(1);
+    if (info.has(traits::starts_at_all_ones)) identity = py::int_(-1);
+    if (info.has(traits::starts_at_minus_infinity)) identity = py::float_(-__builtin_inf());
+    if (info.has(traits::takes_truth) && !identity.is_none()) identity = py::bool_(identity);
+    rows.append(py::make_tuple(info.name, info.inputs, info.outputs, identity, texts[row].summary,
+                               texts[row].example, texts[row].result));
+  }
+  return rows;
+}
+
+void bind_runtime(py::module_& module) {
+  module.def("get_num_threads", get_num_threads);
+  module.def("set_num_threads", set_num_threads);
+  module.def("has_openmp", has_openmp);
+  module.def("instruction_set", instruction_set);
+  module.def("cached_bytes", cached_bytes);
+  module.def("set_cache_limit", set_cache_limit);
+  module.def("empty_cache", empty_cache);
+}
+
+}  // namespace
+}  // namespace stridewise::python
+
+PYBIND11_MODULE(_engine, module) {
+  using namespace stridewise::python;
+  py::register_local_exception_translator([](std::exception_ptr error) {
+    try {
+      std::rethrow_exception(std::move(error));
+    } catch (...) {
+      if (!set_python_error()) throw;
+    }
+  });
+  stridewise::instruction_set();  // A bad STRIDEWISE_SIMD fails the import.
+  install_host_hooks();
+  // NumPy's own classes, so that one `except` serves both libraries.
+  module.attr("AxisError") = py::module_::import("numpy.exceptions").attr("AxisError");
+  module.attr("LinAlgError") = py::module_::import("numpy.linalg").attr("LinAlgError");
+  registry.axis_error = py::object(module.attr("AxisError")).release().ptr();
+  registry.linalg_error = py::object(module.attr("LinAlgError")).release().ptr();
+  module.attr("Array") = to_object(make_array_type());
+  module.attr("Ufunc") = to_object(make_ufunc_type());
+  module.def("connect", connect);
+  module.def("operations", operations);
+  bind_runtime(module);
+  bind_arrays(module);
+  bind_indexing(module);
+}

@@ -1,0 +1,166 @@
+#include "native/array.hpp"
+
+#include <structmember.h>
+
+#include <cstddef>
+#include <cstring>
+
+#include "core/tensor.hpp"
+#include "native/numbers.hpp"
+#include "native/slots.hpp"
+#include "stridewise/creation.hpp"
+
+namespace stridewise::python {
+namespace {
+
+void deallocate(PyObject* self) {
+  Array* array = as_array(self);
+  PyTypeObject* type = Py_TYPE(self);
+  if (array->weak_references) PyObject_ClearWeakRefs(self);
+  array->tensor.~Tensor();
+  Py_XDECREF(array->base);
+  type->tp_free(self);
+  Py_DECREF(type);
+}
+
+PyObject* to_tuple(const Shape& numbers) {
+  return guarded([&] {
+    const Shape kept = numbers;  // An allocation can run a finalizer that reshapes the array.
+    Reference tuple = Reference::steal(PyTuple_New(kept.size()));
+    for (int i = 0; i < kept.size(); ++i) {
+      PyTuple_SET_ITEM(tuple.get(), i, Reference::steal(PyLong_FromLongLong(kept[i])).release());
+    }
+    return tuple.release();
+  });
+}
+
+PyObject* get_shape(PyObject* self, void*) { return to_tuple(tensor_of(self).shape()); }
+PyObject* get_strides(PyObject* self, void*) { return to_tuple(tensor_of(self).strides()); }
+PyObject* get_ndim(PyObject* self, void*) { return PyLong_FromLong(tensor_of(self).ndim()); }
+PyObject* get_size(PyObject* self, void*) { return PyLong_FromLongLong(tensor_of(self).size()); }
+PyObject* get_itemsize(PyObject* self, void*) {
+  return PyLong_FromLong(tensor_of(self).itemsize());
+}
+
+PyObject* get_dtype(PyObject* self, void*) {
+  return Py_NewRef(registry.dtypes[static_cast<int>(tensor_of(self).dtype())]);
+}
+
+PyObject* get_base(PyObject* self, void*) {
+  return Py_NewRef(as_array(self)->base ? as_array(self)->base : Py_None);
+}
+
+int set_shape(PyObject* self, PyObject* shape, void*) {
+  if (!shape) {
+    PyErr_SetString(PyExc_AttributeError, "cannot delete an array's shape");
+    return -1;
+  }
+  PyObject* result = PyObject_CallMethod(self, "_set_shape", "(O)", shape);
+  Py_XDECREF(result);
+  return result ? 0 : -1;
+}
+
+Py_ssize_t length(PyObject* self) {
+  if (tensor_of(self).ndim() > 0) return tensor_of(self).shape()[0];
+  PyErr_SetString(PyExc_TypeError, "len() of unsized object");
+  return -1;
+}
+
+PyObject* to_list_method(PyObject* self, PyObject*) {
+  return guarded([&] { return to_list(Pinned(self).tensor()).release(); });
+}
+
+PyGetSetDef properties[] = {
+    {"shape", get_shape, set_shape, "The length of each axis. Setting it reshapes in place.",
+     nullptr},
+    {"strides", get_strides, nullptr, "The step along each axis, in bytes.", nullptr},
+    {"ndim", get_ndim, nullptr, "The number of axes.", nullptr},
+    {"size", get_size, nullptr, "The number of elements.", nullptr},
+    {"itemsize", get_itemsize, nullptr, "The size of one element, in bytes.", nullptr},
+    {"dtype", get_dtype, nullptr, "The type of the elements, a `numpy.dtype`.", nullptr},
+    {"base", get_base, nullptr, "The object whose memory this is a view of, or None.", nullptr},
+    {}};
+
+PyMethodDef methods[] = {
+    {"tolist", to_list_method, METH_NOARGS,
+     "tolist($self, /)\n--\n\nThe elements as nested lists of Python numbers."},
+    {}};
+
+PyMemberDef members[] = {
+    {"__weaklistoffset__", T_PYSSIZET, offsetof(Array, weak_references), READONLY, nullptr}, {}};
+
+}  // namespace
+
+Reference wrap(Tensor&& tensor, PyTypeObject* type, PyObject* base) {
+  if (!type) type = registry.ndarray;
+  if (!type) fail<TypeError>({"import stridewise before using its engine"});
+  Reference object = Reference::steal(type->tp_dealloc == deallocate ? PyObject_New(PyObject, type)
+                                                                     : type->tp_alloc(type, 0));
+  Array* array = as_array(object.get());
+  new (&array->tensor) Tensor(std::move(tensor));
+  array->base = Py_XNewRef(base);
+  array->weak_references = nullptr;
+  array->users = 0;
+  return object;
+}
+
+Reference wrap_derived(Tensor&& tensor, PyObject* parent, PyTypeObject* type) {
+  const bool is_view = tensor.storage() == tensor_of(parent).storage();
+  if (Py_TYPE(parent) != registry.ndarray && is_scalar(parent)) {
+    return wrap(is_view ? copy(tensor) : std::move(tensor), type);
+  }
+  if (!type) type = Py_TYPE(parent);
+  PyObject* owner = as_array(parent)->base;
+  if (!owner || !is_array(owner)) owner = parent;
+  Reference result = wrap(std::move(tensor), type, is_view ? owner : nullptr);
+  if (type != registry.ndarray) {
+    Reference::steal(PyObject_CallMethod(result.get(), "__array_finalize__", "(O)", parent));
+  }
+  return result;
+}
+
+Reference copy_to_scalar(const char* element, DType dtype) {
+  Storage storage = Storage::allocate(itemsize(dtype));
+  std::memcpy(storage.data(), element, itemsize(dtype));
+  return wrap_scalar({Tensor::Unchecked{}, std::move(storage), Layout(), dtype});
+}
+
+void rebind(PyObject* array, Tensor tensor) {
+  if (as_array(array)->users > 0) {
+    fail<ValueError>({"cannot resize or reshape an array in place while an operation is using it"});
+  }
+  if (is_scalar(array)) fail<ValueError>({"cannot resize or reshape a scalar in place"});
+  std::swap(as_array(array)->tensor, tensor);
+}
+
+void streamline(PyTypeObject* type) {
+  // A class statement adds garbage collection, which an object without attributes has no use for.
+  if (type->tp_basicsize != sizeof(Array) || type->tp_dictoffset != 0) {
+    fail<TypeError>({type->tp_name, " must have empty __slots__"});
+  }
+  type->tp_flags &= ~Py_TPFLAGS_HAVE_GC;
+  type->tp_free = PyObject_Free;
+  type->tp_dealloc = deallocate;
+}
+
+Reference make_array_type() {
+  Slots slots{slot(Py_tp_dealloc, deallocate),
+              slot(Py_tp_getset, properties),
+              slot(Py_tp_methods, methods),
+              slot(Py_tp_members, members),
+              slot(Py_tp_hash, PyObject_HashNotImplemented),
+              slot(Py_mp_length, length)};
+  add_subscript_slots(slots);
+  add_operator_slots(slots);
+  add_number_slots(slots);
+  add_buffer_slots(slots);
+  slots.push_back({});
+  PyType_Spec spec{"stridewise._engine.Array", sizeof(Array), 0,
+                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                   slots.data()};
+  Reference type = Reference::steal(PyType_FromSpec(&spec));
+  registry.array_base = reinterpret_cast<PyTypeObject*>(Py_NewRef(type.get()));
+  return type;
+}
+
+}  // namespace stridewise::python

@@ -1,0 +1,182 @@
+#include "native/convert.hpp"
+
+#include <cstring>
+#include <vector>
+
+#include "core/tensor.hpp"
+#include "loop/copy.hpp"
+#include "native/errors.hpp"
+#include "stridewise/creation.hpp"
+
+namespace stridewise::python {
+namespace {
+
+bool is_number(PyObject* object) {
+  return PyFloat_CheckExact(object) || PyLong_Check(object) || PyComplex_CheckExact(object);
+}
+
+bool is_list_or_tuple(PyObject* object) { return PyList_Check(object) || PyTuple_Check(object); }
+
+/// Reads nested sequences once, keeping their leaves, so that code which changes them meanwhile
+/// cannot make the shape and the elements disagree.
+class NestedReader {
+ public:
+  explicit NestedReader(std::optional<DType> dtype) : wanted_(dtype) {}
+
+  void read(PyObject* object, int depth) {
+    if (++visits_ % 65536 == 0 && PyErr_CheckSignals()) throw ErrorAlreadySet{};
+    if (is_number(object)) return add_leaf(object, depth, to_scalar(object).dtype());
+    if (is_list_or_tuple(object)) return read_sequence(object, depth);
+    if (is_array(object)) return read_array(object, depth);
+    if (object == Py_None && wanted_ && is_inexact(*wanted_)) {
+      return read(Reference::steal(PyFloat_FromDouble(__builtin_nan(""))).get(), depth);
+    }
+    read(call(registry.convert_foreign, object).get(), depth);
+  }
+
+  Tensor build() const {
+    Tensor result = empty(shape_, wanted_.value_or(found_.value_or(DType::float64)));
+    int64_t offset = 0;
+    for (const Reference& leaf : leaves_) {
+      if (is_number(leaf.get())) {
+        to_scalar(leaf.get()).store(result.dtype(), result.bytes() + offset);
+        offset += result.itemsize();
+        continue;
+      }
+      const Tensor& part = tensor_of(leaf.get());
+      Layout layout = dense_layout(part.shape(), result.itemsize());
+      layout.offset = std::exchange(offset, offset + part.size() * result.itemsize());
+      warn_of_cast(part.dtype(), result.dtype());
+      copy_elements(with_layout(result, std::move(layout)), part);
+    }
+    return result;
+  }
+
+  NestedReader(const NestedReader&) = delete;
+  NestedReader& operator=(const NestedReader&) = delete;
+  ~NestedReader() {
+    for (PyObject* array : pinned_) --as_array(array)->users;
+  }
+
+ private:
+  [[noreturn]] void fail_ragged(int depth) const {
+    fail<ValueError>({"setting an array element with a sequence. The requested array has an ",
+                      "inhomogeneous shape after ", depth, " dimensions. The detected shape was ",
+                      Shape(shape_.begin(), shape_.begin() + depth), " + inhomogeneous part."});
+  }
+
+  void add_axis(int depth, int64_t length) {
+    if (depth < shape_.size()) {
+      if (shape_[depth] != length) fail_ragged(depth);
+    } else if (is_rank_known_) {
+      fail_ragged(depth);
+    } else if (depth == max_ndim) {
+      fail<ValueError>({"a sequence is nested deeper than ", max_ndim, " levels, or holds itself"});
+    } else {
+      shape_.push_back(length);
+    }
+  }
+
+  void end_axes(int depth, int leaf_depth) {
+    if (depth != shape_.size()) fail_ragged(depth);
+    if (std::exchange(is_rank_known_, true)) return;
+    // Lists that repeat one inner list can claim any size; find that out now.
+    check_shape(shape_, 1);
+    leaves_.reserve(element_count(Shape(shape_.begin(), shape_.begin() + leaf_depth)));
+  }
+
+  void add_leaf(PyObject* leaf, int depth, DType dtype, int own_axes = 0) {
+    end_axes(depth + own_axes, depth);
+    if (found_ != dtype) found_ = promote_types(found_.value_or(dtype), dtype);
+    leaves_.push_back(Reference::borrow(leaf));
+  }
+
+  void read_array(PyObject* array, int depth) {
+    const Tensor& a = tensor_of(array);
+    for (int axis = 0; axis < a.ndim(); ++axis) add_axis(depth + axis, a.shape()[axis]);
+    add_leaf(array, depth, a.dtype(), a.ndim());
+    pinned_.push_back(array);
+    ++as_array(array)->users;
+  }
+
+  void read_sequence(PyObject* sequence, int depth) {
+    const int64_t length = PySequence_Fast_GET_SIZE(sequence);
+    add_axis(depth, length);
+    if (length == 0) end_axes(depth + 1, depth);
+    for (int64_t i = 0; i < length; ++i) {
+      read(Reference::borrow(PySequence_Fast_GET_ITEM(sequence, i)).get(), depth + 1);
+      if (PySequence_Fast_GET_SIZE(sequence) != length) {
+        fail<ValueError>({"a list changed its length while it was made into an array"});
+      }
+    }
+  }
+
+  std::optional<DType> wanted_;
+  std::optional<DType> found_;
+  Shape shape_;
+  bool is_rank_known_ = false;
+  int64_t visits_ = 0;
+  std::vector<Reference> leaves_;
+  std::vector<PyObject*> pinned_;
+};
+
+const char* text_of(PyObject* object, const char* argument) {
+  if (!PyUnicode_Check(object)) {
+    fail<TypeError>({argument, " must be str, not ", Py_TYPE(object)->tp_name});
+  }
+  const char* text = PyUnicode_AsUTF8(object);
+  if (!text) throw ErrorAlreadySet{};
+  return text;
+}
+
+std::optional<DType> find_dtype(PyObject* object) {
+  for (int i = dtype_count - 1; i >= 0; --i) {
+    if (object == registry.dtypes[i] ||
+        object == reinterpret_cast<PyObject*>(registry.scalar_types[i])) {
+      return static_cast<DType>(i);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+DType to_dtype(PyObject* object) {
+  if (const auto dtype = find_dtype(object)) return *dtype;
+  if (const auto dtype = find_dtype(call(registry.as_dtype, object).get())) return *dtype;
+  fail<TypeError>({"not a dtype of Stridewise: ", Py_TYPE(object)->tp_name});
+}
+
+Casting to_casting(PyObject* object) {
+  const char* text = text_of(object, "casting");
+  for (const Casting casting :
+       {Casting::no, Casting::equiv, Casting::safe, Casting::same_kind, Casting::unsafe}) {
+    if (std::strcmp(text, name(casting)) == 0) return casting;
+  }
+  fail<ValueError>(
+      {"casting must be one of 'no', 'equiv', 'safe', 'same_kind', 'unsafe' (got '", text, "')"});
+}
+
+Order to_order(PyObject* object) {
+  const char* text = text_of(object, "order");
+  constexpr const char* letters = "CFAKcfak";
+  const char* found = text[0] && !text[1] ? std::strchr(letters, text[0]) : nullptr;
+  if (!found) fail<ValueError>({"order must be one of 'C', 'F', 'A', or 'K' (got '", text, "')"});
+  return static_cast<Order>((found - letters) % 4);
+}
+
+Tensor from_nested(PyObject* object, std::optional<DType> dtype) {
+  NestedReader reader(dtype);
+  reader.read(object, 0);
+  return reporting_float_errors("cast", [&] { return reader.build(); });
+}
+
+Reference to_array(PyObject* object, std::optional<DType> dtype) {
+  if (is_array(object)) return Reference::borrow(object);
+  if (is_number(object) || is_list_or_tuple(object) || object == Py_None) {
+    return wrap(from_nested(object, dtype));
+  }
+  return to_array(call(registry.convert_foreign, object).get(), dtype);
+}
+
+}  // namespace stridewise::python

@@ -1,0 +1,28 @@
+// From Python objects to the engine's arguments.
+#pragma once
+
+#include <optional>
+
+#include "native/array.hpp"
+#include "native/numbers.hpp"
+
+namespace stridewise::python {
+
+DType to_dtype(PyObject* object);
+Casting to_casting(PyObject* object);
+Order to_order(PyObject* object);
+
+/// A new array from a number or nested sequences of numbers and arrays.
+Tensor from_nested(PyObject* object, std::optional<DType> dtype);
+
+/// `object` if it is an array, and else an array that shares its memory or holds its numbers.
+/// `dtype` is what numbers are stored as; arrays keep their own.
+Reference to_array(PyObject* object, std::optional<DType> dtype = {});
+
+/// `object` as an operand. An array is kept by `pinned`, which must be empty.
+inline Operand to_operand(PyObject* object, Pinned& pinned) {
+  if (is_plain_number(object)) return to_scalar(object);
+  return pinned.pin(is_array(object) ? Reference::borrow(object) : to_array(object));
+}
+
+}  // namespace stridewise::python

@@ -1,0 +1,101 @@
+#include "native/convert.hpp"
+#include "native/slots.hpp"
+#include "native/ufunc.hpp"
+#include "stridewise/creation.hpp"
+
+namespace stridewise::python {
+namespace {
+
+bool is_native(PyObject* object) { return is_plain_number(object) || is_array(object); }
+
+/// A scalar leaves to Python what a Python number would: `[0] * n`, and `x == anything`.
+PyObject* with_foreign(Operation operation, PyObject* left, PyObject* right, PyObject* out) {
+  const bool is_reflected = !is_array(left);
+  PyObject* const self = is_reflected ? right : left;
+  PyObject* const other = is_reflected ? left : right;
+  if (operation == Operation::multiply && is_scalar(self) &&
+      (PyList_Check(other) || PyTuple_Check(other))) {
+    Py_RETURN_NOTIMPLEMENTED;
+  }
+  // An array, NotImplemented for a type that wants to go first, or None for what is no number.
+  const Reference converted = call(registry.convert_operand, other);
+  if (is_array(converted.get())) {
+    PyObject* const inputs[] = {is_reflected ? converted.get() : self,
+                                is_reflected ? self : converted.get()};
+    return call_ufunc(operation, inputs, {.outs = {out}}).release();
+  }
+  const bool is_equality = operation == Operation::equal || operation == Operation::not_equal;
+  if (converted.get() != Py_None || !is_equality || is_scalar(self)) Py_RETURN_NOTIMPLEMENTED;
+  Tensor answer = full(Shape(tensor_of(self).shape()), operation == Operation::not_equal);
+  return (answer.ndim() == 0 ? wrap_scalar(std::move(answer)) : wrap(std::move(answer))).release();
+}
+
+PyObject* combine(Operation operation, PyObject* left, PyObject* right, PyObject* out = nullptr) {
+  return guarded([&] {
+    if (!is_native(left) || !is_native(right)) return with_foreign(operation, left, right, out);
+    PyObject* const inputs[] = {left, right};
+    return call_ufunc(operation, inputs, {.outs = {out}}).release();
+  });
+}
+
+template <Operation Which>
+PyObject* unary(PyObject* self) {
+  return guarded([&] { return call_ufunc(Which, {&self, 1}).release(); });
+}
+
+template <Operation Which>
+PyObject* binary(PyObject* left, PyObject* right) {
+  return combine(Which, left, right);
+}
+
+/// On a scalar, `+=` makes a new one.
+template <Operation Which>
+PyObject* in_place(PyObject* self, PyObject* other) {
+  return combine(Which, self, other, is_scalar(self) ? nullptr : self);
+}
+
+template <PyObject* (*Power)(PyObject*, PyObject*)>
+PyObject* without_modulus(PyObject* base, PyObject* exponent, PyObject* modulus) {
+  if (modulus != Py_None) Py_RETURN_NOTIMPLEMENTED;
+  return Power(base, exponent);
+}
+
+PyObject* compare(PyObject* self, PyObject* other, int relation) {
+  using enum Operation;
+  static_assert(Py_LT == 0 && Py_LE == 1 && Py_EQ == 2 && Py_NE == 3 && Py_GT == 4 && Py_GE == 5);
+  constexpr Operation operations[] = {less, less_equal, equal, not_equal, greater, greater_equal};
+  return combine(operations[relation], self, other);
+}
+
+template <Operation Which>
+void add_pair(Slots& slots, int plain_slot, int in_place_slot) {
+  slots.push_back(slot(plain_slot, binary<Which>));
+  slots.push_back(slot(in_place_slot, in_place<Which>));
+}
+
+}  // namespace
+
+void add_operator_slots(Slots& slots) {
+  using enum Operation;
+  add_pair<add>(slots, Py_nb_add, Py_nb_inplace_add);
+  add_pair<subtract>(slots, Py_nb_subtract, Py_nb_inplace_subtract);
+  add_pair<multiply>(slots, Py_nb_multiply, Py_nb_inplace_multiply);
+  add_pair<divide>(slots, Py_nb_true_divide, Py_nb_inplace_true_divide);
+  add_pair<floor_divide>(slots, Py_nb_floor_divide, Py_nb_inplace_floor_divide);
+  add_pair<remainder>(slots, Py_nb_remainder, Py_nb_inplace_remainder);
+  add_pair<left_shift>(slots, Py_nb_lshift, Py_nb_inplace_lshift);
+  add_pair<right_shift>(slots, Py_nb_rshift, Py_nb_inplace_rshift);
+  add_pair<bitwise_and>(slots, Py_nb_and, Py_nb_inplace_and);
+  add_pair<bitwise_or>(slots, Py_nb_or, Py_nb_inplace_or);
+  add_pair<bitwise_xor>(slots, Py_nb_xor, Py_nb_inplace_xor);
+  slots.push_back(slot(Py_nb_power, without_modulus<binary<power>>));
+  slots.push_back(slot(Py_nb_inplace_power, without_modulus<in_place<power>>));
+  slots.push_back(slot(Py_nb_divmod, binary<divmod>));
+  slots.push_back(slot(Py_nb_negative, unary<negative>));
+  slots.push_back(slot(Py_nb_positive, unary<positive>));
+  slots.push_back(slot(Py_nb_absolute, unary<absolute>));
+  slots.push_back(slot(Py_nb_invert, unary<invert>));
+  slots.push_back(slot(Py_tp_richcompare, compare));
+}
+
+}  // namespace stridewise::python

@@ -1,0 +1,82 @@
+// The little that the hand-written types need on top of CPython's API.
+#pragma once
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <utility>
+
+#include "core/message.hpp"
+
+namespace stridewise::python {
+
+/// Thrown when Python's error indicator is already set.
+struct ErrorAlreadySet {};
+
+/// An owned reference.
+class Reference {
+ public:
+  Reference() = default;
+  Reference(Reference&& other) noexcept : object_(other.release()) {}
+  Reference& operator=(Reference other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
+  ~Reference() { Py_XDECREF(object_); }
+
+  /// Takes over the result of an API call; throws if that failed.
+  static Reference steal(PyObject* object) {
+    if (!object) throw ErrorAlreadySet{};
+    return Reference(object);
+  }
+  static Reference borrow(PyObject* object) { return Reference(Py_NewRef(object)); }
+
+  PyObject* get() const { return object_; }
+  PyObject* release() { return std::exchange(object_, nullptr); }
+
+ private:
+  explicit Reference(PyObject* object) : object_(object) {}
+
+  PyObject* object_ = nullptr;
+};
+
+template <class... Objects>
+Reference call(PyObject* function, Objects*... arguments) {
+  if (!function) fail<TypeError>({"import stridewise before using its engine"});
+  PyObject* const list[] = {arguments...};
+  return Reference::steal(PyObject_Vectorcall(function, list, sizeof...(Objects), nullptr));
+}
+
+/// Inside a handler: sets the Python exception for the C++ one. False if it is none of ours.
+bool set_python_error() noexcept;
+
+/// Runs the body of a slot, and turns what it throws into a Python exception and `failed`.
+template <class Body, class Result = PyObject*>
+Result guarded(const Body& body, Result failed = nullptr) noexcept {
+  try {
+    return body();
+  } catch (...) {
+    if (!set_python_error()) PyErr_SetString(PyExc_SystemError, "unknown C++ exception");
+    return failed;
+  }
+}
+
+/// What the Python package gives the extension when it is imported.
+struct Registry {
+  PyTypeObject* array_base;
+  PyTypeObject* ndarray;
+  PyTypeObject* scalar_types[dtype_count];
+  PyObject* dtypes[dtype_count];
+  PyObject* as_dtype;
+  PyObject* convert_foreign;
+  PyObject* convert_operand;
+  PyObject* normalize_key;
+  PyObject* report_float_errors;
+  PyObject* warn_of_lost_imaginary_parts;
+  PyObject* axis_error;
+  PyObject* linalg_error;
+};
+
+extern Registry registry;
+
+}  // namespace stridewise::python

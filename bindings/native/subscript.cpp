@@ -1,0 +1,215 @@
+#include "native/subscript.hpp"
+
+#include <cstring>
+#include <span>
+
+#include "core/tensor.hpp"
+#include "index/basic.hpp"
+#include "native/convert.hpp"
+#include "native/errors.hpp"
+#include "native/slots.hpp"
+#include "stridewise/indexing.hpp"
+
+namespace stridewise::python {
+namespace {
+
+using Items = std::span<PyObject* const>;
+
+Items items_of(PyObject* const& key) {
+  if (!PyTuple_CheckExact(key)) return {&key, 1};
+  return {&PyTuple_GET_ITEM(key, 0), static_cast<std::size_t>(PyTuple_GET_SIZE(key))};
+}
+
+/// Reads an int that fits. Like `read_slice`, it runs no Python code.
+bool read_integer(PyObject* object, int64_t& value) {
+  if (!PyLong_CheckExact(object)) return false;
+  int overflow = 0;
+  value = PyLong_AsLongLongAndOverflow(object, &overflow);
+  return overflow == 0;
+}
+
+bool read_slice(PyObject* object, Slice& slice) {
+  const auto* given = reinterpret_cast<PySliceObject*>(object);
+  return (given->start == Py_None || read_integer(given->start, slice.start.emplace())) &&
+         (given->stop == Py_None || read_integer(given->stop, slice.stop.emplace())) &&
+         (given->step == Py_None || read_integer(given->step, slice.step));
+}
+
+bool read_item(PyObject* item, Key& key) {
+  if (int64_t position; read_integer(item, position)) {
+    key.emplace_back(position);
+  } else if (PySlice_Check(item)) {
+    Slice slice;
+    if (!read_slice(item, slice)) return false;
+    key.emplace_back(slice);
+  } else if (item == Py_None) {
+    key.emplace_back(newaxis);
+  } else if (item == Py_Ellipsis) {
+    key.emplace_back(ellipsis);
+  } else if (!is_array(item)) {
+    return false;
+  } else if (const Tensor& a = tensor_of(item); !is_scalar(item) || !is_integer(a.dtype())) {
+    key.emplace_back(a);
+  } else {
+    return read_item(Reference::steal(PyNumber_Index(item)).get(), key);
+  }
+  return true;
+}
+
+bool read_key(PyObject* object, Key& key) {
+  for (PyObject* item : items_of(object)) {
+    if (!read_item(item, key)) return false;
+  }
+  return true;
+}
+
+bool has_ellipsis(const Key& key) {
+  for (const Index& item : key) {
+    if (item.kind() == IndexKind::ellipsis) return true;
+  }
+  return false;
+}
+
+/// The shortcut for one plain int per axis: the element's address, or null for any other key.
+char* find_element(const Tensor& a, Items items) {
+  if (std::ssize(items) != a.ndim()) return nullptr;
+  char* element = a.bytes();
+  for (int axis = 0; axis < a.ndim(); ++axis) {
+    int64_t index;
+    if (!read_integer(items[axis], index)) return nullptr;
+    const int64_t position = wrap_negative(index, a.shape()[axis]);
+    if (position < 0 || position >= a.shape()[axis]) return nullptr;
+    element += position * a.strides()[axis];
+  }
+  return element;
+}
+
+/// The shortcut for a well-formed key of plain ints, slices, None and Ellipsis.
+bool find_view(const Layout& source, Items items, Layout& view) {
+  int64_t spare_axes = source.ndim();
+  int ellipses = 0;
+  for (PyObject* item : items) {
+    if (item == Py_Ellipsis) {
+      ++ellipses;
+    } else if (PySlice_Check(item) || PyLong_CheckExact(item)) {
+      --spare_axes;
+    } else if (item != Py_None) {
+      return false;
+    }
+  }
+  if (spare_axes < 0 || ellipses > 1 || std::ssize(items) + spare_axes > max_ndim) return false;
+
+  view.offset = source.offset;
+  int axis = 0;
+  const auto keep_spare_axes = [&] {
+    for (; spare_axes > 0; --spare_axes, ++axis)
+      view.add_axis(source.shape[axis], source.strides[axis]);
+  };
+  for (PyObject* item : items) {
+    if (item == Py_None) {
+      view.add_axis(1, 0);
+    } else if (item == Py_Ellipsis) {
+      keep_spare_axes();
+    } else if (int64_t index; read_integer(item, index)) {
+      view.offset += checked_position(index, source.shape[axis], axis) * source.strides[axis];
+      ++axis;
+    } else if (Slice slice; PySlice_Check(item) && read_slice(item, slice)) {
+      add_sliced_axis(view, slice, source.shape[axis], source.strides[axis]);
+      ++axis;
+    } else {
+      return false;
+    }
+  }
+  keep_spare_axes();
+  return true;
+}
+
+/// A cast that can warn or raise is made before the write, so that the target stays whole.
+Tensor to_value(PyObject* object, DType dtype) {
+  if (is_plain_number(object)) {
+    return reporting_float_errors("cast", [&] { return scalar_tensor(to_scalar(object), dtype); });
+  }
+  Tensor value = tensor_of(to_array(object, dtype).get());
+  warn_of_cast(value.dtype(), dtype);
+  const bool may_raise = is_inexact(value.dtype()) || dtype == DType::float16;
+  if (!may_raise || can_cast(value.dtype(), dtype)) return value;
+  return reporting_float_errors("cast", [&] { return astype(value, dtype); });
+}
+
+bool try_store_element(const Tensor& a, PyObject* key, PyObject* value) {
+  // Narrower floats can overflow, which must be reported first.
+  const bool is_number =
+      is_plain_number(value) && (!is_inexact(a.dtype()) || real_dtype(a.dtype()) == DType::float64);
+  const bool is_element = !is_number && is_array(value) && tensor_of(value).ndim() == 0 &&
+                          tensor_of(value).dtype() == a.dtype();
+  char* element =
+      (is_number || is_element) && a.is_writable() ? find_element(a, items_of(key)) : nullptr;
+  if (!element) return false;
+  if (is_number) {
+    to_scalar(value).store(a.dtype(), element);
+  } else {
+    std::memmove(element, tensor_of(value).bytes(), a.itemsize());
+  }
+  return true;
+}
+
+PyObject* subscript(PyObject* self, PyObject* key) {
+  return guarded([&] {
+    const Tensor& a = tensor_of(self);
+    const Items items = items_of(key);
+    if (const char* element = find_element(a, items)) {
+      return copy_to_scalar(element, a.dtype()).release();
+    }
+    if (Layout view; find_view(a.layout(), items, view)) {
+      return wrap_derived(with_layout(a, std::move(view)), self).release();
+    }
+    return get_item(self, key, Indexing::numpy).release();
+  });
+}
+
+int assign_subscript(PyObject* self, PyObject* key, PyObject* value) {
+  return guarded(
+      [&] {
+        if (!value) fail<ValueError>({"cannot delete array elements"});
+        if (!try_store_element(tensor_of(self), key, value)) {
+          set_item(self, key, value, Indexing::numpy);
+        }
+        return 0;
+      },
+      -1);
+}
+
+}  // namespace
+
+Key to_key(PyObject* object) {
+  Key key;
+  if (read_key(object, key)) return key;
+  key.clear();
+  if (!read_key(call(registry.normalize_key, object).get(), key)) {
+    fail<IndexError>({"the key holds an item that is no index"});
+  }
+  return key;
+}
+
+Reference get_item(PyObject* array, PyObject* object, Indexing indexing) {
+  const Key key = to_key(object);
+  const Pinned a(array);
+  Tensor result = stridewise::get_item(a.tensor(), key, indexing);
+  if (result.ndim() == 0 && !has_ellipsis(key))
+    return copy_to_scalar(result.bytes(), result.dtype());
+  return wrap_derived(std::move(result), array);
+}
+
+void set_item(PyObject* array, PyObject* object, PyObject* value, Indexing indexing) {
+  check_writable(tensor_of(array));
+  const Key key = to_key(object);
+  const Pinned a(array);
+  stridewise::set_item(a.tensor(), key, to_value(value, a.tensor().dtype()), indexing);
+}
+
+void add_subscript_slots(Slots& slots) {
+  slots.push_back(slot(Py_mp_subscript, subscript));
+  slots.push_back(slot(Py_mp_ass_subscript, assign_subscript));
+}
+
+}  // namespace stridewise::python

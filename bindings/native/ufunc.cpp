@@ -1,0 +1,187 @@
+#include "native/ufunc.hpp"
+
+#include <structmember.h>
+
+#include <cstddef>
+#include <cstring>
+
+#include "kernels/elementwise.hpp"
+#include "native/convert.hpp"
+#include "native/errors.hpp"
+#include "native/slots.hpp"
+#include "ops/elementwise_rules.hpp"
+
+namespace stridewise::python {
+namespace {
+
+struct Ufunc {
+  PyObject ob_base;
+  vectorcallfunc vectorcall;
+  Operation operation;
+};
+
+PyTypeObject* ufunc_base = nullptr;
+
+const Tensor* pin_output(PyObject* out, Pinned& pinned) {
+  if (!out || out == Py_None) return nullptr;
+  // Another library's array is written through a view of its memory.
+  const bool is_foreign = !is_array(out) && PyObject_CheckBuffer(out);
+  if (!is_foreign && (!is_array(out) || is_scalar(out))) {
+    fail<TypeError>({"out= must be an array, not ", Py_TYPE(out)->tp_name});
+  }
+  return &pinned.pin(to_array(out));
+}
+
+/// The first input whose class is a user's subclass of ndarray, or null.
+PyObject* find_subclass(std::span<const Pinned> inputs) {
+  for (const Pinned& input : inputs) {
+    PyObject* array = input.object();
+    if (array && Py_TYPE(array) != registry.ndarray && !is_scalar(array)) return array;
+  }
+  return nullptr;
+}
+
+void warn_of_unsafe_casts(Operation operation, std::span<const Operand> inputs,
+                          const ApplyOptions& options) {
+  SmallVector<InputType> types;
+  for (const Operand& input : inputs) types.push_back(type_of(input));
+  const kernels::Loop& loop =
+      resolve_loop(operation, {types.begin(), types.end()}, options.dtype, options.casting);
+  for (int i = 0; i < loop.inputs; ++i) warn_of_cast(types[i].dtype, loop.dtypes[i]);
+  if (options.out) warn_of_cast(loop.dtypes[loop.inputs], options.out->dtype());
+}
+
+void read_outs(PyObject* value, int outputs, UfuncArguments& arguments) {
+  if (arguments.outs[0] || arguments.outs[1]) {
+    fail<TypeError>({"cannot specify 'out' as both a positional and keyword argument"});
+  }
+  if (value == Py_Ellipsis) {
+    arguments.makes_scalars = false;
+  } else if (PyTuple_Check(value)) {
+    if (PyTuple_GET_SIZE(value) != outputs) {
+      fail<ValueError>({"the 'out' tuple must have ", outputs, " entries, one per result"});
+    }
+    for (int i = 0; i < outputs; ++i) arguments.outs[i] = PyTuple_GET_ITEM(value, i);
+  } else if (outputs == 1) {
+    arguments.outs[0] = value;
+  } else {
+    fail<TypeError>({"'out' must be a tuple of arrays"});
+  }
+}
+
+void read_keyword(const kernels::OperationInfo& info, PyObject* keyword, PyObject* value,
+                  UfuncArguments& arguments) {
+  const char* name = PyUnicode_AsUTF8(keyword);
+  if (!name) throw ErrorAlreadySet{};
+  const auto is = [name](const char* known) { return std::strcmp(name, known) == 0; };
+  if (is("out")) {
+    read_outs(value, info.outputs, arguments);
+  } else if (is("where")) {
+    if (value != Py_True) arguments.where = value;
+  } else if (is("dtype")) {
+    if (value != Py_None) arguments.options.dtype = to_dtype(value);
+  } else if (is("casting")) {
+    arguments.options.casting = to_casting(value);
+  } else if (is("order")) {
+    if (value != Py_None) arguments.options.order = to_order(value);
+  } else if (is("subok")) {
+    arguments.keeps_subclass = value != Py_False;
+  } else {
+    fail<TypeError>({info.name, "() got an unexpected keyword argument '", name, "'"});
+  }
+}
+
+PyObject* vectorcall(PyObject* self, PyObject* const* values, size_t flagged_count,
+                     PyObject* keywords) {
+  return guarded([&] {
+    const Operation operation = reinterpret_cast<Ufunc*>(self)->operation;
+    const kernels::OperationInfo& info = kernels::operation_info(operation);
+    const Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
+    if (count < info.inputs || count > info.inputs + info.outputs) {
+      fail<TypeError>({info.name, "() takes from ", info.inputs, " to ", info.inputs + info.outputs,
+                       " positional arguments but ", count, " were given"});
+    }
+    UfuncArguments arguments;
+    for (Py_ssize_t i = info.inputs; i < count; ++i) arguments.outs[i - info.inputs] = values[i];
+    for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); ++i) {
+      read_keyword(info, PyTuple_GET_ITEM(keywords, i), values[count + i], arguments);
+    }
+    return call_ufunc(operation, std::span(values, info.inputs), arguments).release();
+  });
+}
+
+PyObject* create(PyTypeObject* type, PyObject* arguments, PyObject*) {
+  const char* wanted = nullptr;
+  if (!PyArg_ParseTuple(arguments, "s", &wanted)) return nullptr;
+  for (int row = 0; row < kernels::operation_count; ++row) {
+    if (std::strcmp(wanted, name(static_cast<Operation>(row))) != 0) continue;
+    // Before Python 3.12, subclasses do not inherit the fast calling convention by themselves.
+    if (type->tp_call == PyVectorcall_Call) type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+    auto* ufunc = reinterpret_cast<Ufunc*>(type->tp_alloc(type, 0));
+    if (!ufunc) return nullptr;
+    ufunc->vectorcall = vectorcall;
+    ufunc->operation = static_cast<Operation>(row);
+    return &ufunc->ob_base;
+  }
+  return PyErr_Format(PyExc_ValueError, "there is no operation named '%s'", wanted);
+}
+
+PyMemberDef members[] = {
+    {"__vectorcalloffset__", T_PYSSIZET, offsetof(Ufunc, vectorcall), READONLY, nullptr}, {}};
+
+}  // namespace
+
+Reference call_ufunc(Operation operation, std::span<PyObject* const> inputs,
+                     UfuncArguments arguments) {
+  Pinned pinned_inputs[kernels::max_inputs];
+  Pinned pinned_options[3];
+  SmallVector<Operand, kernels::max_inputs> operand_list;
+  for (PyObject* input : inputs) {
+    operand_list.emplace_back(to_operand(input, pinned_inputs[operand_list.size()]));
+  }
+  const std::span<const Operand> operands(operand_list.begin(), operand_list.end());
+  ApplyOptions& options = arguments.options;
+  options.out = pin_output(arguments.outs[0], pinned_options[0]);
+  options.second_out = pin_output(arguments.outs[1], pinned_options[1]);
+  if (arguments.where)
+    options.where = &pinned_options[2].pin(to_array(arguments.where, DType::bool_));
+  if (options.casting == Casting::unsafe) warn_of_unsafe_casts(operation, operands, options);
+
+  PyObject* const parent = arguments.keeps_subclass ? find_subclass(pinned_inputs) : nullptr;
+  const auto finish = [&](Tensor&& result, int number) {
+    if (pinned_options[number].object()) return Reference::borrow(arguments.outs[number]);
+    if (parent) return wrap_derived(std::move(result), parent);
+    return result.ndim() == 0 && arguments.makes_scalars ? wrap_scalar(std::move(result))
+                                                         : wrap(std::move(result));
+  };
+  const kernels::OperationInfo& info = kernels::operation_info(operation);
+  if (info.outputs == 1) {
+    return finish(
+        reporting_float_errors(info.name, [&] { return apply(operation, operands, options); }), 0);
+  }
+  auto [first, second] =
+      reporting_float_errors(info.name, [&] { return apply_pair(operation, operands, options); });
+  return Reference::steal(
+      PyTuple_Pack(2, finish(std::move(first), 0).get(), finish(std::move(second), 1).get()));
+}
+
+Operation operation_of(PyObject* ufunc) {
+  if (!PyObject_TypeCheck(ufunc, ufunc_base)) {
+    fail<TypeError>({"expected a ufunc, not ", Py_TYPE(ufunc)->tp_name});
+  }
+  return reinterpret_cast<Ufunc*>(ufunc)->operation;
+}
+
+Reference make_ufunc_type() {
+  PyType_Slot slots[] = {slot(Py_tp_new, create),
+                         slot(Py_tp_call, PyVectorcall_Call),
+                         slot(Py_tp_members, members),
+                         {}};
+  PyType_Spec spec{"stridewise._engine.Ufunc", sizeof(Ufunc), 0,
+                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_VECTORCALL, slots};
+  Reference type = Reference::steal(PyType_FromSpec(&spec));
+  ufunc_base = reinterpret_cast<PyTypeObject*>(Py_NewRef(type.get()));
+  return type;
+}
+
+}  // namespace stridewise::python

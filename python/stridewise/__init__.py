@@ -1,0 +1,53 @@
+"""NumPy's arrays on a C++ engine with SIMD loops and threads.
+
+>>> a = sw.arange(12).reshape(3, 4)
+>>> a[a % 5 == 0] = -1
+>>> a[::2, [0, 2]]
+array([[-1,  2],
+       [ 8, -1]])
+"""
+
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+# This comes first: no array can be made before it.
+from . import _connect as _connect
+
+# isort: split
+from . import _array_api as _array_api
+from . import _conversion as _conversion
+from . import _indexing as _indexing
+from . import _keys as _keys
+from . import _shapes as _shapes
+from . import exceptions as exceptions
+from ._constants import *
+from ._conversion import *
+from ._creation import *
+from ._dtypes import *
+from ._elementwise import *
+from ._explain import *
+from ._flat import *
+from ._float_errors import *
+from ._indexing import *
+from ._keys import *
+from ._ndarray import *
+from ._printing import *
+from ._runtime import *
+from ._scalars import *
+from ._shapes import *
+from ._ufunc import *
+from ._ufuncs import *
+
+__version__ = "0.1.0"
+__array_api_version__ = _array_api.VERSION
+__array_namespace_info__ = _array_api.NamespaceInfo
+
+if not _TYPE_CHECKING:
+
+    def __getattr__(name):
+        import numpy
+
+        hint = ": see docs/numpy-compatibility.md for what it leaves out of NumPy"
+        is_numpys = not name.startswith("_") and name in numpy.__all__
+        raise AttributeError(
+            f"module 'stridewise' has no attribute {name!r}{hint if is_numpys else ''}"
+        )

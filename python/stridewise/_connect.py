@@ -1,0 +1,15 @@
+"""Gives the extension the package's classes, and the functions that it calls back."""
+
+from . import _conversion, _dtypes, _engine, _float_errors, _keys, _numpy_interop, _scalars
+from ._ndarray import ndarray
+
+_engine.connect(
+    ndarray=ndarray,
+    scalar_types=_scalars.BY_NAME,
+    as_dtype=_dtypes.as_dtype,
+    convert_foreign=_numpy_interop.convert_foreign,
+    convert_operand=_conversion.convert_operand,
+    normalize_key=_keys.normalize_key,
+    report_float_errors=_float_errors.report_float_errors,
+    warn_of_lost_imaginary_parts=_numpy_interop.warn_of_lost_imaginary_parts,
+)

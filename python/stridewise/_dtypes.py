@@ -1,0 +1,149 @@
+"""The dtypes, which are NumPy's objects, and questions about them."""
+
+import numbers
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from . import _engine
+from ._typing import DTypeLike
+
+__all__ = [
+    "can_cast",
+    "dtype",
+    "finfo",
+    "iinfo",
+    "isdtype",
+    "issubdtype",
+    "promote_types",
+    "result_type",
+]
+
+dtype = np.dtype
+DType = np.dtype[Any]
+
+_WIDTHS = (8, 16, 32, 64)
+SIGNED = tuple(np.dtype(f"int{width}") for width in _WIDTHS)
+UNSIGNED = tuple(np.dtype(f"uint{width}") for width in _WIDTHS)
+BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
+FLOATING = (np.dtype("float16"), BFLOAT16, np.dtype("float32"), np.dtype("float64"))
+COMPLEX = (np.dtype("complex64"), np.dtype("complex128"))
+
+#: The Array API's kinds. Ask these, not `dtype.kind`, which does not call bfloat16 a float.
+KINDS: dict[str, tuple[DType, ...]] = {
+    "bool": (np.dtype(bool),),
+    "signed integer": SIGNED,
+    "unsigned integer": UNSIGNED,
+    "integral": SIGNED + UNSIGNED,
+    "real floating": FLOATING,
+    "complex floating": COMPLEX,
+    "numeric": SIGNED + UNSIGNED + FLOATING + COMPLEX,
+}
+ALL = KINDS["bool"] + KINDS["numeric"]
+_CANONICAL: dict[DType, DType] = {each: each for each in ALL}
+_ABSTRACT = {
+    "generic": ALL,
+    "number": KINDS["numeric"],
+    "integer": KINDS["integral"],
+    "signedinteger": SIGNED,
+    "unsignedinteger": UNSIGNED,
+    "inexact": FLOATING + COMPLEX,
+    "floating": FLOATING,
+    "complexfloating": COMPLEX,
+}
+
+
+def as_dtype(given: DTypeLike) -> DType:
+    """The engine's dtype for anything that names one, in native byte order."""
+    found = np.dtype(given)
+    try:
+        return _CANONICAL[found if found.isnative else found.newbyteorder()]
+    except KeyError:
+        raise TypeError(
+            f"Stridewise has no dtype {found}: its arrays hold bools and numbers of up to 64 bits"
+        ) from None
+
+
+def _dtype_of(given: Any) -> DType:
+    return as_dtype(given if isinstance(given, type) else getattr(given, "dtype", given))
+
+
+def result_type(*arrays_and_dtypes: Any) -> DType:
+    """The dtype that the arguments promote to. Python numbers count by their kind only.
+
+    >>> sw.result_type(sw.int8, sw.ones(1, sw.uint8), 1000)
+    dtype('int16')
+    """
+    plain = (bool, int, float, complex)
+    return _engine.promote(
+        [_dtype_of(each) for each in arrays_and_dtypes if type(each) not in plain],
+        [each for each in arrays_and_dtypes if type(each) in plain],
+    )
+
+
+def promote_types(type1: DTypeLike, type2: DTypeLike, /) -> DType:
+    """The smallest dtype to which both cast safely.
+
+    >>> sw.promote_types("int32", "float32")
+    dtype('float64')
+    """
+    return _engine.promote([type1, type2], [])
+
+
+def can_cast(from_: Any, to: DTypeLike, casting: str = "safe") -> bool:
+    """Whether `casting` allows a cast from a dtype, or an array's, to another.
+
+    >>> sw.can_cast(sw.int64, sw.int8), sw.can_cast(sw.int64, sw.int8, "same_kind")
+    (False, True)
+    """
+    if isinstance(from_, numbers.Number) and not hasattr(from_, "dtype"):
+        raise TypeError("can_cast() does not take Python numbers, which have no dtype")
+    return _engine.can_cast(_dtype_of(from_), to, casting)
+
+
+def isdtype(dtype: DTypeLike, kind: Any) -> bool:
+    """Whether a dtype is of a kind such as "integral", is a given dtype, or is one of a tuple.
+
+    >>> sw.isdtype(sw.uint8, ("integral", "bool"))
+    True
+    """
+    if isinstance(kind, tuple):
+        return any(isdtype(dtype, each) for each in kind)
+    if not isinstance(kind, str):
+        return as_dtype(dtype) == as_dtype(kind)
+    if kind not in KINDS:
+        raise ValueError(f"{kind!r} is not a kind of dtype: use one of {list(KINDS)}")
+    return as_dtype(dtype) in KINDS[kind]
+
+
+def issubdtype(arg1: DTypeLike, arg2: DTypeLike) -> bool:
+    """Whether the first dtype or abstract type, such as `floating`, lies within the second.
+
+    >>> sw.issubdtype(sw.float32, sw.floating)
+    True
+    """
+
+    def members(given: DTypeLike) -> set[DType]:
+        abstract = _ABSTRACT.get(given.__name__) if isinstance(given, type) else None
+        return set(abstract or [np.dtype(given).newbyteorder("=")])
+
+    return members(arg1) <= members(arg2)
+
+
+def finfo(dtype: Any, /) -> Any:
+    """The limits of a floating or complex dtype, or of an array's.
+
+    >>> sw.finfo(sw.float32).bits
+    32
+    """
+    return ml_dtypes.finfo(_dtype_of(type(dtype) if type(dtype) is float else dtype))
+
+
+def iinfo(int_type: Any, /) -> Any:
+    """The limits of an integer dtype, or of an array's.
+
+    >>> sw.iinfo(sw.int8).max
+    127
+    """
+    return np.iinfo(_dtype_of(type(int_type) if type(int_type) is int else int_type))

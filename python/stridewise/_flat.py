@@ -1,0 +1,117 @@
+"""An array's elements by their position in C order, whatever its strides."""
+
+from typing import Any
+
+from . import _engine
+from ._conversion import asarray
+from ._creation import arange
+from ._keys import NUMPY, normalize_key
+from ._ndarray import ndarray
+from ._typing import ArrayLike
+
+__all__ = ["flatiter"]
+
+
+def _unravel(positions: Any, shape: tuple[int, ...]) -> tuple[Any, ...]:
+    """Floor division leaves the sign with the first index, so negative positions work too."""
+    key = []
+    for length in shape[:0:-1]:
+        positions, index = divmod(positions, length)
+        key.append(index)
+    return (positions, *key[::-1])
+
+
+def flat_key(a: ndarray, positions: int | ndarray) -> tuple[ndarray, tuple[Any, ...]]:
+    """A view of `a`, and the key for it that selects the flat `positions`."""
+    if _engine.reshapes_as_view(a, -1, "C"):
+        return _engine.reshape(a, -1, "C"), (positions,)
+    _engine.plan(a.size, positions, NUMPY)  # An error names the user's own number.
+    if isinstance(positions, ndarray):
+        positions = positions.astype("int64", copy=False)
+    return a, _unravel(positions, a.shape)
+
+
+def repeated_to(values: ndarray, count: int) -> ndarray:
+    """The flattened values, cut or repeated to broadcast to `count`."""
+    values = values.ravel()
+    if values.size == 1:
+        return values
+    return values[:count] if values.size >= count else values[arange(count) % values.size]
+
+
+class flatiter:
+    """`a.flat`: iterates over the elements in C order, and indexes them as a vector.
+
+    >>> a = sw.arange(4).reshape(2, 2).T
+    >>> a.flat[1:3] = 9
+    >>> a.flat[:], a.flat[-1]
+    (array([0, 9, 9, 3]), sw.int64(3))
+    """
+
+    __slots__ = ("base", "index")
+    __module__ = "stridewise"
+
+    def __init__(self, base: ndarray) -> None:
+        self.base = base
+        self.index = 0
+
+    @property
+    def coords(self) -> tuple[int, ...]:
+        """The full index of the next element."""
+        shape = self.base.shape
+        return _unravel(self.index, shape) if shape and self.base.size else (0,) * len(shape)
+
+    def __len__(self) -> int:
+        return self.base.size
+
+    def __iter__(self) -> "flatiter":
+        return self
+
+    def __next__(self) -> ndarray:
+        if self.index >= self.base.size:
+            raise StopIteration
+        element = self.base[self.coords]
+        self.index += 1
+        return element
+
+    def _positions(self, key: Any) -> int | ndarray:
+        items = normalize_key(key) or (Ellipsis,)
+        item = slice(None) if items[0] is Ellipsis else items[0]
+        if len(items) > 1 or item is None:
+            raise IndexError(f"flat takes one integer, slice or array as its index, not {key!r}")
+        if isinstance(item, slice):
+            return arange(*item.indices(len(self)))
+        if isinstance(item, ndarray) and item.dtype == bool:
+            _engine.plan(len(self), item, NUMPY)
+            return item.nonzero()[0]
+        return item  # type: ignore[no-any-return]
+
+    def __getitem__(self, key: Any) -> ndarray:
+        view, full_key = flat_key(self.base, self._positions(key))
+        return view[full_key]
+
+    def __setitem__(self, key: Any, value: ArrayLike) -> None:
+        positions = self._positions(key)
+        values = asarray(value, self.base.dtype)
+        if isinstance(positions, ndarray):
+            positions = positions.ravel()[: None if values.size else 0]
+            values = repeated_to(values, positions.size)
+        view, full_key = flat_key(self.base, positions)
+        view[full_key] = values
+
+    def copy(self) -> ndarray:
+        """The elements as a new vector.
+
+        >>> sw.ones((1, 2)).flat.copy()
+        array([1., 1.])
+        """
+        return self.base.flatten()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return self.base.ravel().__array__(dtype, copy)
+
+    def __eq__(self, other: Any) -> Any:
+        return self.base.ravel() == other
+
+    def __ne__(self, other: Any) -> Any:
+        return self.base.ravel() != other

@@ -1,0 +1,399 @@
+"""The array class: its attributes, its protocols, and the methods that are no function."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+import stridewise as sw
+
+from . import _engine, _numpy_interop, _pickling, _printing
+from ._flags import Flags
+from ._methods import FunctionMethods
+from ._typing import ArrayLike, DTypeLike, ShapeLike
+
+if TYPE_CHECKING:
+    from types import ModuleType
+
+    from typing_extensions import Self
+
+__all__ = ["ndarray"]
+
+
+def _unpacked(numbers: tuple[Any, ...]) -> Any:
+    """`f(2, 3)` and `f((2, 3))` mean the same."""
+    return numbers[0] if len(numbers) == 1 else numbers
+
+
+class ndarray(_engine.Array, FunctionMethods):
+    """An N-dimensional array, as NumPy's.
+
+    The constructor makes an uninitialized array, or one over `buffer`; `array` and `zeros` are
+    the usual ways in.
+
+    >>> sw.ndarray((2,), sw.uint8, buffer=b"abc", offset=1)
+    array([98, 99], dtype=uint8)
+    """
+
+    __slots__ = ()
+    __module__ = "stridewise"
+    __array_priority__ = 1.0
+
+    def __new__(
+        cls,
+        shape: ShapeLike,
+        dtype: DTypeLike = float,
+        buffer: Any = None,
+        offset: int = 0,
+        strides: ShapeLike | None = None,
+        order: str | None = None,
+    ) -> Self:
+        if buffer is None and strides is None:
+            a = _engine.empty(shape, dtype, order or "C")
+        else:
+            if buffer is None:
+                buffer = _engine.empty(shape, dtype, "C")
+            data = _numpy_interop.raw_bytes(buffer)
+            a = _engine.over_bytes(data, shape, strides, offset, dtype, order or "C", buffer)
+        self = _engine.construct(cls, a)
+        self.__array_finalize__(None)
+        return self
+
+    def __array_finalize__(self, obj: Any, /) -> None:
+        """Called on each new instance of a subclass, with the array that it was made from."""
+
+    def __class_getitem__(cls, parameters: Any) -> Any:
+        return cls
+
+    @property
+    def nbytes(self) -> int:
+        """The size of all elements, in bytes."""
+        return self.size * self.itemsize
+
+    @property
+    def data(self) -> memoryview:
+        """The elements as a buffer."""
+        return memoryview(self)
+
+    @property
+    def device(self) -> str:
+        """Always "cpu"."""
+        return "cpu"
+
+    @property
+    def flags(self) -> Flags:
+        """Facts about the memory."""
+        return Flags(self)
+
+    @property
+    def T(self) -> ndarray:
+        """A view with the axes reversed."""
+        return sw.transpose(self)
+
+    @property
+    def mT(self) -> ndarray:
+        """A view with the last two axes exchanged."""
+        return sw.matrix_transpose(self)
+
+    @property
+    def real(self) -> ndarray:
+        """A view of the real parts."""
+        return _engine.real(self) if self.dtype.kind == "c" else self
+
+    @real.setter
+    def real(self, value: ArrayLike) -> None:
+        self.real[...] = value
+
+    @property
+    def imag(self) -> ndarray:
+        """A view of the imaginary parts; read-only zeros for a real array."""
+        return _engine.imag(self)
+
+    @imag.setter
+    def imag(self, value: ArrayLike) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError(f"an array of {self.dtype} has no imaginary part to set")
+        self.imag[...] = value
+
+    @property
+    def flat(self) -> sw.flatiter:
+        """The elements in C order, to iterate over, read and write."""
+        return sw.flatiter(self)
+
+    @flat.setter
+    def flat(self, value: ArrayLike) -> None:
+        self.flat[:] = value
+
+    @property
+    def oindex(self) -> sw._indexing.Indexer:
+        """Outer indexing: each index array acts on its own axis.
+
+        >>> sw.arange(9).reshape(3, 3).oindex[[0, 2], [1, 2]]
+        array([[1, 2],
+               [7, 8]])
+        """
+        return sw._indexing.Indexer(self, sw._keys.OUTER)
+
+    @property
+    def vindex(self) -> sw._indexing.Indexer:
+        """Pointwise indexing: integer arrays broadcast, and their axes always come first.
+
+        >>> sw.zeros((4, 5, 6)).vindex[:, [0, 1], [2, 3]].shape
+        (2, 4)
+        """
+        return sw._indexing.Indexer(self, sw._keys.POINTWISE)
+
+    def _set_shape(self, shape: ShapeLike) -> None:
+        if not _engine.reshapes_as_view(self, shape, "C"):
+            raise AttributeError(
+                f"the strides {self.strides} do not allow the shape {shape} in place: use reshape()"
+            )
+        _engine.rebind(self, _engine.reshape(self, shape, "C"))
+
+    def setflags(
+        self, write: bool | None = None, align: bool | None = None, uic: bool | None = None
+    ) -> None:
+        """Allow or forbid writing. Alignment is a fact, and cannot be set against it.
+
+        >>> a = sw.zeros(2)
+        >>> a.setflags(write=False)
+        >>> a.flags.writeable
+        False
+        """
+        if uic:
+            raise ValueError("cannot set WRITEBACKIFCOPY flag to True")
+        if align and not self.flags.aligned:
+            raise ValueError("cannot set aligned flag of mis-aligned array to True")
+        if write and isinstance(self.base, ndarray) and not self.base.flags.writeable:
+            raise ValueError("cannot set WRITEABLE flag to True of a view of a read-only array")
+        if write is not None:
+            _engine.set_writable(self, bool(write))
+
+    def astype(
+        self,
+        dtype: DTypeLike,
+        order: str = "K",
+        casting: str = "unsafe",
+        subok: bool = True,
+        copy: bool = True,
+    ) -> ndarray:
+        """A copy cast to `dtype`; with `copy=False`, the array itself if it needs none.
+
+        >>> sw.array([1.7, -1.7]).astype(int)
+        array([ 1, -1])
+        """
+        if casting != "unsafe" and not _engine.can_cast(self.dtype, dtype, casting):
+            raise TypeError(
+                f"cannot cast array data from {self.dtype} to {sw.dtype(dtype)} "
+                f"according to the rule {casting!r}"
+            )
+        if copy and subok:
+            return _engine.astype(self, dtype, order or "K")
+        return sw.array(self, sw.dtype(dtype), copy=copy or None, order=order, subok=subok)
+
+    def copy(self, order: str = "C") -> ndarray:
+        """A copy with elements of its own.
+
+        >>> sw.zeros((2, 3)).T.copy().flags.c_contiguous
+        True
+        """
+        return _engine.astype(self, self.dtype, order or "C")
+
+    def view(self, dtype: DTypeLike = None, type: Any = None) -> ndarray:
+        """The same bytes as another dtype, or as another class of array.
+
+        >>> sw.array([1.0], sw.float32).view(sw.uint32)
+        array([1065353216], dtype=uint32)
+        """
+        if type is None and sw._conversion.is_array_class(dtype):
+            dtype, type = None, dtype
+        result = _engine.view(self, self.dtype if dtype is None else dtype)
+        return result if type is None else _engine.view_as_class(result, type)
+
+    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> ndarray:
+        """The elements in another shape; see `reshape`.
+
+        >>> sw.arange(6).reshape(2, -1).shape
+        (2, 3)
+        """
+        if not shape:
+            raise TypeError("reshape() needs a shape")
+        return sw.reshape(self, _unpacked(shape), order, copy=copy)
+
+    def transpose(self, *axes: Any) -> ndarray:
+        """A view with the axes permuted; see `transpose`.
+
+        >>> sw.zeros((2, 3, 4)).transpose(1, 2, 0).shape
+        (3, 4, 2)
+        """
+        return sw.transpose(self, _unpacked(axes) if axes else None)
+
+    def flatten(self, order: str = "C") -> ndarray:
+        """A copy of the elements as a vector.
+
+        >>> sw.array([[1, 2], [3, 4]]).flatten("F")
+        array([1, 3, 2, 4])
+        """
+        return _engine.ravel(self.copy(order), order or "C")
+
+    def resize(self, *new_shape: Any, refcheck: bool = True) -> None:
+        """Change shape and size in place; new elements are zero.
+
+        With `refcheck=False` it allows views, which then keep the old elements.
+
+        >>> a = sw.array([1, 2, 3])
+        >>> a.resize(2, 2)
+        >>> a.tolist()
+        [[1, 2], [3, 0]]
+        """
+        if new_shape and new_shape[0] is not None:
+            sw._shapes.resize_in_place(self, _unpacked(new_shape), refcheck)
+
+    def fill(self, value: Any) -> None:
+        """Set every element to one number.
+
+        >>> a = sw.empty(2)
+        >>> a.fill(7)
+        >>> a
+        array([7., 7.])
+        """
+        if sw.ndim(value) != 0:
+            raise ValueError(f"fill() takes one number, not an array of shape {sw.shape(value)}")
+        self[...] = value
+
+    def item(self, *index: Any) -> Any:
+        """One element as a Python number: the only one, or that at a flat or a full index.
+
+        >>> sw.array([[1, 2], [3, 4]]).item(2)
+        3
+        """
+        if len(index) == 1 and isinstance(index[0], tuple):
+            index = index[0]
+        if not index and self.size != 1:
+            raise ValueError(f"can only convert an array of size 1 to a scalar, not {self.shape}")
+        if len(index) == 1 and self.ndim != 1:
+            return self.flat[operator.index(index[0])].tolist()
+        if index and len(index) != self.ndim:
+            raise ValueError(f"an array of shape {self.shape} takes {self.ndim} indices, or one")
+        return self[tuple(map(operator.index, index)) or (0,) * self.ndim].tolist()
+
+    def tobytes(self, order: str = "C") -> bytes:
+        """A copy of the elements' bytes.
+
+        >>> sw.array([97, 98], sw.uint8).tobytes()
+        b'ab'
+        """
+        in_order = _engine.ravel(self, "C" if order in (None, "K", "k") else order)
+        return bytes(_engine.view(in_order, sw.uint8).data)
+
+    def sort(self, axis: int = -1, kind: Any = None, order: None = None, **options: Any) -> None:
+        """Sort in place; see `sort`.
+
+        >>> a = sw.array([3, 1, 2])
+        >>> a.sort()
+        >>> a
+        array([1, 2, 3])
+        """
+        self[...] = sw.sort(self, axis=operator.index(axis), kind=kind, order=order, **options)
+
+    def partition(
+        self, kth: ArrayLike, axis: int = -1, kind: Any = "introselect", order: None = None
+    ) -> None:
+        """Partition in place; see `partition`.
+
+        >>> a = sw.array([3, 1, 2])
+        >>> a.partition(1)
+        >>> a
+        array([1, 2, 3])
+        """
+        self[...] = sw.partition(self, kth, operator.index(axis), kind, order)
+
+    def compress(self, condition: ArrayLike, axis: int | None = None, out: Any = None) -> ndarray:
+        """The slices along `axis` where `condition` is true; see `compress`.
+
+        >>> sw.arange(3).compress([True, False, True])
+        array([0, 2])
+        """
+        return sw.compress(condition, self, axis, out)
+
+    def conjugate(self, out: Any = None, /) -> ndarray:
+        """The complex conjugate; a real array is its own.
+
+        >>> sw.array([1 + 2j]).conj()
+        array([1.-2.j])
+        """
+        if self.dtype.kind != "c" and out is None:
+            return self
+        return sw.conjugate(self, out=out)  # type: ignore[no-any-return]
+
+    conj = conjugate
+
+    def is_integer(self) -> bool:
+        """Whether the only element is a whole number.
+
+        >>> sw.array([2.0]).is_integer()
+        True
+        """
+        value = self.item()
+        if isinstance(value, complex):
+            raise TypeError("is_integer() takes a real number, not a complex one")
+        return isinstance(value, int) or bool(value.is_integer())
+
+    def to_device(self, device: str, /, *, stream: None = None) -> Self:
+        """The array itself, since "cpu" is the only device.
+
+        >>> sw.ones(1).to_device("cpu")
+        array([1.])
+        """
+        sw._conversion.check_device(device)
+        if stream is not None:
+            raise ValueError("the CPU has no streams")
+        return self
+
+    def __matmul__(self, other: ArrayLike) -> ndarray:
+        other = sw._conversion.convert_operand(other)
+        return sw.matmul(self, other) if isinstance(other, ndarray) else NotImplemented
+
+    def __rmatmul__(self, other: ArrayLike) -> ndarray:
+        other = sw._conversion.convert_operand(other)
+        return sw.matmul(other, self) if isinstance(other, ndarray) else NotImplemented
+
+    def __imatmul__(self, other: ArrayLike) -> Self:
+        product = self @ other
+        if product.shape != self.shape:
+            raise ValueError(f"@= cannot store a result of shape {product.shape} in {self.shape}")
+        self[...] = product.astype(self.dtype, casting="same_kind", copy=False)
+        return self
+
+    def __iter__(self) -> Iterator[ndarray]:
+        if self.ndim == 0:
+            raise TypeError("iteration over a 0-d array")
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value: object) -> bool:
+        return bool(sw.any(self == value))
+
+    def __complex__(self) -> complex:
+        return complex(float(self.real), float(self.imag))
+
+    def __round__(self, ndigits: SupportsIndex | None = None) -> Any:
+        if ndigits is None and self.ndim == 0:
+            return round(self.tolist())
+        return sw.round(self, operator.index(ndigits or 0))
+
+    def __copy__(self) -> ndarray:
+        return self.copy("K")
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> ndarray:
+        return self.copy("K")
+
+    def __array_namespace__(self, *, api_version: str | None = None) -> ModuleType:
+        sw._array_api.check_version(api_version)
+        return sw
+
+    __array__ = _numpy_interop.to_numpy
+    __reduce_ex__ = _pickling.reduce_array
+    __repr__ = _printing.repr_of
+    __str__ = _printing.str_of
+    __format__ = _printing.formatted

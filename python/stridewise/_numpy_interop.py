@@ -1,0 +1,100 @@
+"""Shares memory with NumPy, and through NumPy's protocols with other libraries."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _engine
+from ._dtypes import BFLOAT16, as_dtype
+from ._warnings import warn
+
+if TYPE_CHECKING:
+    from ._ndarray import ndarray
+
+_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
+
+
+def to_numpy(a: Any, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
+    """A NumPy array over the same memory, unless `dtype` or `copy` ask for other memory."""
+    if dtype is not None and np.dtype(dtype) != a.dtype:
+        if copy is False:
+            raise ValueError(f"unable to avoid a copy while casting {a.dtype} to {dtype}")
+        return to_numpy(a).astype(dtype)
+    if copy:
+        a = _engine.astype(a, a.dtype, "K")
+    if a.dtype == BFLOAT16:
+        return to_numpy(_engine.view(a, np.uint16)).view(BFLOAT16)
+    return np.asarray(memoryview(a))
+
+
+def from_numpy(source: np.ndarray[Any, Any]) -> ndarray:
+    """A view of a NumPy array's memory; a copy if that has the other byte order."""
+    dtype = as_dtype(source.dtype)
+    if source.dtype.isnative:
+        return _engine.from_buffer(source, dtype, source)
+    foreign = _engine.from_buffer(source, dtype, source)
+    native = _engine.astype(foreign, dtype, "C")
+    part_size = dtype.itemsize // 2 if dtype.kind == "c" else dtype.itemsize
+    parts = native.reshape(-1).view(np.uint8).reshape(-1, part_size)
+    parts[...] = parts[:, ::-1]
+    return native
+
+
+def _has_buffer(source: Any) -> bool:
+    try:
+        memoryview(source).release()
+    except TypeError:
+        return False
+    return True
+
+
+def convert_foreign(source: Any) -> Any:
+    """An array, a list or a Python number in place of an object that the engine cannot read."""
+    if isinstance(source, np.ndarray):
+        return from_numpy(source)
+    if isinstance(source, np.generic):
+        return from_numpy(np.asarray(source))
+    if isinstance(source, float | complex):
+        return complex(source) if isinstance(source, complex) else float(source)
+    if isinstance(source, range):
+        return _engine.arange(source.start, source.stop, source.step, None)
+    if not isinstance(source, str | bytes | dict | type):
+        if any(hasattr(source, name) for name in _ARRAY_PROTOCOLS) or _has_buffer(source):
+            return from_numpy(np.asarray(source))
+        if isinstance(source, Sequence) or all(
+            hasattr(source, name) for name in ("__len__", "__getitem__")
+        ):
+            return [source[i] for i in range(len(source))]
+    dtype = np.asarray(source).dtype if isinstance(source, str | bytes) else "object"
+    raise TypeError(
+        f"Stridewise has no dtype {dtype}, which a value of type {type(source).__name__} would need"
+    )
+
+
+def is_numpy_scalar(source: Any) -> bool:
+    return isinstance(source, np.generic)
+
+
+def wants_to_go_first(operand: Any) -> bool:
+    """Whether an operand, such as a Dask array, has ufuncs of its own, or refuses them."""
+    handler = getattr(type(operand), "__array_ufunc__", np.ndarray.__array_ufunc__)
+    return handler is not np.ndarray.__array_ufunc__
+
+
+def raw_bytes(buffer: Any) -> memoryview:
+    """The bytes of a contiguous buffer, as a vector."""
+    if getattr(buffer, "dtype", None) == BFLOAT16:
+        buffer = buffer.view(np.uint16)
+    view = memoryview(buffer)
+    if not view.contiguous:
+        raise ValueError("the buffer is not contiguous")
+    if view.nbytes == 0:
+        return memoryview(b"" if view.readonly else bytearray())
+    return (view if view.c_contiguous else np.asarray(view).T.data).cast("B")
+
+
+def warn_of_lost_imaginary_parts() -> None:
+    warn("Casting complex values to real discards the imaginary part", np.exceptions.ComplexWarning)

@@ -1,0 +1,52 @@
+"""The class of elementwise functions."""
+
+from typing import Any
+
+from . import _engine
+from ._typing import ArrayLike
+
+__all__ = ["ufunc"]
+
+_KEYWORDS = 'where=True, dtype=None, casting="same_kind", order="K"'
+
+
+class ufunc(_engine.Ufunc):
+    """An elementwise function that broadcasts and promotes its inputs.
+
+    Each takes `out=`, `where=`, `dtype=`, `casting=` and `order=`.
+
+    >>> sw.add([1, 2], 10, out=sw.zeros(2), where=[True, False])
+    array([11.,  0.])
+    """
+
+    __module__ = "stridewise"
+
+    def _describe(self, row: tuple[str, int, int, Any, str, str, str]) -> None:
+        """Take name and documentation from a row of the engine's table."""
+        name, self.nin, self.nout, self.identity, summary, example, result = row
+        self.__name__ = self.__qualname__ = name
+        self.nargs = self.nin + self.nout
+        self.signature = None
+        inputs = "x" if self.nin == 1 else ", ".join(f"x{i + 1}" for i in range(self.nin))
+        self.__doc__ = (
+            f"{name}({inputs}, /, out=None, *, {_KEYWORDS})\n\n{summary}\n\n"
+            f">>> print(sw.{name}({example}))\n{result}\n"
+        )
+
+    def __repr__(self) -> str:
+        return f"<ufunc '{self.__name__}'>"
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    def at(self, a: Any, indices: Any, b: ArrayLike = None, /) -> None:
+        """Update `a[indices]` in place, once for each time that an index occurs.
+
+        >>> counts = sw.zeros(3, int)
+        >>> sw.add.at(counts, [0, 2, 2], 1)
+        >>> counts
+        array([1, 0, 2])
+        """
+        if not hasattr(a, "shape"):
+            raise TypeError(f"{self.__name__}.at() updates an array, not a {type(a).__name__}")
+        _engine.apply_at(self, a, indices, b)

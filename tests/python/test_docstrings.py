@@ -1,0 +1,58 @@
+"""Every public function has an example, and every example holds."""
+
+import doctest
+import importlib
+import inspect
+import pkgutil
+
+import pytest
+
+import stridewise as sw
+
+MODULES = ["stridewise"] + [
+    module.name
+    for module in pkgutil.walk_packages(sw.__path__, "stridewise.")
+    if not module.name.endswith(("__main__", "_engine"))
+]
+
+
+def is_ours(value):
+    return (getattr(value, "__module__", None) or "").startswith("stridewise")
+
+
+def documented_objects():
+    """Each function, class, method and ufunc of the package, once."""
+    found = {}
+    for name in MODULES:
+        module = importlib.import_module(name)
+        found[id(module)] = name, module
+        for value in filter(is_ours, vars(module).values()):
+            members = vars(value).items() if inspect.isclass(value) else ()
+            prefix = getattr(value, "__name__", type(value).__name__)
+            found.setdefault(id(value), (f"{value.__module__}.{prefix}", value))
+            for member_name, member in members:
+                found.setdefault(id(member), (f"{prefix}.{member_name}", member))
+    return {
+        name: value.__doc__
+        for name, value in found.values()
+        if isinstance(value.__doc__, str) and ">>> " in value.__doc__ and "__doc__" not in name
+    }
+
+
+@pytest.mark.parametrize(("name", "text"), documented_objects().items(), ids=documented_objects())
+def test_example_holds(name, text):
+    example = doctest.DocTestParser().get_doctest(text, {"sw": sw}, name, None, 0)
+    assert doctest.DocTestRunner().run(example).failed == 0
+
+
+@pytest.mark.parametrize("name", [name for name in MODULES if "._" not in name])
+def test_public_functions_have_examples(name):
+    lacking = [
+        function_name
+        for function_name, value in vars(importlib.import_module(name)).items()
+        if not function_name.startswith("_")
+        and (inspect.isfunction(value) or isinstance(value, sw.ufunc))
+        and is_ours(value)
+        and ">>> " not in (value.__doc__ or "")
+    ]
+    assert lacking == []
