@@ -121,7 +121,7 @@ def fit(
 
 
 def series(form: Format) -> Iterator[str]:
-    """The members of Coefficients<T>. Each weight turns an error into one relative to the result."""
+    """The members of Coefficients<T>. The weights make errors relative to the result."""
 
     def member(name: str, curve: Curve, weight: Curve, span: Any, counts: tuple[int, int]) -> str:
         return form.member(name, fit(form, name, curve, weight, span, form.pick(*counts)))
@@ -304,7 +304,8 @@ def write(name: str, declarations: Iterable[str]) -> None:
     """Writes one header."""
     namespace = "stridewise::kernels::STRIDEWISE_TARGET::math"
     parts = [
-        "// Written by tools/fit_math_constants.py: change that script, not this file.\n#pragma once",
+        "// Written by tools/fit_math_constants.py: change that script, not this file.\n"
+        "#pragma once",
         '#include "kernels/vector.hpp"',
         f"namespace {namespace} {{",
         *declarations,
