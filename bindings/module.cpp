@@ -6,6 +6,7 @@ namespace stridewise::python {
 
 void bind_arrays(py::module_ module);
 void bind_indexing(py::module_ module);
+void bind_sorting(py::module_ module);
 
 Shape to_integers(py::handle object) {
   const auto to_integer = [](py::handle item) {
@@ -125,4 +126,5 @@ PYBIND11_MODULE(_engine, module) {
   bind_runtime(module);
   bind_arrays(module);
   bind_indexing(module);
+  bind_sorting(module.def_submodule("sorting"));
 }

@@ -34,6 +34,7 @@ from ._printing import *
 from ._runtime import *
 from ._scalars import *
 from ._shapes import *
+from ._sorting import *
 from ._ufunc import *
 from ._ufuncs import *
 

@@ -39,6 +39,11 @@ Tensor argpartition(const Tensor& a, const Operand& kth, std::int64_t axis = -1)
 Tensor searchsorted(const Tensor& a, const Operand& values, Side side = Side::left,
                     const std::optional<Tensor>& sorter = {});
 
+/// The float64 values at `x` of the polyline through the points (`xp`, `fp`), where `xp` ascends.
+/// Beyond its ends they are `left` and `right`, by default those at the ends.
+Tensor interp(const Tensor& x, const Tensor& xp, const Tensor& fp, std::optional<double> left = {},
+              std::optional<double> right = {});
+
 /// How often each number from 0 up occurs in a vector of integers, for at least `minlength`
 /// numbers. With `weights`, the float64 sum of each number's weights.
 Tensor bincount(const Tensor& x, const std::optional<Tensor>& weights = {},

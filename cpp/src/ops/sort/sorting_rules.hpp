@@ -39,6 +39,19 @@ void check_sorter(const SmallVector<Dim>& sorter, DType dtype, const SmallVector
   }
 }
 
+/// The result of `interp` has the shape of `x`, and is float64.
+template <class Dim>
+void check_interp(const SmallVector<Dim>& xp, const SmallVector<Dim>& fp,
+                  std::initializer_list<DType> dtypes) {
+  for (const DType dtype : dtypes) {
+    if (is_complex(dtype)) fail<TypeError>({"interp needs real coordinates, not ", dtype});
+  }
+  if (xp.size() != 1 || fp.size() != 1 || xp[0] != fp[0]) {
+    fail<ValueError>({"xp and fp must be vectors of one length, but got shapes ", xp, " and ", fp});
+  }
+  if (xp[0] == 0) fail<ValueError>({"interp needs at least one point in xp"});
+}
+
 /// The length of the result of `bincount` depends on the values.
 template <class Dim>
 void check_bincount(const SmallVector<Dim>& shape, DType dtype, int64_t minlength) {
