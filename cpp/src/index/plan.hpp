@@ -192,6 +192,11 @@ void check_assignable(const SmallVector<Dim>& value, std::span<const BasicIndex<
     fail<TypeError>({"assignment through a mask of every axis takes a 0 or 1-dimensional value, ",
                      "not one of shape ", value});
   }
+  bool is_element = plan.view.ndim() == 0;
+  for (const auto& item : key) is_element = is_element && item.kind() != IndexKind::ellipsis;
+  if (is_element && !value.empty()) {
+    fail<ValueError>({"setting an array element with a sequence, of shape ", value});
+  }
   if (plan.has_arrays && !may_fill(value, plan.view.shape)) {
     fail<ValueError>({"shape mismatch: value array of shape ", value,
                       " could not be broadcast to indexing result of shape ", plan.view.shape});

@@ -1,0 +1,150 @@
+"""Every ufunc gives NumPy's values and warnings, on ordinary and on special inputs."""
+
+import itertools
+
+import numpy as np
+import pytest
+from oracle import BFLOAT16, COMPLEX, DTYPES, FLOATS, INTEGERS, assert_same, outcome, random_values
+
+import stridewise as sw
+
+NAMES = sorted(set(sw._ufuncs.BY_NAME) - {"clip", "where"})
+ROUNDED = {
+    *(name for name in NAMES if name.startswith(("exp", "log1", "log2", "logadd", "arc"))),
+    *("log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "power", "float_power", "cbrt", "hypot"),
+}
+# Which of two equal zeros NumPy picks depends on its instruction set.
+PICKS_A_ZERO = {"maximum", "minimum", "fmax", "fmin"}
+
+
+def special_values(dtype):
+    dtype = np.dtype(dtype)
+    if dtype.kind == "b":
+        return np.array([False, True])
+    if dtype.kind in "iu":
+        low, high, bits = np.iinfo(dtype).min, np.iinfo(dtype).max, 8 * dtype.itemsize
+        values = {low, low + 1, -7, -2, -1, 0, 1, 2, 3, 7, bits - 1, bits, high - 1, high}
+        return np.array(sorted(value for value in values if value >= low), dtype)
+    if dtype.kind == "c":
+        parts = [0, 1, -2.5, 0.5]
+        return np.array([complex(re, im) for re in parts for im in parts], dtype)
+    info = np.finfo(dtype)
+    sizes = [0, info.smallest_subnormal, info.tiny, 0.1, 0.5, 1, 1.5, 2, 2.5, 7, info.max, np.inf]
+    return np.array([*sizes, *(-float(size) for size in sizes), np.nan], dtype)
+
+
+def grid(name, dtype, other=None):
+    """Every combination of special values, as dense vectors."""
+    dtypes = [dtype, other or ("int32" if name == "ldexp" else dtype)][: getattr(np, name).nin]
+    return [each.flatten() for each in np.meshgrid(*map(special_values, dtypes))]
+
+
+def check(name, *inputs):
+    got, want = outcome(getattr(sw, name), *inputs), outcome(getattr(np, name), *inputs)
+    note = (name, *(getattr(each, "dtype", each) for each in inputs))
+    if isinstance(want, Exception) or (want[0] if isinstance(want, tuple) else want).dtype.kind in "biu":
+        return assert_same(got, want, note=note)
+    is_complex = any(np.iscomplexobj(each) for each in inputs)
+    if name in ROUNDED or is_complex:
+        info = np.finfo(want.dtype)
+        slack = 300 if is_complex and "power" in name else 6
+        atol = float(4 * info.eps if is_complex or "logadd" in name else 4 * info.smallest_subnormal)
+        if is_complex:
+            # Parts may cancel, so the error is measured against the whole number.
+            assert (got.shape, got.dtype) == (want.shape, want.dtype), note
+            is_close = outcome(np.isclose, got, want, slack * float(info.eps), atol)
+            assert (is_close | ~np.isfinite(want) & ~np.isfinite(np.asarray(got))).all(), note
+            return None
+        return assert_same(got, want, rtol=slack * float(info.eps), atol=atol, note=note)
+    assert_same(got, want, note=note)
+    for ours, theirs in zip(*([got, want] if isinstance(want, tuple) else [[got], [want]]), strict=True):
+        if theirs.dtype.kind == "f" and name not in PICKS_A_ZERO:
+            differs = np.signbit(np.asarray(ours)) != np.signbit(theirs)
+            assert not (differs & ~np.isnan(theirs)).any(), note
+    return None
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_special_values(name):
+    for dtype in DTYPES:
+        inputs = grid(name, dtype)
+        if name == "reciprocal" and dtype in ["bool", *INTEGERS]:
+            inputs = [inputs[0][inputs[0] != 0]]  # 1 / 0 is a cast out of range.
+        if name == "power" and dtype in INTEGERS:
+            check(name, *inputs)
+            inputs = [each[inputs[1] >= 0] for each in inputs]
+        check(name, *inputs)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_ordinary_values_at_every_length_of_tail(rng, name):
+    for dtype, length in zip(DTYPES * 2, rng.integers(1, 200, 2 * len(DTYPES)), strict=True):
+        inputs = [random_values(rng, length, dtype) for _ in range(getattr(np, name).nin)]
+        if dtype in COMPLEX:
+            inputs = [each / 8 for each in inputs]
+        if name == "ldexp":
+            inputs[1] = random_values(rng, length, "int8")
+        if name == "reciprocal":
+            inputs[0][inputs[0] == 0] = 1
+        check(name, *inputs)
+
+
+@pytest.mark.parametrize("name", ["floor_divide", "remainder", "power", "left_shift", "less"])
+@pytest.mark.parametrize("dtype", INTEGERS + FLOATS)
+def test_one_second_operand_for_all(rng, name, dtype):
+    first = np.concatenate([special_values(dtype), random_values(rng, 100, dtype)])
+    seconds = special_values(dtype)
+    if dtype in INTEGERS:
+        limits = np.iinfo(dtype)
+        wide = rng.integers(limits.min, limits.max, 300, dtype)
+        first = np.concatenate([first, wide])
+        seconds = np.concatenate([seconds, wide[:20] >> rng.integers(0, limits.bits, 20).astype(dtype)])
+    for second in seconds:
+        # For float16 alone, NumPy does not take ** 0.5 for a square root.
+        if (name, dtype, second) != ("power", "float16", 0.5):
+            check(name, first, second)
+
+
+@pytest.mark.parametrize("name", ["equal", "not_equal", "less", "less_equal", "greater_equal"])
+def test_comparisons_are_exact_across_signs_and_with_nan(name):
+    for pair in itertools.permutations(["int64", "uint64", "int8"], 2):
+        check(name, *grid(name, *pair))
+    for dtype, number in itertools.product(INTEGERS, (-1, 256, 2**63, 2**64, -(2**63) - 1, 10**400)):
+        check(name, special_values(dtype), number)
+        check(name, number, special_values(dtype))
+    parts = [1, 2, np.nan, np.inf, -np.inf]
+    values = np.array([complex(re, im) for re in parts for im in parts])
+    check(name, values[:, None], values)
+
+
+def raised_flags(xp, name, inputs):
+    seen = set()
+    with xp.errstate(all="call", under="ignore", call=lambda cause, _: seen.add(cause)):
+        getattr(xp, name)(*inputs)
+    return seen
+
+
+@pytest.mark.parametrize("name", sorted(set(NAMES) - ROUNDED - {"reciprocal"}))
+@pytest.mark.parametrize("dtype", ["int8", "int32", "int64", "uint64", "float32", "float64"])
+def test_floating_point_errors_are_numpys(name, dtype):
+    for values in zip(*grid(name, dtype), strict=True):
+        inputs = [np.full(19, value) for value in values]
+        want = outcome(raised_flags, np, name, inputs)
+        got = outcome(raised_flags, sw, name, inputs)
+        assert got == want or isinstance(want, TypeError) is isinstance(got, TypeError) is True, values
+
+
+@pytest.mark.parametrize("name", ["add", "multiply", "divide", "sqrt", "maximum", "less", "floor"])
+def test_bfloat16_rounds_like_ml_dtypes(rng, name):
+    bits = rng.integers(0, 2**16, (getattr(np, name).nin, 5000), "uint16")
+    inputs = list(bits.view(BFLOAT16))
+    assert_same(outcome(getattr(sw, name), *inputs), outcome(getattr(np, name), *inputs))
+
+
+def test_numpys_numeric_ufuncs_and_the_stub_are_complete():
+    numpys = {name for name in np.__all__ if isinstance(getattr(np, name), np.ufunc)}
+    products = {"matmul", "matvec", "vecdot", "vecmat"}
+    assert set(sw._ufuncs.__all__) == numpys - products - {"isnat"}
+    with open(sw._ufuncs.__file__ + "i") as stub:
+        declared = {line.split(":")[0] for line in stub if line.endswith(": _ufunc\n")}
+    assert declared == set(sw._ufuncs.__all__)
