@@ -6,6 +6,7 @@ namespace stridewise::python {
 
 void bind_arrays(py::module_ module);
 void bind_indexing(py::module_ module);
+void bind_reductions(py::module_ module);
 void bind_sorting(py::module_ module);
 
 Shape to_integers(py::handle object) {
@@ -126,5 +127,6 @@ PYBIND11_MODULE(_engine, module) {
   bind_runtime(module);
   bind_arrays(module);
   bind_indexing(module);
+  bind_reductions(module.def_submodule("reductions"));
   bind_sorting(module.def_submodule("sorting"));
 }

@@ -29,8 +29,11 @@ from ._flat import *
 from ._float_errors import *
 from ._indexing import *
 from ._keys import *
+from ._moments import *
+from ._nan_reductions import *
 from ._ndarray import *
 from ._printing import *
+from ._reductions import *
 from ._runtime import *
 from ._scalars import *
 from ._shapes import *

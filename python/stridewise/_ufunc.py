@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import _engine
+from . import _engine, _ufunc_reductions
 from ._typing import ArrayLike
 
 __all__ = ["ufunc"]
@@ -20,6 +20,11 @@ class ufunc(_engine.Ufunc):
     """
 
     __module__ = "stridewise"
+
+    reduce = _ufunc_reductions.reduce
+    accumulate = _ufunc_reductions.accumulate
+    reduceat = _ufunc_reductions.reduceat
+    outer = _ufunc_reductions.outer
 
     def _describe(self, row: tuple[str, int, int, Any, str, str, str]) -> None:
         """Take name and documentation from a row of the engine's table."""
