@@ -5,6 +5,7 @@
 namespace stridewise::python {
 
 void bind_arrays(py::module_ module);
+void bind_capsules(py::module_ module);
 void bind_indexing(py::module_ module);
 void bind_reductions(py::module_ module);
 void bind_sorting(py::module_ module);
@@ -126,6 +127,7 @@ PYBIND11_MODULE(_engine, module) {
   module.def("operations", operations);
   bind_runtime(module);
   bind_arrays(module);
+  bind_capsules(module);
   bind_indexing(module);
   bind_reductions(module.def_submodule("reductions"));
   bind_sorting(module.def_submodule("sorting"));

@@ -22,6 +22,7 @@ from . import exceptions as exceptions
 from ._constants import *
 from ._conversion import *
 from ._creation import *
+from ._dlpack import *
 from ._dtypes import *
 from ._elementwise import *
 from ._explain import *

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import stridewise as sw
 
-from . import _engine, _numpy_interop, _pickling, _printing
+from . import _dlpack, _engine, _numpy_interop, _pickling, _printing
 from ._flags import Flags
 from ._methods import FunctionMethods
 from ._typing import ArrayLike, DTypeLike, ShapeLike
@@ -393,6 +393,8 @@ class ndarray(_engine.Array, FunctionMethods):
         return sw
 
     __array__ = _numpy_interop.to_numpy
+    __dlpack__ = _dlpack.export
+    __dlpack_device__ = _dlpack.device_of
     __reduce_ex__ = _pickling.reduce_array
     __repr__ = _printing.repr_of
     __str__ = _printing.str_of

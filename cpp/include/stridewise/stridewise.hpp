@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stridewise/creation.hpp"
+#include "stridewise/dlpack.hpp"
 #include "stridewise/elementwise.hpp"
 #include "stridewise/error.hpp"
 #include "stridewise/indexing.hpp"
