@@ -32,6 +32,10 @@ struct RandomKernels {
   /// The blocks whose counters have `stream` as upper half and count up from `first` in the lower.
   void (*philox)(char* to, std::uint64_t key, std::uint64_t stream, std::uint64_t first,
                  std::int64_t blocks);
+  /// `to[i] = lowest + (words[i] * bound >> 32)` for 32-bit words. Returns the least lower half of
+  /// those products, which tells whether one of them has to be drawn again.
+  std::uint32_t (*scale_words)(std::uint64_t* to, const char* words, std::int64_t count,
+                               std::uint64_t lowest, std::uint32_t bound);
   SampleLoops float32;
   SampleLoops float64;
 };

@@ -126,13 +126,26 @@ __int128_t exact_value(const Scalar& integer) {
   return value.item<int64_t>();
 }
 
+/// What `below` gives for a whole chunk, in vectors, unless it would reject a word.
+template <class Word>
+bool scale_without_rejection(uint64_t* to, const char* words, int64_t count, uint64_t lowest,
+                             Word bound) {
+  if constexpr (sizeof(Word) == 4) {
+    return kernels::random_kernels().scale_words(to, words, count, lowest, bound) >=
+           (0 - bound) % bound;
+  }
+  return false;
+}
+
 template <class Word>
 void fill_integers(Stream stream, const Tensor& result, uint64_t lowest, Word bound) {
   const kernels::CastLoop cast = kernels::cast_loop(DType::uint64, result.dtype());
   for_each_chunk(stream, result.size(), parallel_for, [=, &result](const Chunk& chunk) {
     RandomBits bits(chunk, sizeof(Word));
     uint64_t values[chunk_size];
-    for (int64_t i = 0; i < chunk.count; ++i) values[i] = lowest + bits.below(bound);
+    if (!scale_without_rejection(values, bits.words(), chunk.count, lowest, bound)) {
+      for (int64_t i = 0; i < chunk.count; ++i) values[i] = lowest + bits.below(bound);
+    }
     cast(chunk.place_in(result), reinterpret_cast<char*>(values), chunk.count);
   });
 }

@@ -73,6 +73,18 @@ void philox(char* to, uint64_t key, uint64_t stream, uint64_t first, int64_t blo
   }
 }
 
+uint32_t scale_words(uint64_t* to, const char* words, int64_t count, uint64_t lowest,
+                     uint32_t bound) {
+  uint32_t least = UINT32_MAX;
+  STRIDEWISE_INDEPENDENT
+  for (int64_t i = 0; i < count; ++i) {
+    const auto word = read<uint32_t>(words, i);
+    to[i] = lowest + ((uint64_t{word} * bound) >> 32);
+    least = word * bound < least ? word * bound : least;
+  }
+  return least;
+}
+
 template <class T>
 using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
 
@@ -198,7 +210,8 @@ constexpr SampleLoops sample_loops{uniform<T>, normal<T>, exponential<T>, bernou
 }  // namespace
 
 const RandomKernels& random_kernels() {
-  static constexpr RandomKernels table{philox, sample_loops<float>, sample_loops<double>};
+  static constexpr RandomKernels table{philox, scale_words, sample_loops<float>,
+                                       sample_loops<double>};
   return table;
 }
 
