@@ -9,6 +9,8 @@ void bind_capsules(py::module_ module);
 void bind_indexing(py::module_ module);
 void bind_reductions(py::module_ module);
 void bind_sorting(py::module_ module);
+void bind_joining(py::module_ module);
+void bind_random(py::module_ module);
 
 Shape to_integers(py::handle object) {
   const auto to_integer = [](py::handle item) {
@@ -131,4 +133,6 @@ PYBIND11_MODULE(_engine, module) {
   bind_indexing(module);
   bind_reductions(module.def_submodule("reductions"));
   bind_sorting(module.def_submodule("sorting"));
+  bind_joining(module.def_submodule("joining"));
+  bind_random(module.def_submodule("random"));
 }

@@ -19,28 +19,47 @@ from . import _indexing as _indexing
 from . import _keys as _keys
 from . import _shapes as _shapes
 from . import exceptions as exceptions
+from . import lib as lib
+from . import random as random
+from ._choosing import *
+from ._closeness import *
 from ._constants import *
 from ._conversion import *
 from ._creation import *
+from ._differences import *
 from ._dlpack import *
 from ._dtypes import *
+from ._editing import *
 from ._elementwise import *
 from ._explain import *
+from ._files import *
 from ._flat import *
 from ._float_errors import *
+from ._grids import *
 from ._indexing import *
+from ._iteration import *
+from ._joining import *
 from ._keys import *
+from ._matrices import *
 from ._moments import *
 from ._nan_reductions import *
 from ._ndarray import *
+from ._numerics import *
+from ._padding import *
+from ._positions import *
 from ._printing import *
+from ._ranges import *
+from ._rearranging import *
 from ._reductions import *
 from ._runtime import *
 from ._scalars import *
 from ._shapes import *
 from ._sorting import *
+from ._splitting import *
 from ._ufunc import *
 from ._ufuncs import *
+from ._windows import *
+from .random._bernoulli import bernoulli as bernoulli
 
 __version__ = "0.1.0"
 __array_api_version__ = _array_api.VERSION

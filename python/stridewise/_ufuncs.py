@@ -34,4 +34,4 @@ for _row in _engine.operations():
 _public = {name: each for name, each in BY_NAME.items() if name not in _WRAPPED}
 _public |= {alias: BY_NAME[name] for alias, name in _ALIASES.items()}
 globals().update(_public)
-__all__ = sorted(_public)  # noqa: PLE0605
+__all__ = sorted(_public)

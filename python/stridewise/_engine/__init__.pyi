@@ -5,6 +5,9 @@ import numpy as np
 
 from stridewise._ndarray import ndarray
 
+from . import joining as joining
+from . import random as random
+
 _Integers: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 _ArrayT = TypeVar("_ArrayT", bound=ndarray)
 

@@ -1,0 +1,43 @@
+"""Reading the arguments that may be a number, a sequence or an array."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from . import _engine
+from ._conversion import asarray
+from ._dtypes import as_dtype, result_type
+from ._ndarray import ndarray
+from ._typing import ArrayLike, DTypeLike
+
+MAX_NDIM = 64
+
+
+def as_tuple(value: Any) -> tuple[Any, ...]:
+    """Return the items of a sequence or a vector, or a single value as the only item."""
+    if type(value) is int:
+        return (value,)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return tuple(value) if isinstance(value, Iterable) else (value,)
+
+
+def as_operand(value: ArrayLike) -> Any:
+    """Convert to an array, but leave a Python number, which has no dtype of its own."""
+    return value if type(value) in (int, float, complex) else asarray(value)
+
+
+def as_common_arrays(values: Iterable[ArrayLike]) -> list[ndarray]:
+    """Convert to arrays, of which those from Python numbers take the dtype common to all."""
+    items = [as_operand(value) for value in values]
+    if all(isinstance(item, ndarray) for item in items):
+        return items
+    common = result_type(*items)
+    return [item if isinstance(item, ndarray) else asarray(item, common) for item in items]
+
+
+def check_cast(source: DTypeLike, target: DTypeLike, casting: str) -> None:
+    """Raise TypeError unless `casting` allows a cast between two dtypes."""
+    if not _engine.can_cast(source, target, casting):
+        raise TypeError(
+            f"cannot cast from {as_dtype(source)} to {as_dtype(target)} under the rule {casting!r}"
+        )

@@ -1,0 +1,210 @@
+"""Joining arrays along an old or a new axis."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from . import _engine
+from ._arguments import MAX_NDIM, as_common_arrays, check_cast
+from ._conversion import asanyarray, asarray, deliver
+from ._ndarray import ndarray
+from ._shapes import ravel
+from ._typing import ArrayLike, DTypeLike
+
+__all__ = [
+    "atleast_1d",
+    "atleast_2d",
+    "atleast_3d",
+    "block",
+    "column_stack",
+    "concat",
+    "concatenate",
+    "dstack",
+    "hstack",
+    "stack",
+    "vstack",
+]
+
+_Arrays = Sequence[ArrayLike] | ndarray
+
+
+def _as_sequence(arrays: _Arrays) -> Iterable[ArrayLike]:
+    if not hasattr(arrays, "__getitem__") or isinstance(arrays, dict):
+        raise TypeError(f"arrays to join must be a sequence, not {type(arrays).__name__}")
+    return arrays
+
+
+def _join(
+    primitive: Callable[[list[ArrayLike], int, DTypeLike], ndarray],
+    parts: list[ArrayLike],
+    axis: int,
+    out: ndarray | None,
+    dtype: DTypeLike,
+    casting: str,
+) -> ndarray:
+    if out is not None:
+        if dtype is not None:
+            raise TypeError("arrays are joined with `out` or with `dtype`, but both were given")
+        dtype = asarray(out).dtype
+    result = primitive(parts, axis, dtype)
+    if dtype is not None or casting != "same_kind":
+        for part in parts:
+            check_cast(asarray(part).dtype, result.dtype, casting)
+    return deliver(result, out)
+
+
+def concatenate(
+    arrays: _Arrays,
+    /,
+    axis: int | None = 0,
+    out: ndarray | None = None,
+    *,
+    dtype: DTypeLike = None,
+    casting: str = "same_kind",
+) -> ndarray:
+    """Join arrays along an existing axis, or flattened if `axis` is None.
+
+    >>> sw.concatenate([[1, 2], [3]])
+    array([1, 2, 3])
+    """
+    if axis is None:
+        parts = [ravel(part) for part in as_common_arrays(_as_sequence(arrays))]
+    else:
+        parts = list(_as_sequence(arrays))
+    return _join(
+        _engine.joining.concatenate, parts, 0 if axis is None else axis, out, dtype, casting
+    )
+
+
+concat = concatenate
+
+
+def stack(
+    arrays: _Arrays,
+    axis: int = 0,
+    out: ndarray | None = None,
+    *,
+    dtype: DTypeLike = None,
+    casting: str = "same_kind",
+) -> ndarray:
+    """Join arrays of one shape along a new axis.
+
+    >>> sw.stack([[1, 2], [3, 4]], axis=1).tolist()
+    [[1, 3], [2, 4]]
+    """
+    parts = list(_as_sequence(arrays))
+    return _join(_engine.joining.stack, parts, axis, out, dtype, casting)
+
+
+def with_leading_axes(a: ArrayLike, ndim: int) -> ndarray:
+    """Put axes of length 1 in front of an array until it has `ndim` axes."""
+    given = asanyarray(a)
+    return given if given.ndim >= ndim else given[(None,) * (ndim - given.ndim)]
+
+
+def _as_volume(a: ArrayLike) -> ndarray:
+    given = with_leading_axes(a, 2)
+    return given[..., None] if given.ndim == 2 else given
+
+
+def _one_or_tuple(arrays: list[ndarray]) -> Any:
+    return arrays[0] if len(arrays) == 1 else tuple(arrays)
+
+
+def atleast_1d(*arys: ArrayLike) -> Any:
+    """View each input with one axis or more. Several inputs give a tuple.
+
+    >>> sw.atleast_1d(5)
+    array([5])
+    """
+    return _one_or_tuple([with_leading_axes(a, 1) for a in arys])
+
+
+def atleast_2d(*arys: ArrayLike) -> Any:
+    """View each input with two axes or more. Several inputs give a tuple.
+
+    >>> sw.atleast_2d([1, 2])
+    array([[1, 2]])
+    """
+    return _one_or_tuple([with_leading_axes(a, 2) for a in arys])
+
+
+def atleast_3d(*arys: ArrayLike) -> Any:
+    """View each input with three axes or more. Several inputs give a tuple.
+
+    >>> sw.atleast_3d([1, 2]).shape
+    (1, 2, 1)
+    """
+    return _one_or_tuple([_as_volume(a) for a in arys])
+
+
+def vstack(tup: _Arrays, *, dtype: DTypeLike = None, casting: str = "same_kind") -> ndarray:
+    """Join arrays along the first axis, with vectors as rows.
+
+    >>> sw.vstack([[1, 2], [3, 4]]).tolist()
+    [[1, 2], [3, 4]]
+    """
+    parts = [with_leading_axes(a, 2) for a in _as_sequence(tup)]
+    return _join(_engine.joining.concatenate, parts, 0, None, dtype, casting)
+
+
+def hstack(tup: _Arrays, *, dtype: DTypeLike = None, casting: str = "same_kind") -> ndarray:
+    """Join arrays along the second axis, or vectors end to end.
+
+    >>> sw.hstack([[1, 2], 3])
+    array([1, 2, 3])
+    """
+    parts = [with_leading_axes(a, 1) for a in _as_sequence(tup)]
+    axis = 1 if parts and parts[0].ndim > 1 else 0
+    return _join(_engine.joining.concatenate, parts, axis, None, dtype, casting)
+
+
+def dstack(tup: _Arrays) -> ndarray:
+    """Join arrays along the third axis, as the channels of an image.
+
+    >>> sw.dstack([sw.ones((4, 5))] * 3).shape
+    (4, 5, 3)
+    """
+    return concatenate([_as_volume(a) for a in _as_sequence(tup)], 2)
+
+
+def _as_columns(a: ArrayLike) -> ndarray:
+    """View a number or a vector as a column, and leave other arrays as they are."""
+    given = with_leading_axes(a, 1)
+    return given[:, None] if given.ndim == 1 else given
+
+
+def column_stack(tup: _Arrays) -> ndarray:
+    """Join arrays along the second axis, with vectors as columns.
+
+    >>> sw.column_stack([[1, 2], [3, 4]]).tolist()
+    [[1, 3], [2, 4]]
+    """
+    return concatenate([_as_columns(a) for a in _as_sequence(tup)], 1)
+
+
+def block(arrays: Any) -> ndarray:
+    """Assemble an array from nested lists of blocks. The innermost lists join the last axis.
+
+    >>> sw.block([[sw.eye(2, dtype=int), sw.full((2, 1), 7)], [8, 8, 9]]).tolist()
+    [[1, 0, 7], [0, 1, 7], [8, 8, 9]]
+    """
+    depth, first = 0, arrays
+    while isinstance(first, list) and first:
+        depth, first = depth + 1, first[0]
+        if depth > MAX_NDIM:
+            raise ValueError(f"lists of blocks are nested more than {MAX_NDIM} levels deep")
+    return _assemble(arrays, depth, depth) if depth else _assemble(arrays, 0, 0).copy("K")
+
+
+def _assemble(blocks: Any, levels_left: int, depth: int) -> ndarray:
+    if isinstance(blocks, tuple):
+        raise TypeError("blocks are arranged with lists, not tuples")
+    if isinstance(blocks, list) and not blocks:
+        raise ValueError("a list of blocks cannot be empty")
+    if isinstance(blocks, list) != (levels_left > 0):
+        raise ValueError(f"list depths are mismatched: not every block is {depth} lists deep")
+    if levels_left == 0:
+        return with_leading_axes(blocks, depth)
+    parts = [_assemble(inner, levels_left - 1, depth) for inner in blocks]
+    ndim = max(part.ndim for part in parts)
+    return concatenate([with_leading_axes(part, ndim) for part in parts], -levels_left)

@@ -1,0 +1,219 @@
+"""Diagonals and triangles of matrices."""
+
+import operator
+
+from ._conversion import asarray
+from ._creation import _checked_order, arange, zeros
+from ._indexing import _writable, nonzero, put, where
+from ._ndarray import ndarray
+from ._scalars import int16, int64
+from ._shapes import diagonal, ravel
+from ._typing import ArrayLike, DTypeLike
+
+__all__ = [
+    "diag",
+    "diag_indices",
+    "diag_indices_from",
+    "diagflat",
+    "eye",
+    "fill_diagonal",
+    "identity",
+    "tri",
+    "tril",
+    "tril_indices",
+    "tril_indices_from",
+    "triu",
+    "triu_indices",
+    "triu_indices_from",
+]
+
+
+def _on_diagonal(values: ArrayLike, rows: int, columns: int, k: int, dtype: DTypeLike) -> ndarray:
+    """Return a matrix of zeros with `values` on diagonal `k`."""
+    result = zeros((rows, columns), dtype)
+    # Among these rows, the diagonal is an even walk through the flat elements.
+    crossed = result[max(-k, 0) :][: max(columns - max(k, 0), 0)]
+    crossed.reshape(-1)[max(k, 0) :: columns + 1] = values
+    return result
+
+
+def eye(
+    N: int,
+    M: int | None = None,
+    k: int = 0,
+    dtype: DTypeLike = float,
+    order: str = "C",
+    *,
+    device: str | None = None,
+) -> ndarray:
+    """Return an `N` by `M` matrix with ones on diagonal `k`; positive ones lie above the main one.
+
+    >>> sw.eye(2, 3, k=1, dtype=int).tolist()
+    [[0, 1, 0], [0, 0, 1]]
+    """
+    columns, k = N if M is None else M, operator.index(k)
+    if _checked_order(order, device) in ("F", "f"):
+        return _on_diagonal(1, columns, N, -k, dtype).T
+    return _on_diagonal(1, N, columns, k, dtype)
+
+
+def identity(n: int, dtype: DTypeLike = None) -> ndarray:
+    """Return the square matrix with ones on its main diagonal.
+
+    >>> sw.identity(2).tolist()
+    [[1.0, 0.0], [0.0, 1.0]]
+    """
+    return eye(n, dtype=dtype)
+
+
+def diag(v: ArrayLike, k: int = 0) -> ndarray:
+    """Make a matrix with a vector on diagonal `k`, or view that diagonal of a matrix.
+
+    >>> sw.diag([1, 2]).tolist()
+    [[1, 0], [0, 2]]
+    """
+    v, k = asarray(v), operator.index(k)
+    if v.ndim == 2:
+        return diagonal(v, k)
+    if v.ndim != 1:
+        raise ValueError(f"diag takes a vector or a matrix, not shape {v.shape}")
+    side = v.shape[0] + abs(k)
+    return _on_diagonal(v, side, side, k, v.dtype)
+
+
+def diagflat(v: ArrayLike, k: int = 0) -> ndarray:
+    """Make a matrix with all elements of an array on diagonal `k`.
+
+    >>> sw.diagflat([[1], [2]]).tolist()
+    [[1, 0], [0, 2]]
+    """
+    return diag(ravel(v), k)
+
+
+def _on_or_below(rows: int, columns: int, k: int) -> ndarray:
+    # Narrow integers compare several times faster.
+    reach = abs(rows) + abs(columns) + abs(k)
+    dtype = int16 if reach < 2**15 else int64
+    return arange(rows, dtype=dtype)[:, None] >= arange(-k, columns - k, dtype=dtype)
+
+
+def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float) -> ndarray:
+    """Return an `N` by `M` matrix with ones on and below diagonal `k`.
+
+    >>> sw.tri(2, 3, dtype=int).tolist()
+    [[1, 0, 0], [1, 1, 0]]
+    """
+    return _on_or_below(N, N if M is None else M, operator.index(k)).astype(dtype, copy=False)
+
+
+def _triangle_of(m: ndarray, k: int) -> ndarray:
+    if m.ndim == 0:
+        raise TypeError("a zero-dimensional array has no triangles")
+    return _on_or_below(m.shape[-2:][0], m.shape[-1], operator.index(k))
+
+
+def tril(m: ArrayLike, k: int = 0) -> ndarray:
+    """Copy a matrix, or a stack of them, with zeros above diagonal `k`.
+
+    >>> sw.tril([[1, 2], [3, 4]]).tolist()
+    [[1, 0], [3, 4]]
+    """
+    m = asarray(m)
+    lower: ndarray = where(_triangle_of(m, k), m, zeros((), m.dtype))
+    return lower
+
+
+def triu(m: ArrayLike, k: int = 0) -> ndarray:
+    """Copy a matrix, or a stack of them, with zeros below diagonal `k`.
+
+    >>> sw.triu([[1, 2], [3, 4]]).tolist()
+    [[1, 2], [0, 4]]
+    """
+    m = asarray(m)
+    upper: ndarray = where(_triangle_of(m, k - 1), zeros((), m.dtype), m)
+    return upper
+
+
+def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
+    """Return the rows and columns on and below diagonal `k` of an `n` by `m` matrix.
+
+    >>> sw.tril_indices(2)
+    (array([0, 1, 1]), array([0, 0, 1]))
+    """
+    return nonzero(tri(n, m, k, bool))
+
+
+def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
+    """Return the rows and columns on and above diagonal `k` of an `n` by `m` matrix.
+
+    >>> sw.triu_indices(2)
+    (array([0, 0, 1]), array([0, 1, 1]))
+    """
+    return nonzero(~tri(n, m, k - 1, bool))
+
+
+def _matrix_shape(arr: ArrayLike) -> tuple[int, ...]:
+    shape = asarray(arr).shape
+    if len(shape) != 2:
+        raise ValueError(f"the array must be a matrix, but has shape {shape}")
+    return shape
+
+
+def tril_indices_from(arr: ArrayLike, k: int = 0) -> tuple[ndarray, ...]:
+    """Return `tril_indices` for the shape of a matrix.
+
+    >>> sw.tril_indices_from(sw.ones((2, 2)), -1)
+    (array([1]), array([0]))
+    """
+    rows, columns = _matrix_shape(arr)
+    return tril_indices(rows, k, columns)
+
+
+def triu_indices_from(arr: ArrayLike, k: int = 0) -> tuple[ndarray, ...]:
+    """Return `triu_indices` for the shape of a matrix.
+
+    >>> sw.triu_indices_from(sw.ones((2, 2)), 1)
+    (array([0]), array([1]))
+    """
+    rows, columns = _matrix_shape(arr)
+    return triu_indices(rows, k, columns)
+
+
+def diag_indices(n: int, ndim: int = 2) -> tuple[ndarray, ...]:
+    """Return the indices of the main diagonal of an array with `ndim` axes of length `n`.
+
+    >>> sw.diag_indices(2)
+    (array([0, 1]), array([0, 1]))
+    """
+    return (arange(n),) * ndim
+
+
+def diag_indices_from(arr: ArrayLike) -> tuple[ndarray, ...]:
+    """Return `diag_indices` for an array whose axes have one length.
+
+    >>> sw.diag_indices_from(sw.ones((2, 2)))
+    (array([0, 1]), array([0, 1]))
+    """
+    shape = asarray(arr).shape
+    if len(shape) < 2 or any(length != shape[0] for length in shape):
+        raise ValueError(f"a main diagonal needs two or more axes of one length, not shape {shape}")
+    return diag_indices(shape[0], len(shape))
+
+
+def fill_diagonal(a: ndarray, val: ArrayLike, wrap: bool = False) -> None:
+    """Write values, repeated as needed, to the main diagonal. `wrap` restarts it in tall matrices.
+
+    >>> a = sw.zeros((2, 2), int)
+    >>> sw.fill_diagonal(a, [4, 5])
+    >>> a.tolist()
+    [[4, 0], [0, 5]]
+    """
+    a = _writable(a, "fill_diagonal")
+    if a.ndim == 2:
+        columns = a.shape[1]
+        positions = arange(0, a.size if wrap else a[:columns].size, columns + 1)
+    else:
+        step = sum(a.shape[0] ** axis for axis in range(a.ndim))
+        positions = diag_indices_from(a)[0] * step
+    if positions.size != 0:
+        put(a, positions, val)

@@ -1,0 +1,132 @@
+"""A given number of samples between two ends."""
+
+import math
+import operator
+from typing import Any
+
+import stridewise as sw
+
+from ._arguments import as_operand
+from ._conversion import asarray, check_device
+from ._creation import arange
+from ._dtypes import isdtype, result_type
+from ._indexing import where
+from ._joining import with_leading_axes
+from ._ndarray import ndarray
+from ._scalars import float64
+from ._shapes import moveaxis
+from ._typing import ArrayLike, DTypeLike
+
+__all__ = ["geomspace", "linspace", "logspace"]
+
+
+def _finish(samples: ndarray, axis: int, dtype: DTypeLike) -> ndarray:
+    if axis != 0:
+        samples = moveaxis(samples, 0, axis)
+    return samples if dtype is None else samples.astype(dtype, copy=False)
+
+
+def _offsets(
+    counts: ndarray, span: ndarray, intervals: int, *, is_constant: bool
+) -> tuple[ndarray, Any]:
+    """Return each sample's distance from the start, and the step."""
+    if intervals <= 0:
+        return counts * span, math.nan
+    step = span / intervals
+    # Where the step underflows, dividing first keeps the samples apart.
+    vanishes = step == 0
+    if is_constant:
+        return (counts / intervals * span if vanishes else counts * step), step
+    vanishes = vanishes.any()
+    return where(vanishes, counts / intervals, counts) * where(vanishes, span, step), step
+
+
+def linspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: DTypeLike = None,
+    axis: int = 0,
+    *,
+    device: str | None = None,
+) -> Any:
+    """Return `num` evenly spaced samples, and with `retstep` also their spacing.
+
+    >>> sw.linspace(0, 1, 5)
+    array([0.  , 0.25, 0.5 , 0.75, 1.  ])
+    """
+    check_device(device)
+    if isinstance(num, float):
+        raise TypeError(f"the number of samples must be an integer, not {num}")
+    if num < 0:
+        raise ValueError(f"the number of samples may not be negative, but got {num}")
+    is_constant = isinstance(start, int | float) and isinstance(stop, int | float)
+    ends = as_operand(start), as_operand(stop)
+    computed = result_type(*ends, 1.0)
+    first, last = (asarray(end, computed) for end in ends)
+    span = last - first
+    counts = arange(num, dtype=computed)[(..., *(None,) * span.ndim)]
+    intervals = operator.index(num) - 1 if endpoint else operator.index(num)
+    samples, step = _offsets(counts, span, intervals, is_constant=is_constant)
+    samples += first
+    if endpoint and num > 1:
+        samples[-1] = last
+    if dtype is not None and isdtype(result_type(dtype), "integral"):
+        samples = sw.floor(samples)
+    samples = _finish(samples, axis, dtype)
+    return (samples, step) if retstep else samples
+
+
+def logspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    base: ArrayLike = 10.0,
+    dtype: DTypeLike = None,
+    axis: int = 0,
+) -> ndarray:
+    """Return `base` to the power of `num` evenly spaced exponents.
+
+    >>> sw.logspace(0, 3, 4, base=2)
+    array([1., 2., 4., 8.])
+    """
+    if not isinstance(base, int | float):
+        base = asarray(base)
+        if base.ndim:
+            start = with_leading_axes(start, base.ndim)
+            stop = asarray(stop)
+    return _finish(sw.power(base, linspace(start, stop, num, endpoint)), axis, dtype)
+
+
+def geomspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    dtype: DTypeLike = None,
+    axis: int = 0,
+) -> ndarray:
+    """Return `num` samples of which each is the same multiple of the one before.
+
+    >>> sw.geomspace(1, 100, 3).round(9).tolist()
+    [1.0, 10.0, 100.0]
+    """
+    first, last = asarray(start), asarray(stop)
+    if ((first == 0) | (last == 0)).any():
+        raise ValueError(
+            f"a geometric sequence cannot include zero, but runs from {start} to {stop}"
+        )
+    computed = result_type(first, last, float64 if dtype is None else dtype, 1.0)
+    first, last = first.astype(computed), last.astype(computed)
+    # Turned so that it starts on the positive axis, the sequence has logarithms.
+    direction = sw.sign(first)
+    samples = (
+        logspace(sw.log10(first / direction), sw.log10(last / direction), num, endpoint) * direction
+    )
+    samples[:1] = first
+    if endpoint and num > 1:
+        samples[-1] = last
+    return _finish(samples, axis, dtype)

@@ -1,0 +1,148 @@
+"""Repeating, reversing and rotating the elements of an array."""
+
+import math
+import operator
+from collections.abc import Iterable, Sequence
+
+from . import _engine
+from ._arguments import as_tuple
+from ._axes import normalize_axis
+from ._conversion import asanyarray, asarray
+from ._creation import zeros
+from ._joining import concatenate, with_leading_axes
+from ._ndarray import ndarray
+from ._scalars import int64
+from ._shapes import broadcast_to, ravel, swapaxes
+from ._splitting import slice_axis
+from ._typing import ArrayLike, AxesLike, ShapeLike
+
+__all__ = ["flip", "fliplr", "flipud", "repeat", "resize", "roll", "rot90", "tile"]
+
+
+def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> ndarray:
+    """Repeat each slice along an axis, or each element of the flattened array.
+
+    >>> sw.repeat([1, 2, 3], [2, 0, 1])
+    array([1, 1, 3])
+    """
+    if type(repeats) is int:
+        return _engine.joining.repeat(asanyarray(a), repeats, axis)
+    counts = asarray(repeats, None if hasattr(repeats, "dtype") else int64)
+    return _engine.joining.repeat_each(asanyarray(a), counts, axis)
+
+
+def tile(A: ArrayLike, reps: ArrayLike) -> ndarray:
+    """Lay copies of an array side by side, `reps[i]` of them along axis `i`.
+
+    >>> sw.tile([1, 2], (2, 2)).tolist()
+    [[1, 2, 1, 2], [1, 2, 1, 2]]
+    """
+    counts = as_tuple(reps)
+    a = with_leading_axes(A, len(counts))
+    counts = (1,) * (a.ndim - len(counts)) + counts
+    # One copy, broadcast along a new axis in front of each repeated one.
+    key: list[slice | None] = []
+    spread: list[int] = []
+    for count, length in zip(counts, a.shape, strict=True):
+        if count < 0:
+            raise ValueError(f"reps may not be negative, but got {reps}")
+        key += [slice(None)] if count == 1 else [None, slice(None)]
+        spread += [length] if count == 1 else [count, length]
+    shape = [count * length for count, length in zip(counts, a.shape, strict=True)]
+    return broadcast_to(a[(*key, ...)], spread).copy().reshape(shape)
+
+
+def resize(a: ArrayLike, new_shape: ShapeLike) -> ndarray:
+    """Fill a new shape with an array's elements, repeated as often as needed.
+
+    >>> sw.resize([1, 2, 3], (2, 2)).tolist()
+    [[1, 2], [3, 1]]
+    """
+    flat, shape = ravel(a), as_tuple(new_shape)
+    if any(length < 0 for length in shape):
+        raise ValueError(f"negative dimensions are not allowed, but got shape {shape}")
+    size = math.prod(shape)
+    if flat.size == 0 or size == 0:
+        return zeros(shape, flat.dtype)
+    return tile(flat[:size], (size + flat.size - 1) // flat.size)[:size].reshape(shape)
+
+
+def flip(m: ArrayLike, axis: AxesLike | None = None) -> ndarray:
+    """View an array with some axes reversed, by default all.
+
+    >>> sw.flip([[1, 2], [3, 4]], 1).tolist()
+    [[2, 1], [4, 3]]
+    """
+    a = asanyarray(m)
+    if a.ndim == 0 and axis is None:
+        return a[()]
+    return _engine.joining.flip(a, axis)
+
+
+def flipud(m: ArrayLike) -> ndarray:
+    """View an array with its first axis reversed.
+
+    >>> sw.flipud([[1, 2], [3, 4]]).tolist()
+    [[3, 4], [1, 2]]
+    """
+    return flip(m, 0)
+
+
+def fliplr(m: ArrayLike) -> ndarray:
+    """View an array with its second axis reversed.
+
+    >>> sw.fliplr([[1, 2], [3, 4]]).tolist()
+    [[2, 1], [4, 3]]
+    """
+    return flip(m, 1)
+
+
+def rot90(m: ArrayLike, k: int = 1, axes: Sequence[int] = (0, 1)) -> ndarray:
+    """View an array turned by `k` quarter turns, from the first of `axes` towards the second.
+
+    >>> sw.rot90([[1, 2], [3, 4]]).tolist()
+    [[2, 4], [1, 3]]
+    """
+    m = asanyarray(m)
+    plane = [normalize_axis(axis, m.ndim) for axis in axes]
+    if len(plane) != 2 or plane[0] == plane[1]:
+        raise ValueError(f"a rotation needs two different axes, but got {axes}")
+    first, second = plane
+    turns = operator.index(k) % 4
+    mirrored = flip(m, [(), (second,), (first, second), (first,)][turns])
+    return swapaxes(mirrored, first, second) if turns % 2 else mirrored
+
+
+def _shifts_by_axis(shift: ArrayLike, axis: int | Sequence[int], ndim: int) -> dict[int, int]:
+    shifts, axes = as_tuple(shift), as_tuple(axis)
+    if len(shifts) == 1:
+        shifts *= len(axes)
+    elif len(axes) == 1:
+        axes *= len(shifts)
+    if len(shifts) != len(axes) or any(isinstance(step, Iterable) for step in shifts):
+        raise ValueError(f"shift {shift} and axis {axis} must be numbers or lists of one length")
+    totals: dict[int, int] = {}
+    for step, given in zip(shifts, axes, strict=True):
+        along = normalize_axis(given, ndim)
+        totals[along] = totals.get(along, 0) + (int(step) if isinstance(step, float) else step)
+    return totals
+
+
+def roll(a: ArrayLike, shift: ArrayLike, axis: AxesLike | None = None) -> ndarray:
+    """Move elements along axes, or through the flattened array. What leaves comes back in front.
+
+    >>> sw.roll([1, 2, 3, 4], 1)
+    array([4, 1, 2, 3])
+    """
+    rolled = asanyarray(a)
+    if axis is None:
+        return roll(ravel(rolled), shift, 0).reshape(rolled.shape)
+    shifts = _shifts_by_axis(shift, axis, rolled.ndim)
+    if rolled.size == 0 or not shifts:
+        return rolled.copy("K")
+    for along, step in shifts.items():
+        cut = -step % rolled.shape[along]
+        rolled = concatenate(
+            [slice_axis(rolled, along, cut, None), slice_axis(rolled, along, None, cut)], along
+        )
+    return rolled

@@ -1,0 +1,30 @@
+"""Coin flips with a probability for each element, as in PyTorch."""
+
+from .. import _engine
+from .._conversion import asarray, deliver
+from .._ndarray import ndarray
+from .._typing import ArrayLike
+from ._generator import Generator
+from ._legacy import RandomState, shared_state
+
+
+def bernoulli(
+    p: ArrayLike, generator: Generator | RandomState | None = None, out: ndarray | None = None
+) -> ndarray:
+    """Draw 1 with each element's probability and else 0, in the floating-point dtype of `p`.
+
+    Without a generator it follows `sw.random.seed`. `out` may have any dtype, and is resized if it
+    is empty.
+
+    >>> sw.bernoulli([0.0, 1.0, 1.0])
+    array([0., 1., 1.])
+    """
+    source = shared_state if generator is None else generator
+    if isinstance(source, RandomState):
+        source = source._generator
+    if not isinstance(source, Generator):
+        raise TypeError(f"generator must come from stridewise.random, but got {generator!r}")
+    result = _engine.random.bernoulli(source._streams.next(), asarray(p))
+    if isinstance(out, ndarray) and out.size == 0:
+        out.resize(result.shape, refcheck=False)
+    return deliver(result, out, "unsafe")

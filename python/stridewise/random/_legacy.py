@@ -1,0 +1,166 @@
+"""NumPy's older interface, on the same generator."""
+
+from typing import Any
+
+import stridewise as sw
+
+from .._conversion import asarray
+from .._ndarray import ndarray
+from .._typing import ArrayLike, DTypeLike, ShapeLike
+from ._generator import Generator
+from ._seeding import Seed
+
+_Size = ShapeLike | None
+
+
+class RandomState:
+    """A generator with the method names of NumPy's `RandomState`, though not with its numbers.
+
+    >>> sw.random.RandomState(0).rand(2, 3).shape
+    (2, 3)
+    """
+
+    __module__ = "stridewise.random"
+
+    def __init__(self, seed: Seed = None) -> None:
+        self._generator = Generator(seed)
+
+    def seed(self, seed: Seed = None) -> None:
+        """Start again from a seed.
+
+        >>> sw.random.seed(3)
+        >>> sw.random.rand() == sw.random.default_rng(3).random()
+        True
+        """
+        self._generator = Generator(seed)
+
+    def get_state(self) -> tuple[int, int]:
+        """Return what `set_state` needs to come back to this point.
+
+        >>> sw.random.RandomState(3).get_state()
+        (3, 0)
+        """
+        return self._generator.__getstate__()
+
+    def set_state(self, state: tuple[int, int]) -> None:
+        """Go back to a point that `get_state` returned.
+
+        >>> state, first = sw.random.get_state(), sw.random.rand()
+        >>> sw.random.set_state(state)
+        >>> sw.random.rand() == first
+        True
+        """
+        self._generator.__setstate__(state)
+
+    def rand(self, *shape: int) -> Any:
+        """Draw uniformly from [0, 1), with the lengths as separate arguments.
+
+        >>> sw.random.rand(2, 3).shape
+        (2, 3)
+        """
+        return self._generator.random(shape or None)
+
+    def randn(self, *shape: int) -> Any:
+        """Draw standard normal numbers, with the lengths as separate arguments.
+
+        >>> sw.random.randn(2, 3).shape
+        (2, 3)
+        """
+        return self._generator.standard_normal(shape or None)
+
+    def randint(
+        self, low: ArrayLike, high: ArrayLike = None, size: _Size = None, dtype: DTypeLike = int
+    ) -> Any:
+        """Draw integers from `low` to below `high`, or from 0 to below `low`.
+
+        >>> sw.random.randint(7, 8)
+        7
+        """
+        return self._generator.integers(low, high, size, dtype)
+
+    def random(self, size: _Size = None) -> Any:
+        """Draw uniformly from [0, 1).
+
+        >>> 0 <= sw.random.random() < 1
+        True
+        """
+        return self._generator.random(size)
+
+    random_sample = random
+
+    def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: _Size = None) -> Any:
+        """Draw uniformly between two ends, which may come in either order.
+
+        >>> 2 <= sw.random.uniform(3, 2) <= 3
+        True
+        """
+        if isinstance(low, int | float) and isinstance(high, int | float):
+            return self._generator.uniform(min(low, high), max(low, high), size)
+        return self._generator.uniform(sw.minimum(low, high), sw.maximum(low, high), size)
+
+    def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: _Size = None) -> Any:
+        """Draw normal numbers of mean `loc` and standard deviation `scale`.
+
+        >>> sw.random.normal(5, 0)
+        5.0
+        """
+        return self._generator.normal(loc, scale, size)
+
+    def standard_normal(self, size: _Size = None) -> Any:
+        """Draw normal numbers of mean 0 and standard deviation 1.
+
+        >>> sw.random.standard_normal(3).shape
+        (3,)
+        """
+        return self._generator.standard_normal(size)
+
+    def exponential(self, scale: ArrayLike = 1.0, size: _Size = None) -> Any:
+        """Draw exponential numbers of mean `scale`.
+
+        >>> sw.random.exponential(2.0) >= 0
+        True
+        """
+        return self._generator.exponential(scale, size)
+
+    def standard_exponential(self, size: _Size = None) -> Any:
+        """Draw exponential numbers of mean 1.
+
+        >>> sw.random.standard_exponential(3).shape
+        (3,)
+        """
+        return self._generator.standard_exponential(size)
+
+    def choice(
+        self, a: ArrayLike, size: _Size = None, replace: bool = True, p: ArrayLike = None
+    ) -> Any:
+        """Draw elements of a vector, or numbers below `a`, with equal probabilities or with `p`.
+
+        >>> sw.random.choice(3) in (0, 1, 2)
+        True
+        """
+        items = asarray(a)
+        if items.ndim > 1:
+            raise ValueError(f"choice takes a vector or an integer, not shape {items.shape}")
+        return self._generator.choice(items, size, replace, p)
+
+    def permutation(self, x: ArrayLike) -> ndarray:
+        """Return an array's rows, or the numbers below `x`, in random order.
+
+        >>> sorted(sw.random.permutation(3).tolist())
+        [0, 1, 2]
+        """
+        return self._generator.permutation(x)
+
+    def shuffle(self, x: Any) -> None:
+        """Put an array's rows, or a list's items, in random order, in place.
+
+        >>> a = sw.arange(3)
+        >>> sw.random.shuffle(a)
+        >>> sorted(a.tolist())
+        [0, 1, 2]
+        """
+        self._generator.shuffle(x)
+
+
+# What the module's own functions draw from.
+shared_state = RandomState()
