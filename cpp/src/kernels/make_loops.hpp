@@ -111,8 +111,12 @@ struct ElementLoop<Functor, Apply, Result (*)(Inputs...)> {
   [[gnu::noinline]] static void run_whole_vectors(char* const* operands, std::int64_t bytes) {
     const char* const in[] = {operands[I]...};
     char* const out = operands[inputs];
-    for (std::int64_t i = 0; i < bytes; i += vector_bytes) {
-      store(out + i, Functor::vector(load<Vector<Result>>(in[I] + i)...));
+    if constexpr (requires { Functor::template vectors<Vector<Result>>(bytes, out, in[I]...); }) {
+      Functor::template vectors<Vector<Result>>(bytes, out, in[I]...);
+    } else {
+      for (std::int64_t i = 0; i < bytes; i += vector_bytes) {
+        store(out + i, Functor::vector(load<Vector<Result>>(in[I] + i)...));
+      }
     }
   }
 };

@@ -7,6 +7,7 @@
 //   vectorizes<T>           whether `apply` is compiled per instruction set for the compiler to
 //                           vectorize; if not, it is compiled once, with exact floating-point flags
 //   vector(V a, ...)        whole vectors of float or double, used in place of `apply`
+//   vectors<V>(bytes, ...)  a loop of its own over `vector`, with the same results
 //   flags(T a, T b)         the FloatFlags that an integer element raises
 //   with_constant<T>(...)   a ConstantLoop
 //   mixed(A a, B b)         int64 beside uint64

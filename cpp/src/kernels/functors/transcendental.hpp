@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/functors/division.hpp"
+#include "kernels/math/batches.hpp"
 #include "kernels/math/math.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
@@ -25,6 +26,11 @@ struct VectorMath : VectorizesNone {
   template <class V, class... Vs>
   STRIDEWISE_INLINE static V vector(V first, Vs... others) {
     return math::evaluate<Routine<V>>(first, others...);
+  }
+
+  template <class V, class... Bytes>
+  STRIDEWISE_INLINE static void vectors(std::int64_t bytes, char* out, const Bytes*... in) {
+    math::evaluate_all<Routine<V>, V>(bytes, out, in...);
   }
 };
 
