@@ -58,6 +58,7 @@ void connect(const py::kwargs& given) {
   for (int i = 0; i < dtype_count; ++i) {
     const py::object type = given["scalar_types"][name(static_cast<DType>(i))];
     registry.scalar_types[i] = keep_type(type);
+    registry.scalar_types[i]->tp_as_sequence->sq_item = nullptr;  // A scalar is no sequence.
     registry.dtypes[i] = keep(type.attr("dtype"));
   }
   registry.as_dtype = keep(given["as_dtype"]);

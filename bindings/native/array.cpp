@@ -149,7 +149,8 @@ Reference make_array_type() {
               slot(Py_tp_methods, methods),
               slot(Py_tp_members, members),
               slot(Py_tp_hash, PyObject_HashNotImplemented),
-              slot(Py_mp_length, length)};
+              slot(Py_mp_length, length),
+              slot(Py_sq_length, length)};
   add_subscript_slots(slots);
   add_operator_slots(slots);
   add_number_slots(slots);

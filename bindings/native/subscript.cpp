@@ -167,6 +167,12 @@ PyObject* subscript(PyObject* self, PyObject* key) {
   });
 }
 
+/// Makes arrays sequences to the C API, as `reversed` asks.
+PyObject* sequence_item(PyObject* self, Py_ssize_t position) {
+  return guarded(
+      [&] { return PyObject_GetItem(self, Reference::steal(PyLong_FromSsize_t(position)).get()); });
+}
+
 int assign_subscript(PyObject* self, PyObject* key, PyObject* value) {
   return guarded(
       [&] {
@@ -209,6 +215,7 @@ void set_item(PyObject* array, PyObject* object, PyObject* value, Indexing index
 
 void add_subscript_slots(Slots& slots) {
   slots.push_back(slot(Py_mp_subscript, subscript));
+  slots.push_back(slot(Py_sq_item, sequence_item));
   slots.push_back(slot(Py_mp_ass_subscript, assign_subscript));
 }
 

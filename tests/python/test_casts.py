@@ -2,7 +2,16 @@
 
 import numpy as np
 import pytest
-from oracle import BFLOAT16, DTYPES, FLOATS, INTEGERS, assert_same, outcome, random_layout, random_values
+from oracle import (
+    BFLOAT16,
+    DTYPES,
+    FLOATS,
+    INTEGERS,
+    assert_same,
+    outcome,
+    random_layout,
+    random_values,
+)
 from test_ufunc_values import special_values
 
 import stridewise as sw
@@ -43,7 +52,9 @@ def test_out_of_range_floats_wrap_or_become_the_smallest_integer(source, target,
             got = sw.full(length, value, source).astype(target)
         assert_same(got, np.full(length, np.iinfo(through).min, through).astype(target))
     for value in (-3, 70_000):
-        assert_same(sw.full(length, value, source).astype(target), np.full(length, value).astype(target))
+        assert_same(
+            sw.full(length, value, source).astype(target), np.full(length, value).astype(target)
+        )
 
 
 def test_lossy_casts_warn_or_are_refused():

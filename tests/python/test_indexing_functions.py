@@ -62,7 +62,10 @@ def test_normalize_index_and_explain_agree_with_indexing(rng):
         source = random_array(rng, random_shape(rng), "int16")
         key = random_key(rng, source.shape)
         want = outcome(source.__getitem__, key)
-        normal, story = outcome(sw.normalize_index, key, source.shape), outcome(sw.explain, source, key)
+        normal, story = (
+            outcome(sw.normalize_index, key, source.shape),
+            outcome(sw.explain, source, key),
+        )
         if isinstance(want, Exception):
             assert_same(normal, want, note=key)
             assert_same(story, want, note=key)
@@ -82,7 +85,9 @@ def test_take_and_put(rng, mode):
         index = rng.integers(-3, 4, random_shape(rng, 2)).astype(pick(rng, ("int8", "int64")))
         a = sw.asarray(source)
         got = outcome(sw.take, a, index, axis, mode=mode)
-        assert_same(got, outcome(np.take, source, index, axis, mode=mode), note=(source.shape, axis))
+        assert_same(
+            got, outcome(np.take, source, index, axis, mode=mode), note=(source.shape, axis)
+        )
         assert isinstance(got, Exception) or not sw.shares_memory(got, a)
 
         values, want = random_array(rng, random_shape(rng, 2), "float32"), source.copy()
@@ -122,5 +127,7 @@ def test_flat(rng):
         assert_same(outcome(a.flat.__getitem__, key), outcome(source.flat.__getitem__, key))
         assert [int(each) for each in a.flat] == list(source.flat)
         want, value = source.copy(), 5 if isinstance(key, int) else [7, 8, 9]
-        assert_same(outcome(a.flat.__setitem__, key, value), outcome(want.flat.__setitem__, key, value))
+        assert_same(
+            outcome(a.flat.__setitem__, key, value), outcome(want.flat.__setitem__, key, value)
+        )
         assert_same(a, want)

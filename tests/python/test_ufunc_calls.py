@@ -53,7 +53,13 @@ def test_promotion_and_casting_rules():
 
 @pytest.mark.parametrize(
     ("other", "result"),
-    [(2, BFLOAT16), (2.0, BFLOAT16), ("int8", BFLOAT16), ("int16", "float32"), ("float16", "float32")],
+    [
+        (2, BFLOAT16),
+        (2.0, BFLOAT16),
+        ("int8", BFLOAT16),
+        ("int16", "float32"),
+        ("float16", "float32"),
+    ],
 )
 def test_bfloat16_promotes_like_float16(other, result):
     operand = sw.ones(2, other) if isinstance(other, str) else other
@@ -82,7 +88,9 @@ def test_keywords(rng):
             out = random_array(rng, shape[rng.random() < 0.1 :], pick(rng, dtypes[3:]))
             keywords["out"], ours["out"] = out.copy(), sw.asarray(out)
             if rng.random() < 0.5:
-                ours["where"] = keywords["where"] = random_array(rng, broadcastable(rng, shape), bool)
+                ours["where"] = keywords["where"] = random_array(
+                    rng, broadcastable(rng, shape), bool
+                )
         got = outcome(getattr(sw, name), *inputs, **ours)
         want = outcome(getattr(np, name), *inputs, **keywords)
         if isinstance(want, ValueError | TypeError) and isinstance(got, ValueError | TypeError):
@@ -110,7 +118,10 @@ def test_large_operands_in_any_layout(rng, threads, shape):
 def test_results_keep_the_order_of_their_inputs(rng):
     for _ in range(500):
         shape = random_shape(rng, lengths=(2, 3, 4))
-        a, b = random_array(rng, shape, "int32"), random_array(rng, shape[rng.integers(2) :], "int32")
+        a, b = (
+            random_array(rng, shape, "int32"),
+            random_array(rng, shape[rng.integers(2) :], "int32"),
+        )
         order = pick(rng, "KKKCFA")
         assert sw.add(a, b, order=order).strides == np.add(a, b, order=order).strides
         assert sw.asarray(a).copy(order).strides == a.copy(order).strides

@@ -42,13 +42,18 @@ def grid(name, dtype, other=None):
 def check(name, *inputs):
     got, want = outcome(getattr(sw, name), *inputs), outcome(getattr(np, name), *inputs)
     note = (name, *(getattr(each, "dtype", each) for each in inputs))
-    if isinstance(want, Exception) or (want[0] if isinstance(want, tuple) else want).dtype.kind in "biu":
+    if (
+        isinstance(want, Exception)
+        or (want[0] if isinstance(want, tuple) else want).dtype.kind in "biu"
+    ):
         return assert_same(got, want, note=note)
     is_complex = any(np.iscomplexobj(each) for each in inputs)
     if name in ROUNDED or is_complex:
         info = np.finfo(want.dtype)
         slack = 300 if is_complex and "power" in name else 6
-        atol = float(4 * info.eps if is_complex or "logadd" in name else 4 * info.smallest_subnormal)
+        atol = float(
+            4 * info.eps if is_complex or "logadd" in name else 4 * info.smallest_subnormal
+        )
         if is_complex:
             # Parts may cancel, so the error is measured against the whole number.
             assert (got.shape, got.dtype) == (want.shape, want.dtype), note
@@ -57,7 +62,9 @@ def check(name, *inputs):
             return None
         return assert_same(got, want, rtol=slack * float(info.eps), atol=atol, note=note)
     assert_same(got, want, note=note)
-    for ours, theirs in zip(*([got, want] if isinstance(want, tuple) else [[got], [want]]), strict=True):
+    for ours, theirs in zip(
+        *([got, want] if isinstance(want, tuple) else [[got], [want]]), strict=True
+    ):
         if theirs.dtype.kind == "f" and name not in PICKS_A_ZERO:
             differs = np.signbit(np.asarray(ours)) != np.signbit(theirs)
             assert not (differs & ~np.isnan(theirs)).any(), note
@@ -98,7 +105,9 @@ def test_one_second_operand_for_all(rng, name, dtype):
         limits = np.iinfo(dtype)
         wide = rng.integers(limits.min, limits.max, 300, dtype)
         first = np.concatenate([first, wide])
-        seconds = np.concatenate([seconds, wide[:20] >> rng.integers(0, limits.bits, 20).astype(dtype)])
+        seconds = np.concatenate(
+            [seconds, wide[:20] >> rng.integers(0, limits.bits, 20).astype(dtype)]
+        )
     for second in seconds:
         # For float16 alone, NumPy does not take ** 0.5 for a square root.
         if (name, dtype, second) != ("power", "float16", 0.5):
@@ -109,7 +118,9 @@ def test_one_second_operand_for_all(rng, name, dtype):
 def test_comparisons_are_exact_across_signs_and_with_nan(name):
     for pair in itertools.permutations(["int64", "uint64", "int8"], 2):
         check(name, *grid(name, *pair))
-    for dtype, number in itertools.product(INTEGERS, (-1, 256, 2**63, 2**64, -(2**63) - 1, 10**400)):
+    for dtype, number in itertools.product(
+        INTEGERS, (-1, 256, 2**63, 2**64, -(2**63) - 1, 10**400)
+    ):
         check(name, special_values(dtype), number)
         check(name, number, special_values(dtype))
     parts = [1, 2, np.nan, np.inf, -np.inf]
@@ -131,7 +142,9 @@ def test_floating_point_errors_are_numpys(name, dtype):
         inputs = [np.full(19, value) for value in values]
         want = outcome(raised_flags, np, name, inputs)
         got = outcome(raised_flags, sw, name, inputs)
-        assert got == want or isinstance(want, TypeError) is isinstance(got, TypeError) is True, values
+        assert got == want or isinstance(want, TypeError) is isinstance(got, TypeError) is True, (
+            values
+        )
 
 
 @pytest.mark.parametrize("name", ["add", "multiply", "divide", "sqrt", "maximum", "less", "floor"])

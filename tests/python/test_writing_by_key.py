@@ -165,7 +165,9 @@ def test_at_with_random_keys(rng, name):
         if isinstance(cells, Exception):
             continue
         dtype = source.dtype if rng.random() < 0.7 else "int8"
-        values = [random_array(rng, cells.shape[rng.integers(3) :], dtype)][: getattr(np, name).nin - 1]
+        values = [random_array(rng, cells.shape[rng.integers(3) :], dtype)][
+            : getattr(np, name).nin - 1
+        ]
         want = source.flatten()
         flat_values = [np.broadcast_to(each, cells.shape).flatten() for each in values]
         failure = outcome(getattr(np, name).at, want, np.ravel(cells), *flat_values)

@@ -1,0 +1,75 @@
+"""Threads, instruction sets, the GIL, and memory."""
+
+import sys
+import threading
+
+import pytest
+from child import output_of, run_python
+
+import stridewise as sw
+
+LEVELS = ["baseline", "avx2", "avx512"]
+
+
+def test_the_environment_sets_threads_and_caps_the_loops():
+    code = "print(sw.get_num_threads(), sw.show_config('dicts')['simd'])"
+    widest = LEVELS.index(output_of(code, STRIDEWISE_SIMD="").split()[1])
+    threads = "3" if sw.show_config("dicts")["openmp"] else "1"
+    for cap, level in enumerate(LEVELS):
+        printed = output_of(code, OMP_NUM_THREADS="3", STRIDEWISE_SIMD=level)
+        assert printed.split() == [threads, LEVELS[min(cap, widest)]]
+    assert "not 'sse9'" in run_python("-c", "import stridewise", STRIDEWISE_SIMD="sse9").stderr
+
+
+def test_bad_settings_are_refused():
+    with pytest.raises(ValueError, match="not 0"):
+        sw.set_num_threads(0)
+    with pytest.raises(ValueError, match="negative"):
+        sw.set_cache_limit(-1)
+
+
+def test_large_work_releases_the_gil():
+    a, go, ran = sw.ones(1 << 20), threading.Event(), threading.Event()
+    thread = threading.Thread(target=lambda: (go.wait(), ran.set()))
+    thread.start()
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # Now only a release lets the other thread run.
+    try:
+        go.set()
+        assert any(sw.sin(a) is not None and ran.is_set() for _ in range(2000))
+    finally:
+        sys.setswitchinterval(interval)
+        thread.join()
+
+
+def test_freed_memory_is_cached_up_to_a_cap():
+    def cached():
+        return sw.show_config("dicts")["cached_bytes"]
+
+    before = sw.set_cache_limit(20 << 20)
+    try:
+        [sw.ones(8 << 20, "uint8") for _ in range(5)]
+        assert 8 << 20 <= cached() <= 20 << 20
+        sw.ones(1 << 20, "uint8")
+        assert not any(sw.zeros(1 << 20, "uint8").tobytes())
+        sw.empty_cache()
+        assert cached() == 0
+    finally:
+        sw.set_cache_limit(before)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+@pytest.mark.parametrize(("statement", "megabytes"), [("m[r, c]", 16), ("m[r, c] = 1", 0)])
+def test_broadcast_indices_are_not_expanded(statement, megabytes):
+    growth = output_of(f"""
+        def peak():
+            return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) // 1024
+
+        m = sw.ones((64, 64), "uint8")
+        c = sw.arange(4096) % 64
+        r = c[:, None]
+        before = peak()
+        {statement}
+        print(peak() - before)
+    """)
+    assert int(growth) <= megabytes + 8  # One expanded index would take 128.
