@@ -21,6 +21,7 @@ from . import _shapes as _shapes
 from . import exceptions as exceptions
 from . import lib as lib
 from . import random as random
+from ._bit_packing import *
 from ._choosing import *
 from ._closeness import *
 from ._constants import *
@@ -36,6 +37,7 @@ from ._files import *
 from ._flat import *
 from ._float_errors import *
 from ._grids import *
+from ._histograms import *
 from ._indexing import *
 from ._iteration import *
 from ._joining import *
@@ -48,11 +50,14 @@ from ._numerics import *
 from ._padding import *
 from ._positions import *
 from ._printing import *
+from ._quantiles import *
 from ._ranges import *
 from ._rearranging import *
 from ._reductions import *
 from ._runtime import *
 from ._scalars import *
+from ._searching import *
+from ._sets import *
 from ._shapes import *
 from ._sorting import *
 from ._splitting import *

@@ -7,6 +7,7 @@ from stridewise._ndarray import ndarray
 
 from . import joining as joining
 from . import random as random
+from . import sorting as sorting
 
 _Integers: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 _ArrayT = TypeVar("_ArrayT", bound=ndarray)
