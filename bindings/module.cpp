@@ -11,6 +11,7 @@ void bind_reductions(py::module_ module);
 void bind_sorting(py::module_ module);
 void bind_joining(py::module_ module);
 void bind_random(py::module_ module);
+void bind_linalg(py::module_ module);
 
 Shape to_integers(py::handle object) {
   const auto to_integer = [](py::handle item) {
@@ -136,4 +137,5 @@ PYBIND11_MODULE(_engine, module) {
   bind_sorting(module.def_submodule("sorting"));
   bind_joining(module.def_submodule("joining"));
   bind_random(module.def_submodule("random"));
+  bind_linalg(module.def_submodule("linalg"));
 }

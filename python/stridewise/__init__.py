@@ -20,17 +20,21 @@ from . import _keys as _keys
 from . import _shapes as _shapes
 from . import exceptions as exceptions
 from . import lib as lib
+from . import linalg as linalg
 from . import random as random
 from ._bit_packing import *
 from ._choosing import *
 from ._closeness import *
 from ._constants import *
 from ._conversion import *
+from ._convolution import *
+from ._covariance import *
 from ._creation import *
 from ._differences import *
 from ._dlpack import *
 from ._dtypes import *
 from ._editing import *
+from ._einsum import *
 from ._elementwise import *
 from ._explain import *
 from ._files import *
@@ -42,6 +46,7 @@ from ._indexing import *
 from ._iteration import *
 from ._joining import *
 from ._keys import *
+from ._matmul import *
 from ._matrices import *
 from ._moments import *
 from ._nan_reductions import *
@@ -50,6 +55,7 @@ from ._numerics import *
 from ._padding import *
 from ._positions import *
 from ._printing import *
+from ._products import *
 from ._quantiles import *
 from ._ranges import *
 from ._rearranging import *

@@ -7,6 +7,7 @@
 #include "stridewise/error.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/joining.hpp"
+#include "stridewise/linalg.hpp"
 #include "stridewise/random.hpp"
 #include "stridewise/reductions.hpp"
 #include "stridewise/runtime.hpp"

@@ -6,6 +6,7 @@ import numpy as np
 from stridewise._ndarray import ndarray
 
 from . import joining as joining
+from . import linalg as linalg
 from . import random as random
 from . import sorting as sorting
 

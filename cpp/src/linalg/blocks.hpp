@@ -1,0 +1,89 @@
+// The products, triangular solves and rotations in which decompositions spend their time, on the
+// engine's own loops. `T` is `double` or `ComplexDouble`.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+
+#include "stridewise/storage.hpp"
+
+namespace stridewise::linalg {
+
+using std::int64_t;
+using ComplexDouble = std::complex<double>;
+
+inline double conjugate(double x) { return x; }
+inline ComplexDouble conjugate(ComplexDouble z) { return {z.real(), -z.imag()}; }
+
+/// The part of a block that counts. The rest is neither read nor written.
+enum class Part : std::uint8_t { all, lower, upper };
+
+/// A matrix in somebody else's memory. Steps are in elements.
+template <class T>
+struct Block {
+  T* data;
+  int64_t rows;
+  int64_t columns;
+  int64_t row_step;
+  int64_t column_step;
+  bool is_conjugated = false;
+
+  /// The element as it is stored.
+  T& operator()(int64_t row, int64_t column) const {
+    return data[row * row_step + column * column_step];
+  }
+  T value(int64_t row, int64_t column) const {
+    return is_conjugated ? conjugate((*this)(row, column)) : (*this)(row, column);
+  }
+
+  Block part(int64_t row, int64_t column, int64_t row_count, int64_t column_count) const {
+    return {data + row * row_step + column * column_step,
+            row_count,
+            column_count,
+            row_step,
+            column_step,
+            is_conjugated};
+  }
+  /// All from the given row and column on.
+  Block from(int64_t row, int64_t column) const {
+    return part(row, column, rows - row, columns - column);
+  }
+  Block column(int64_t index) const { return part(0, index, rows, 1); }
+  Block transposed() const { return {data, columns, rows, column_step, row_step, is_conjugated}; }
+  Block adjoint() const { return {data, columns, rows, column_step, row_step, !is_conjugated}; }
+};
+
+/// A block with memory of its own, stored by columns. It starts as zeros, or as a copy.
+template <class T>
+class Dense : public Block<T> {
+ public:
+  Dense(int64_t rows, int64_t columns);
+  explicit Dense(const Block<T>& source);
+
+ private:
+  Storage storage_;
+};
+
+/// `to = from`, for blocks of one shape.
+template <class T>
+void copy_block(const Block<T>& to, const Block<T>& from);
+
+/// Ones on the diagonal, and zeros elsewhere.
+template <class T>
+void set_identity(const Block<T>& block);
+
+/// `c += scale * (a @ b)`, within one part of `c`.
+template <class T>
+void add_product(const Block<T>& c, T scale, const Block<T>& a, const Block<T>& b,
+                 Part part = Part::all);
+
+/// `b = inv(triangle) @ b`, where the diagonal may be taken to hold ones.
+template <class T>
+void solve_triangular(const Block<T>& triangle, Part part, bool has_unit_diagonal,
+                      const Block<T>& b);
+
+/// `x, y = c * x + conj(s) * y, conj(c) * y - s * x`, for two columns.
+template <class T>
+void rotate(const Block<T>& x, const Block<T>& y, T c, T s);
+
+}  // namespace stridewise::linalg

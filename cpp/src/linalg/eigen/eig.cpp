@@ -1,0 +1,192 @@
+#include "linalg/eigen/eigen.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <vector>
+
+#include "linalg/householder.hpp"
+#include "linalg/linalg_rules.hpp"
+
+namespace Eigen {
+
+/// Stands in for Eigen's reduction: the solvers get matrices that are already of Hessenberg form.
+template <class T>
+class HessenbergDecomposition<Matrix<T, Dynamic, Dynamic>> {
+  using Square = Matrix<T, Dynamic, Dynamic>;
+
+  struct Identity : Square {
+    explicit Identity(Index size) : Square(Square::Identity(size, size)) {}
+    template <class Unused>
+    void evalTo(Square& target, Unused&) const {
+      target = static_cast<const Square&>(*this);
+    }
+  };
+
+ public:
+  explicit HessenbergDecomposition(Index) {}
+  template <class Input>
+  void compute(const Input& matrix) {
+    matrix_ = matrix;
+  }
+  const Square& matrixH() const { return matrix_; }
+  Identity matrixQ() const { return Identity(matrix_.rows()); }
+
+ private:
+  Square matrix_;
+};
+
+}  // namespace Eigen
+
+namespace stridewise::linalg {
+namespace {
+
+using RealSolver = Eigen::EigenSolver<Matrix<double>>;
+using ComplexSolver = Eigen::ComplexSchur<Matrix<ComplexDouble>>;
+
+/// Turns `a` into `inv(d) @ a @ d` for a diagonal `d` of powers of two that makes each row about as
+/// large as its column. That is exact, and keeps large elements from drowning small eigenvalues.
+template <class T>
+void balance(const Block<T>& a, std::vector<double>& d) {
+  constexpr int max_sweeps = 64;
+  constexpr double max_ratio = 8;
+  constexpr double max_scale = 0x1p400;
+  const int64_t size = a.rows;
+  d.assign(size, 1);
+  bool changed = true;
+  for (int sweep = 0; changed && sweep < max_sweeps; ++sweep) {
+    changed = false;
+    for (int64_t i = 0; i < size; ++i) {
+      double row = 0;
+      double column = 0;
+      for (int64_t k = 0; k < size; ++k) {
+        row += std::abs(std::real(a(i, k))) + std::abs(std::imag(a(i, k)));
+        column += std::abs(std::real(a(k, i))) + std::abs(std::imag(a(k, i)));
+      }
+      if (row == 0 || column == 0 || (row < max_ratio * column && column < max_ratio * row))
+        continue;
+      const double factor = std::ldexp(1.0, (std::ilogb(row) - std::ilogb(column)) / 2);
+      if (d[i] * factor > max_scale || d[i] * factor < 1 / max_scale) continue;
+      for (int64_t k = 0; k < size; ++k) {
+        if (k == i) continue;
+        a(i, k) /= factor;
+        a(k, i) *= factor;
+      }
+      d[i] *= factor;
+      changed = true;
+    }
+    poll_interrupt();
+  }
+}
+
+/// The two columns of a conjugate pair hold the real and the imaginary part of its first vector.
+void read_vectors(const RealSolver& solver, const Reflections<double>& q,
+                  const Block<ComplexDouble>& vectors) {
+  const Dense<double> parts(block_of(solver.pseudoEigenvectors()));
+  q.apply(parts);
+  for (int64_t j = 0; j < parts.columns; ++j) {
+    const bool is_pair = solver.eigenvalues()(j).imag() != 0;
+    for (int64_t i = 0; i < parts.rows; ++i) {
+      vectors(i, j) = {parts(i, j), is_pair ? parts(i, j + 1) : 0};
+      if (is_pair) vectors(i, j + 1) = std::conj(vectors(i, j));
+    }
+    if (is_pair) ++j;
+  }
+}
+
+/// Substitutes backwards in the triangle. Unlike Eigen's own loop it rescales as it goes, since
+/// each repeat of a defective eigenvalue multiplies the vector by 1e16.
+void read_vectors(const ComplexSolver& solver, const Reflections<ComplexDouble>& q,
+                  const Block<ComplexDouble>& vectors) {
+  constexpr double max_size = 0x1p200;
+  constexpr double min_gap = 0x1p-600;
+  const Block<ComplexDouble> t = block_of(solver.matrixT());
+  const Dense<ComplexDouble> x(t.rows, t.columns);
+  for (int64_t j = 0; j < t.columns; ++j) {
+    const double smallest = std::max(0x1p-52 * std::abs(t(j, j)), min_gap);
+    x(j, j) = 1;
+    for (int64_t k = j; k >= 0; --k) {
+      const ComplexDouble gap = t(j, j) - t(k, k);
+      if (k < j) x(k, j) /= std::abs(gap) < smallest ? smallest : gap;
+      if (std::abs(x(k, j)) > max_size)
+        take_out_scale(
+            {reinterpret_cast<double*>(&x(0, j)), static_cast<std::size_t>(2 * (j + 1))});
+      for (int64_t i = 0; i < k; ++i) x(i, j) += t(i, k) * x(k, j);
+    }
+    poll_interrupt();
+  }
+  std::fill_n(vectors.data, vectors.rows * vectors.columns, 0);
+  add_product<ComplexDouble>(vectors, 1, block_of(solver.matrixU()), x);
+  q.apply(vectors);
+}
+
+ComplexDouble eigenvalue(const RealSolver& solver, int64_t k) { return solver.eigenvalues()(k); }
+ComplexDouble eigenvalue(const ComplexSolver& solver, int64_t k) { return solver.matrixT()(k, k); }
+
+/// Undoes the balancing, and, as LAPACK does, gives length 1 and a real largest element.
+void normalize(ComplexDouble* vector, const std::vector<double>& d) {
+  const std::size_t size = d.size();
+  for (std::size_t i = 0; i < size; ++i) vector[i] *= d[i];
+  take_out_scale({reinterpret_cast<double*>(vector), 2 * size});
+  std::size_t largest = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    squares += std::norm(vector[i]);
+    if (std::norm(vector[i]) > std::norm(vector[largest])) largest = i;
+  }
+  const ComplexDouble pivot = vector[largest];
+  const ComplexDouble turn = pivot.imag() == 0 ? 1 : std::conj(pivot) / std::abs(pivot);
+  const double length = std::sqrt(squares);
+  for (std::size_t i = 0; i < size; ++i) vector[i] = vector[i] * turn / length;
+  vector[largest].imag(0);
+}
+
+template <class Solver>
+void solve_each(const Stack& a, const Stack& values, const Stack& vectors, int64_t begin,
+                int64_t end) {
+  using T = typename Solver::Scalar;
+  Solver solver(a.rows());
+  Matrix<T> matrix(a.rows(), a.columns());
+  std::vector<double> d;
+  for (int64_t i = begin; i < end; ++i) {
+    if (!std::isfinite(largest_magnitude(a.parts(i)))) {
+      fail<LinAlgError>({"Array must not contain infs or NaNs"});
+    }
+    const double scale = take_out_scale(a.parts(i));
+    const Block<T> reduced = a.block<T>(i);
+    balance(reduced, d);
+    const Reflections<T> q = reduce_to_hessenberg(reduced);
+    for (int64_t column = 0; column < a.columns(); ++column) {
+      for (int64_t row = 0; row < a.rows(); ++row) {
+        matrix(row, column) = row <= column + 1 ? reduced(row, column) : T(0);
+      }
+    }
+    if (solver.compute(matrix, vectors.columns() > 0).info() != Eigen::Success) {
+      fail<LinAlgError>({"Eigenvalues did not converge"});
+    }
+    for (int64_t k = 0; k < a.rows(); ++k) {
+      values.block<ComplexDouble>(i)(k, 0) = eigenvalue(solver, k) * scale;
+    }
+    if (vectors.columns() == 0) continue;
+    const Block<ComplexDouble> columns = vectors.block<ComplexDouble>(i);
+    read_vectors(solver, q, columns);
+    for (int64_t j = 0; j < columns.columns; ++j) normalize(&columns(0, j), d);
+  }
+}
+
+}  // namespace
+
+EigResult eig(const Tensor& a, bool with_vectors) {
+  const FactorShapes shapes = eig_shapes(a.shape(), with_vectors);
+  const DType dtype = eig_dtype(a.dtype());
+  const Stack matrices(a, is_complex(a.dtype()));
+  const Stack values = Stack::of_vectors(shapes.values, true);
+  const Stack vectors(shapes.left, true);
+  const auto solve_range =
+      matrices.is_complex() ? solve_each<ComplexSolver> : solve_each<RealSolver>;
+  if (a.size() > 0) {
+    matrices.for_each_range(
+        [&](int64_t begin, int64_t end) { solve_range(matrices, values, vectors, begin, end); });
+  }
+  return {values.result(dtype), vectors.result(dtype)};
+}
+
+}  // namespace stridewise::linalg

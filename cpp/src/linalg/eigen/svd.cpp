@@ -1,0 +1,161 @@
+#include "linalg/eigen/eigen.hpp"
+
+#include <Eigen/SVD>
+
+#include "linalg/householder.hpp"
+#include "linalg/linalg_rules.hpp"
+
+// Eigen's divide-and-conquer solver gets only real, square, bidiagonal matrices. These stand in for
+// its own reductions.
+namespace Eigen::internal {
+
+template <>
+class UpperBidiagonalization<MatrixXd> {
+ public:
+  explicit UpperBidiagonalization(const MatrixXd& matrix) : matrix_(matrix) {}
+
+  const UpperBidiagonalization& bidiagonal() const { return *this; }
+  const MatrixXd& toDenseMatrix() const { return matrix_; }
+
+  const UpperBidiagonalization& householderU() const { return *this; }
+  const UpperBidiagonalization& householderV() const { return *this; }
+  Index cols() const { return matrix_.cols(); }
+  void applyThisOnTheLeft(MatrixXd&) const {}
+
+ private:
+  const MatrixXd& matrix_;
+};
+
+template <>
+class qr_preconditioner_impl<MatrixXd, ColPivHouseholderQRPreconditioner,
+                             PreconditionIfMoreColsThanRows, true>
+    : public qr_preconditioner_impl<MatrixXd, ColPivHouseholderQRPreconditioner,
+                                    PreconditionIfMoreColsThanRows, false> {};
+
+/// Squares the smallest pieces, which have one more row than columns, and always need all of `u`.
+template <>
+class qr_preconditioner_impl<MatrixXd, ColPivHouseholderQRPreconditioner,
+                             PreconditionIfMoreRowsThanCols, true> {
+ public:
+  template <class Solver>
+  void allocate(const Solver&) {}
+
+  template <class Solver>
+  bool run(Solver& solver, const MatrixXd& matrix) {
+    const engine::Dense<double> packed(engine::block_of(matrix));
+    engine::set_identity(engine::block_of(solver.m_matrixU));
+    engine::reduce_to_triangle(packed).apply(engine::block_of(solver.m_matrixU));
+    for (Index j = 0; j < packed.columns; ++j) {
+      for (Index i = 0; i < packed.columns; ++i)
+        solver.m_workMatrix(i, j) = i <= j ? packed(i, j) : 0;
+    }
+    if (solver.computeV()) engine::set_identity(engine::block_of(solver.m_matrixV));
+    return true;
+  }
+};
+
+}  // namespace Eigen::internal
+
+namespace stridewise::linalg {
+namespace {
+
+using Solver = Eigen::BDCSVD<Matrix<double>>;
+
+/// A matrix this many times as tall as wide is first made square, which takes only fast products.
+constexpr int64_t min_tall_ratio = 3;
+
+[[noreturn]] void fail_to_converge() { fail<LinAlgError>({"SVD did not converge"}); }
+
+/// The square `corner` goes into the top left of `target`, and the rest is that of the identity.
+template <class T>
+void embed(const Block<T>& target, const Block<double>& corner) {
+  set_identity(target);
+  for (int64_t j = 0; j < corner.columns; ++j) {
+    for (int64_t i = 0; i < corner.rows; ++i) target(i, j) = corner(i, j);
+  }
+}
+
+/// `a = u @ diag(s) @ v^H` for an `a` that is not wide, which is overwritten. `s` stays in the
+/// solver, and there are no vectors if `v` has no columns.
+template <class T>
+void factor(Solver& solver, const Block<T>& a, const Block<T>& u, const Block<T>& v) {
+  const int64_t size = a.columns;
+  const Dense<T> square(size, size);
+  if (a.rows >= min_tall_ratio * size) {
+    const Reflections<T> q = reduce_to_triangle(a);
+    for (int64_t j = 0; j < size; ++j)
+      copy_block(square.part(0, j, j + 1, 1), a.part(0, j, j + 1, 1));
+    set_identity(u);
+    factor<T>(solver, square, u.part(0, 0, size, v.columns), v);
+    return q.apply(u);
+  }
+  const TwoSidedReflections<T> q = reduce_to_bidiagonal<T>(a, square);
+  Matrix<double> bidiagonal = Matrix<double>::Zero(size, size);
+  for (int64_t k = 0; k < size; ++k) {
+    bidiagonal(k, k) = std::real(a(k, k));
+    if (k > 0) bidiagonal(k - 1, k) = std::real(a(k - 1, k));
+  }
+  solver.compute(bidiagonal, v.columns > 0 ? Eigen::ComputeFullU | Eigen::ComputeFullV : 0);
+  if (solver.info() != Eigen::Success) fail_to_converge();
+  if (v.columns == 0) return;
+  embed(u, block_of(solver.matrixU()));
+  embed(v, block_of(solver.matrixV()));
+  q.left.apply(u);
+  q.right.apply(v);
+}
+
+struct Factors {
+  Stack a;
+  Stack u;
+  Stack s;
+  Stack vh;
+};
+
+template <class T>
+void factor_one(Solver& solver, const Factors& factors, int64_t index) {
+  const double largest = largest_magnitude(factors.a.parts(index));
+  if (std::isnan(largest)) fail_to_converge();
+  if (std::isinf(largest)) {
+    for (const Stack* part : {&factors.u, &factors.s, &factors.vh}) part->fill_with_nan(index);
+    return;
+  }
+  const Block<T> a = factors.a.block<T>(index);
+  const Block<T> u = factors.u.block<T>(index);
+  const Block<T> vh = factors.vh.block<T>(index);
+  if (factors.s.rows() == 0) {
+    set_identity(u);
+    return set_identity(vh);
+  }
+  const double scale = take_out_scale(factors.a.parts(index));
+  const Dense<T> v(vh.columns, vh.rows);
+  if (a.rows >= a.columns) {
+    factor<T>(solver, a, u, v);
+  } else {
+    factor<T>(solver, Dense<T>(a.adjoint()), v, u);
+  }
+  copy_block(vh, v.adjoint());
+  for (int64_t k = 0; k < factors.s.rows(); ++k) {
+    factors.s.parts(index)[k] = solver.singularValues()(k) * scale;
+  }
+}
+
+}  // namespace
+
+SVDResult svd(const Tensor& a, Basis basis) {
+  const FactorShapes shapes = svd_shapes(a.shape(), basis);
+  const DType dtype = factor_dtype(a.dtype());
+  const bool complex = is_complex(dtype);
+  const Factors factors{{a, complex},
+                        {shapes.left, complex},
+                        Stack::of_vectors(shapes.values, false),
+                        {shapes.right, complex}};
+  factors.a.for_each_range([&](int64_t begin, int64_t end) {
+    Solver solver;
+    for (int64_t i = begin; i < end; ++i) {
+      (complex ? factor_one<ComplexDouble> : factor_one<double>)(solver, factors, i);
+    }
+  });
+  return {factors.u.result(dtype), factors.s.result(real_dtype(dtype)), factors.vh.result(dtype)};
+}
+
+}  // namespace stridewise::linalg

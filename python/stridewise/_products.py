@@ -1,0 +1,169 @@
+"""Products of vectors and tensors."""
+
+import math
+import operator
+from collections.abc import Iterable, Sequence
+from typing import cast
+
+from . import _engine
+from ._axes import normalize_axes
+from ._conversion import asarray, deliver
+from ._joining import stack
+from ._matmul import conjugated, matmul
+from ._ndarray import ndarray
+from ._shapes import moveaxis
+from ._typing import ArrayLike, AxesLike, DTypeLike
+from ._ufuncs import multiply
+from ._warnings import warn
+
+__all__ = ["cross", "dot", "inner", "kron", "outer", "tensordot", "trace", "vdot"]
+
+TensordotAxes = int | Sequence[AxesLike]
+
+
+def contract(a: ndarray, b: ndarray, count: int, stacked: int = 0) -> ndarray:
+    """Sum over the last `count` axes of `a` and the first of `b`, after `stacked` shared ones."""
+    shared, left = a.shape[:stacked], a.shape[stacked : a.ndim - count]
+    right = b.shape[stacked + count :]
+    matrices = (
+        a.reshape((*shared, math.prod(left), math.prod(a.shape[a.ndim - count :]))),
+        b.reshape((*shared, math.prod(b.shape[stacked : stacked + count]), math.prod(right))),
+    )
+    return _engine.linalg.matmul(*matrices).reshape((*shared, *left, *right))
+
+
+def tensordot(a: ArrayLike, b: ArrayLike, axes: TensordotAxes = 2) -> ndarray:
+    """Sum products over pairs of axes: the last `axes` of `a` and first of `b`, or two lists.
+
+    >>> sw.tensordot([[1, 2], [3, 4]], [1, 10], axes=([0], [0])).tolist()
+    [31, 42]
+    """
+    a, b = asarray(a), asarray(b)
+    if not isinstance(axes, Iterable) or getattr(axes, "ndim", None) == 0:
+        number = operator.index(cast("int", axes))
+        axes = range(-number, 0), range(number)
+    first, second = (normalize_axes(side, x.ndim) for side, x in zip(axes, (a, b), strict=True))
+    count = len(first)
+    if count != len(second) or any(
+        a.shape[i] != b.shape[j] for i, j in zip(first, second, strict=True)
+    ):
+        raise ValueError(
+            f"shape-mismatch for sum: axes {first} of shape {a.shape} "
+            f"and axes {second} of shape {b.shape}"
+        )
+    return contract(moveaxis(a, first, range(-count, 0)), moveaxis(b, second, range(count)), count)
+
+
+def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
+    """Sum products over the last axis of `a` and the second to last, or only, axis of `b`.
+
+    >>> sw.dot([[1, 2], [3, 4]], [1, 10]).tolist()
+    [21, 43]
+    """
+    a, b = asarray(a), asarray(b)
+    if a.ndim == 0 or b.ndim == 0:
+        result = multiply(a, b)
+    else:
+        result = matmul(a, b) if b.ndim <= 2 else tensordot(a, b, (-1, -2))
+    if out is not None and getattr(out, "dtype", result.dtype) != result.dtype:
+        raise ValueError(f"the output of dot must have dtype {result.dtype}, not {out.dtype}")
+    return deliver(result, out)
+
+
+def vdot(a: ArrayLike, b: ArrayLike, /) -> ndarray:
+    """Return the dot product of two flattened arrays, with `a` conjugated.
+
+    >>> sw.vdot([1j, 2], [1j, 3]).item()
+    (7+0j)
+    """
+    return matmul(conjugated(asarray(a)).reshape(-1), asarray(b).reshape(-1))
+
+
+def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:
+    """Sum products over the last axis of both arrays.
+
+    >>> sw.inner([[1, 2], [3, 4]], [[1, 10]]).tolist()
+    [[21], [43]]
+    """
+    a, b = asarray(a), asarray(b)
+    return dot(a, b.mT if a.ndim > 0 and b.ndim > 1 else b)
+
+
+def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
+    """Return the product of each element of `a` with each element of `b`, as a matrix.
+
+    >>> sw.outer([1, 2], [1, 10]).tolist()
+    [[1, 10], [2, 20]]
+    """
+    return multiply(asarray(a).reshape(-1)[:, None], asarray(b).reshape(-1), out=out)
+
+
+def kron(a: ArrayLike, b: ArrayLike) -> ndarray:
+    """Return the Kronecker product: copies of `b`, each scaled by one element of `a`.
+
+    >>> sw.kron([1, 10], [1, 2, 3]).tolist()
+    [1, 2, 3, 10, 20, 30]
+    """
+    a, b = asarray(a), asarray(b)
+    if a.ndim == 0 or b.ndim == 0:
+        return multiply(a, b)
+    ndim = max(a.ndim, b.ndim)
+    a, b = a[(None,) * (ndim - a.ndim)], b[(None,) * (ndim - b.ndim)]
+    blocks = multiply(a[(slice(None), None) * ndim], b[(None, slice(None)) * ndim], order="C")
+    return blocks.reshape(tuple(map(operator.mul, a.shape, b.shape)))
+
+
+def cross(
+    a: ArrayLike,
+    b: ArrayLike,
+    axisa: int = -1,
+    axisb: int = -1,
+    axisc: int = -1,
+    axis: int | None = None,
+) -> ndarray:
+    """Return the cross products of the vectors along the given axes; `axis` sets all three.
+
+    Vectors of length 2, which are deprecated, have a third component of zero.
+
+    >>> sw.cross([1, 0, 0], [0, 1, 0]).tolist()
+    [0, 0, 1]
+    """
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    a, b = asarray(a), asarray(b)
+    if a.ndim == 0 or b.ndim == 0:
+        raise ValueError(f"cross needs vectors, but got shapes {a.shape} and {b.shape}")
+    a, b = moveaxis(a, axisa, -1), moveaxis(b, axisb, -1)
+    lengths = a.shape[-1], b.shape[-1]
+    if any(length != 2 and length != 3 for length in lengths):
+        raise ValueError(f"cross needs vectors of length 2 or 3, but got lengths {lengths}")
+    if 2 in lengths:
+        message = "Arrays of 2-dimensional vectors are deprecated. Use 3-dimensional vectors."
+        warn(message, DeprecationWarning)
+
+    def component(i: int, j: int) -> ndarray:
+        if i == 2 == lengths[0] or j == 2 == lengths[1]:
+            return -(a[..., j] * b[..., i])
+        if j == 2 == lengths[0] or i == 2 == lengths[1]:
+            return a[..., i] * b[..., j]
+        return a[..., i] * b[..., j] - a[..., j] * b[..., i]
+
+    if lengths == (2, 2):
+        return asarray(component(0, 1))
+    return moveaxis(stack([component(1, 2), component(2, 0), component(0, 1)], axis=-1), -1, axisc)
+
+
+def trace(
+    a: ArrayLike,
+    offset: int = 0,
+    axis1: int = 0,
+    axis2: int = 1,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+) -> ndarray:
+    """Sum along a diagonal of two axes.
+
+    >>> sw.trace([[1, 2], [3, 4]]).item()
+    5
+    """
+    return asarray(a).diagonal(offset, axis1, axis2).sum(-1, dtype=dtype, out=out)

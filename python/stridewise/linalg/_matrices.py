@@ -1,0 +1,22 @@
+"""Arrays as stacks of matrices."""
+
+from .._conversion import asarray
+from .._engine import LinAlgError
+from .._matmul import conjugated
+from .._ndarray import ndarray
+from .._typing import ArrayLike
+
+
+def as_matrices(a: ArrayLike) -> ndarray:
+    """Return `a` as an array, or raise LinAlgError if it has fewer than two axes."""
+    a = asarray(a)
+    if a.ndim < 2:
+        raise LinAlgError(
+            f"{a.ndim}-dimensional array given. Array must be at least two-dimensional"
+        )
+    return a
+
+
+def adjoint(a: ndarray) -> ndarray:
+    """Return the conjugate transpose of each matrix."""
+    return conjugated(a).mT

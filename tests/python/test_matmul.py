@@ -1,0 +1,179 @@
+"""Matrix products equal NumPy's on every loop, layout and dtype."""
+
+import numpy as np
+import pytest
+from oracle import (
+    BFLOAT16,
+    DTYPES,
+    assert_same,
+    outcome,
+    pick,
+    random_array,
+    random_layout,
+    random_shape,
+)
+
+import stridewise as sw
+
+
+def whole_numbers(rng, shape, dtype):
+    """Values whose products add up exactly in any order, so that results must be equal."""
+    dtype = np.dtype(dtype)
+    if dtype.kind == "b":
+        return np.asarray(rng.random(shape) < 0.2)
+    if dtype.kind in "iu":
+        return rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype)
+    parts = rng.integers(-3, 4, (2, *shape))
+    return np.asarray(parts[0] + 1j * parts[1] if dtype.kind == "c" else parts[0]).astype(dtype)
+
+
+def factor(rng, shape, dtype):
+    values = whole_numbers(rng, shape, dtype)
+    if values.ndim > 1 and rng.random() < 0.3:
+        return values.mT.copy().mT
+    return values if rng.random() < 0.5 else random_layout(rng, values)
+
+
+def check_product(a, b):
+    note = f"{a.dtype}{a.shape}{a.strides} @ {b.dtype}{b.shape}{b.strides}"
+    assert_same(outcome(sw.matmul, a, b), outcome(np.matmul, a, b), note=note)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_sizes_around_the_edges_of_tiles(rng, dtype):
+    lengths = (0, 1, 1, 1, 2, 3, 4, 5, 7, 8, 9, 13, 16, 17, 31, 33, 48, 49, 65, 97, 130)
+    for _ in range(120):
+        rows, depth, columns = (pick(rng, lengths) for _ in range(3))
+        check_product(factor(rng, (rows, depth), dtype), factor(rng, (depth, columns), dtype))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "int32", "int64"])
+@pytest.mark.parametrize(
+    ("rows", "depth", "columns"),
+    [
+        (70, 800, 410),
+        (2100, 90, 100),
+        (1, 300, 2500),
+        (2500, 300, 1),
+        (3, 21001, 2),
+        (1, 70001, 1),
+        (15, 17000, 14),
+        (9000, 3, 3),
+        (5, 5000, 300),
+    ],
+)
+def test_sizes_beyond_one_block(rng, dtype, rows, depth, columns):
+    a, b = whole_numbers(rng, (rows, depth), dtype), whole_numbers(rng, (depth, columns), dtype)
+    want = a @ b
+    for left, right in ("CC", "CF", "FC"):
+        assert_same(sw.asarray(a.copy(left)) @ sw.asarray(b.copy(right)), want, note=left + right)
+
+
+def test_stacks_broadcast_and_dtypes_promote(rng):
+    for _ in range(1500):
+        stack = random_shape(rng, 3, (0, 1, 2, 3, 17, 17))
+        rows, depth, columns = rng.integers(1, 6, 3)
+        operands = []
+        for core in (rows, depth), (depth, columns):
+            own = [pick(rng, (length, length, 1)) for length in stack[pick(rng, (0, 0, 1)) :]]
+            shape = (depth,) if rng.random() < 0.1 else (*own, *core)
+            x = factor(rng, shape, pick(rng, DTYPES))
+            if x.dtype.kind in "iu":
+                x %= 5
+            is_repeated = x.ndim > 1 and rng.random() < 0.2
+            operands.append(np.broadcast_to(x, (*stack, *core)) if is_repeated else x)
+        check_product(*operands)
+
+
+def test_bfloat16_is_rounded_once(rng):
+    a, b = whole_numbers(rng, (9, 700), BFLOAT16), whole_numbers(rng, (700, 5), BFLOAT16)
+    assert_same(sw.matmul(a, b), (a.astype("f8") @ b.astype("f8")).astype(BFLOAT16))
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ((300, 500), (500, 700)),
+        ((900_000,), (900_000,)),
+        ((700, 900), (900,)),
+        ((900,), (900, 1500)),
+        ((20, 40_000), (40_000, 20)),
+        ((9000, 4, 4), (9000, 4, 4)),
+        ((3, 99, 99), (3, 99, 99)),
+    ],
+)
+def test_thread_count_changes_no_bit(rng, left, right, threads):
+    a, b = (sw.asarray(rng.standard_normal(shape, "f4")) for shape in (left, right))
+    got = a @ b
+    sw.set_num_threads(threads % 3 + 1)
+    assert got.tobytes() == (a @ b).tobytes()
+
+
+@pytest.mark.parametrize(("rows", "columns", "step"), [(1, 1, 1), (1, 1, 2), (1, 3, 1), (2, 1, 1)])
+def test_long_float32_sums_are_accurate(rng, rows, columns, step):
+    a = rng.random((rows, 2_000_000), "f4")[:, ::step]
+    b = rng.random((2_000_000, columns), "f4")[::step]
+    np.testing.assert_allclose(sw.matmul(a, b), a.astype("f8") @ b.astype("f8"), rtol=3e-7)
+
+
+@pytest.mark.parametrize("size", [1, 3, 20, 101])
+def test_only_real_floating_point_errors_warn(size):
+    ones = sw.ones((size, size))
+    assert (sw.full((size, size), sw.inf) @ ones == sw.inf).all()
+    with pytest.warns(RuntimeWarning, match="invalid value encountered in matmul"):
+        assert sw.isnan(sw.full((size, size), sw.inf) @ (ones - 1)).all()
+    with pytest.warns(RuntimeWarning, match="overflow encountered in matmul"):
+        (ones * 1e200) @ (ones * 1e200)
+
+
+@pytest.mark.parametrize("name", ["matmul", "matvec", "vecmat", "vecdot"])
+def test_shapes_and_keywords(rng, name):
+    ours, theirs = getattr(sw, name), getattr(np, name)
+    for _ in range(500):
+        a, b = (
+            random_array(
+                rng, random_shape(rng, 3, (1, 2, 2, 2)), pick(rng, ("?", "i2", "f8", "c16"))
+            )
+            for _ in "ab"
+        )
+        choices = [{}, {}, {"dtype": "c16"}, {"dtype": "i8"}, {"casting": "no"}, {"order": "F"}]
+        if name == "vecdot":
+            choices += [{"axis": 0}, {"axis": -1, "keepdims": True}, {"axis": 0, "keepdims": True}]
+        keywords = pick(rng, choices)
+        # NumPy 2.4's vecmat computes wrong values in Fortran order.
+        want = outcome(theirs, a, b, **{**keywords, "order": "K"})
+        note = f"{a.dtype}{a.shape} {b.dtype}{b.shape} {keywords}"
+        got = outcome(ours, a, b, **keywords)
+        if isinstance(want, Exception):
+            assert isinstance(got, TypeError | ValueError), note
+        else:
+            assert_same(got, want, 1e-12, note=note)
+
+
+def test_axes(rng):
+    a, b = whole_numbers(rng, (2, 3, 4), "f8"), whole_numbers(rng, (5, 4, 3), "f8")
+    axes = [(0, 1), (2, 0), (2, 0)]
+    assert_same(sw.matmul(a, b, axes=axes), np.matmul(a, b, axes=axes))
+    with pytest.raises(ValueError, match="lengths"):
+        sw.matmul(a, b, axes=axes[:2])
+
+
+def test_out_may_be_an_operand_and_must_fit(rng):
+    values = whole_numbers(rng, (30, 30), "f8")
+    a = sw.array(values)
+    assert sw.matmul(a, a, out=a) is a
+    assert_same(a, values @ values)
+    assert sw.matmul(a, a, out=sw.empty((2, 30, 30))).shape == (2, 30, 30)
+    with pytest.raises(ValueError, match=r"\(30, 30\)"):
+        sw.matmul(a, a[:, :1], out=sw.empty((30, 30)))
+    with pytest.raises(TypeError):
+        sw.matmul(a, a, out=sw.empty((30, 30), int))
+
+
+def test_errors_give_the_shapes():
+    with pytest.raises(ValueError, match=r"\(2, 3\) and \(4, 5\) are not aligned"):
+        sw.ones((2, 3)) @ sw.ones((4, 5))
+    with pytest.raises(ValueError, match=r"broadcast.*\(2, 1, 1\) \(3, 1, 1\)"):
+        sw.ones((2, 1, 1)) @ sw.ones((3, 1, 1))
+    with pytest.raises(ValueError, match="at least 1 dimension"):
+        sw.ones(3) @ 2
