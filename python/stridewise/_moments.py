@@ -109,7 +109,8 @@ def mean(
     >>> sw.mean([[1, 2], [3, 5]], axis=1)
     array([1.5, 4. ])
     """
-    a, axes = asanyarray(a), as_axes(axis)
+    a = asanyarray(a)
+    axes = as_axes(axis) if where is True else as_axes_of(a, axis)
     chosen = result_dtype(a, dtype, out)
     if where is True and chosen in INEXACT:
         if _count(a, axes) == 0:
@@ -132,7 +133,8 @@ def _spread(
     centre: ArrayLike,
     takes_root: bool,
 ) -> ndarray:
-    a, axes = asanyarray(a), as_axes(axis)
+    a = asanyarray(a)
+    axes = as_axes(axis) if where is True else as_axes_of(a, axis)
     chosen = result_dtype(a, dtype, out)
     final = variance_dtype(chosen, dtype is not None)
     if where is True and centre is None and chosen in INEXACT:

@@ -49,8 +49,8 @@ struct FoldLoops {
 enum MomentField : std::uint8_t { centre, deviations, squared_deviations, moment_fields };
 
 struct SumKernels {
-  /// For bools (which are counted), integers, float32 and float64. The one field is float64 for
-  /// floats and otherwise a 64-bit integer, which wraps.
+  /// For all but the 16-bit floats; bools are counted. The one field is float64, complex128, or a
+  /// 64-bit integer, which wraps.
   FoldLoops sum[dtype_count];
   /// For float32 and float64.
   FoldLoops moments[dtype_count];
@@ -64,18 +64,21 @@ struct SumKernels {
 
 STRIDEWISE_KERNEL_TABLE(SumKernels, sum_kernels)
 
-/// For bools, integers, float32 and float64. Field 0 has the elements' dtype. The first index is 0
-/// for the least element and 1 for the greatest.
+/// What a search for the least or greatest element keeps. Field 0 has the elements' dtype.
+enum class Wanted : std::uint8_t {
+  value,     ///< NaN wins.
+  number,    ///< NaN loses.
+  position,  ///< NaN wins, and field 1 is the int64 position of the first winner.
+};
+
 struct ExtremeKernels {
-  /// NaN wins.
-  FoldLoops value[2][dtype_count];
-  /// NaN loses.
-  FoldLoops number[2][dtype_count];
-  /// NaN wins, and field 1 is the int64 position of the first winner.
-  FoldLoops position[2][dtype_count];
+  /// By `Wanted`, least or greatest, and dtype: bool, an integer, float32 or float64.
+  FoldLoops loops[3][2][dtype_count];
 };
 
 STRIDEWISE_KERNEL_TABLE(ExtremeKernels, extreme_kernels)
+
+const FoldLoops& complex_extreme_loops(Wanted wanted, bool greatest, DType dtype);
 
 /// Turns dense groups (points, pixels, complex numbers) into one run per member, one after another.
 using DeinterleaveLoop = void (*)(char* to, const char* from, std::int64_t groups);

@@ -239,9 +239,12 @@ template <class T, bool Greatest>
 constexpr void add_loops(ExtremeKernels& table) {
   constexpr int dtype = static_cast<int>(dtype_of<T>);
   using C = Contest<T, Greatest>;
-  table.value[Greatest][dtype] = value_loops<C>;
-  table.number[Greatest][dtype] = value_loops<Contest<T, Greatest, !C::has_nan>>;
-  table.position[Greatest][dtype] = {position_along<C>, position_down<C>, merge_positions<C>};
+  const auto entry = [&](Wanted wanted) -> FoldLoops& {
+    return table.loops[static_cast<int>(wanted)][Greatest][dtype];
+  };
+  entry(Wanted::value) = value_loops<C>;
+  entry(Wanted::number) = value_loops<Contest<T, Greatest, !C::has_nan>>;
+  entry(Wanted::position) = {position_along<C>, position_down<C>, merge_positions<C>};
 }
 
 constexpr ExtremeKernels make_table() {

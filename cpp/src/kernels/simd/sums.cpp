@@ -48,21 +48,20 @@ struct RunningSums {
     return half;
   }
 
+  STRIDEWISE_INLINE double at(int i) const { return vectors[i / lanes<double>][i % lanes<double>]; }
+
   STRIDEWISE_INLINE double total() const {
     if constexpr (N > 8) {
       return halved().total();
     } else {
-      const auto pair = [&](int i) {
-        const Doubles vector = vectors[i / lanes<double>];
-        return vector[i % lanes<double>] + vector[i % lanes<double> + 1];
-      };
-      return (pair(0) + pair(2)) + (pair(4) + pair(6));
+      return (at(0) + at(1) + (at(2) + at(3))) + (at(4) + at(5) + (at(6) + at(7)));
     }
   }
 };
 
+/// Sums all but the last `length % 8` elements.
 template <class T>
-STRIDEWISE_INLINE double sum_floats(const char* run, int64_t length) {
+STRIDEWISE_INLINE RunningSums<8> sum_by_eights(const char* run, int64_t length) {
   int64_t i = 0;
   const auto term = [&](int offset) { return read_doubles<T>(run, i + offset); };
   RunningSums<32> wide;
@@ -72,8 +71,13 @@ STRIDEWISE_INLINE double sum_floats(const char* run, int64_t length) {
   }
   RunningSums<8> narrow = wide.halved().halved();
   for (; i + 8 <= length; i += 8) narrow.add(term);
-  double total = narrow.total();
-  for (; i < length; ++i) total += read<T>(run, i);
+  return narrow;
+}
+
+template <class T>
+STRIDEWISE_INLINE double sum_floats(const char* run, int64_t length) {
+  double total = sum_by_eights<T>(run, length).total();
+  for (int64_t i = length / 8 * 8; i < length; ++i) total += read<T>(run, i);
   return total;
 }
 
@@ -142,6 +146,31 @@ void merge_sums(Partials earlier, Partials later, int64_t width, MergedCounts /*
   for (int64_t i = 0; i < width; ++i) {
     write(earlier.data, i, read<Total>(earlier.data, i) + read<Total>(later.data, i));
   }
+}
+
+/// Complex numbers are pairs of parts: even running sums are real, and odd ones imaginary.
+template <class Part>
+void complex_sum_along(Partials to, Runs from) {
+  const int64_t parts = 2 * from.length;
+  for (int64_t row = 0; row < from.count; ++row) {
+    const char* run = from.data + row * from.stride;
+    const RunningSums<8> sums = sum_by_eights<Part>(run, parts);
+#pragma GCC unroll 2
+    for (int part = 0; part < 2; ++part) {
+      double total = sums.at(part) + sums.at(part + 2) + (sums.at(part + 4) + sums.at(part + 6));
+      for (int64_t i = parts / 8 * 8 + part; i < parts; i += 2) total += read<Part>(run, i);
+      write(to.data, 2 * row + part, total);
+    }
+  }
+}
+
+template <class Part>
+void complex_sum_down(Partials to, Runs from) {
+  add_runs<Part>(to.data, {from.data, from.stride, from.count, 2 * from.length});
+}
+
+void merge_complex_sums(Partials earlier, Partials later, int64_t width, MergedCounts counts) {
+  merge_sums<double>(earlier, later, 2 * width, counts);
 }
 
 [[gnu::noinline]] void divide(char* values, int64_t width, double divisor) {
@@ -260,6 +289,9 @@ constexpr SumKernels make_table() {
       using T = std::conditional_t<std::is_same_v<Stored, int64_t>, std::uint64_t, Stored>;
       if constexpr (std::is_arithmetic_v<T>) {
         table.sum[dtype] = {sum_along<T>, sum_down<T>, merge_sums<Sum<T>>};
+      } else if constexpr (ComplexNumber<T>) {
+        using Part = typename T::value_type;
+        table.sum[dtype] = {complex_sum_along<Part>, complex_sum_down<Part>, merge_complex_sums};
       }
       if constexpr (std::is_floating_point_v<T>) {
         table.moments[dtype] = {moments_along<T>, moments_down<T>, merge_moments};

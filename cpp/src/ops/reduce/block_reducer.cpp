@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "kernels/move.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"
 
@@ -13,7 +14,17 @@ namespace {
 constexpr int64_t tiles_per_poll = 16;
 
 int64_t pitch_of(const TreePlan& plan) {
-  return count_steps(plan.block_width() * itemsize(plan.reducer.result), 64) * 64;
+  return count_steps(plan.block_width() * plan.reducer.widest(), 64) * 64;
+}
+
+/// Copies a plane to dense rows.
+void pack(char* to, Plane from, int64_t rows, int64_t columns, int size) {
+  if (from.row_stride == size && from.column_stride == rows * size) {
+    if (const auto deinterleave = kernels::deinterleave_kernels().find(rows, size)) {
+      return deinterleave(to, from.data, columns);
+    }
+  }
+  kernels::move_kernels().copy_tile({to, columns * size, size}, from, rows, columns, size);
 }
 
 }  // namespace
@@ -116,7 +127,8 @@ kernels::Runs BlockReducer::stage_runs(Plane run, int64_t rows, int64_t columns,
   const int64_t run_bytes = rows * columns * itemsize(reducer_.input);
   if (rows == 1) {
     const Plane runs{run.data, stride, run.column_stride};
-    if (!stage_interleaved(runs, count, columns)) stage(staged_, runs, count, columns);
+    const bool is_crosswise = count > 1 && magnitude(stride) < magnitude(run.column_stride);
+    is_crosswise ? stage_crosswise(runs, count, columns) : stage(staged_, runs, count, columns);
   } else {
     for (int64_t i = 0; i < count; ++i, run.data += stride) {
       stage(staged_ + i * run_bytes, run, rows, columns);
@@ -125,20 +137,19 @@ kernels::Runs BlockReducer::stage_runs(Plane run, int64_t rows, int64_t columns,
   return {staged_, run_bytes, count, rows * columns};
 }
 
-/// The quick way for a few runs that alternate in memory without gaps.
-bool BlockReducer::stage_interleaved(Plane runs, int64_t count, int64_t length) {
-  const int size = itemsize(plan_.dtypes[0]);
-  if (runs.row_stride != size || runs.column_stride != count * size) return false;
-  const kernels::DeinterleaveLoop deinterleave = kernels::deinterleave_kernels().find(count, size);
-  if (!deinterleave || count * length * size > staged_tile_bytes) return false;
-  if (plan_.is_cast) {
-    alignas(64) char apart[staged_tile_bytes];
-    deinterleave(apart, runs.data, length);
-    stage(staged_, {apart, 0, size}, 1, count * length);
+/// For runs that alternate in memory. They are sorted apart while their elements are narrowest.
+void BlockReducer::stage_crosswise(Plane runs, int64_t count, int64_t length) {
+  const int stored_size = itemsize(plan_.dtypes[0]);
+  const int size = itemsize(reducer_.input);
+  if (!plan_.is_cast) return pack(staged_, runs, count, length, size);
+  alignas(64) char between[staged_tile_bytes];
+  if (stored_size < size) {
+    pack(between, runs, count, length, stored_size);
+    stage(staged_, {between, 0, stored_size}, 1, count * length);
   } else {
-    deinterleave(staged_, runs.data, length);
+    stage(between, {runs.data, runs.column_stride, runs.row_stride}, length, count);
+    pack(staged_, {between, size, count * size}, count, length, size);
   }
-  return true;
 }
 
 /// Packs and casts a plane, in pieces that `convert_tile` can take.

@@ -43,7 +43,7 @@ class BlockReducer {
   kernels::Partials level(int number) const { return {stack_ + number * level_bytes_, pitch_}; }
   void add_tile(Plane reduced, int64_t rows, int64_t columns);
   kernels::Runs stage_runs(Plane run, int64_t rows, int64_t columns, int64_t count, int64_t stride);
-  bool stage_interleaved(Plane runs, int64_t count, int64_t length);
+  void stage_crosswise(Plane runs, int64_t count, int64_t length);
   void stage(char* to, Plane from, int64_t rows, int64_t columns) const;
   void push(int64_t count);
   void merge_top();

@@ -48,6 +48,9 @@ struct OrderedPlan {
       lines = nest.lines_of(count_steps(capacity, wanted));
     }
     steps = {1, 1, smaller(length, quotient(capacity, lines.rows * lines.columns))};
+    if (lines.rows * lines.columns == 1 && !is_masked) {
+      steps.rows = smaller(nest.reduced.axes[1].size, quotient(capacity, steps.columns));
+    }
   }
 
   const kernels::Loop& loop;
@@ -90,6 +93,8 @@ class LineCombiner {
   void continue_from_target(const Tile& line) {
     for (int i = 0; i < steps_.data.size(); ++i) steps_.data[i] = line.data[i];
     for_each_tile(steps_, plan_.steps, 0, count_tiles(steps_, plan_.steps), [&](const Tile& tile) {
+      // Several rows of steps all go into one result.
+      if (tile.rows > 1) return combine(tile[target], tile[input], tile.rows, tile.columns);
       const auto plane = [&](int operand) -> Plane {
         return {tile.data[operand], line_stride(line, operand), tile.column_strides[operand]};
       };

@@ -4,7 +4,6 @@
 #include "ops/reduce/reduction_rules.hpp"
 #include "ops/reduce/tree.hpp"
 #include "stridewise/creation.hpp"
-#include "stridewise/elementwise.hpp"
 #include "stridewise/reductions.hpp"
 #include "stridewise/views.hpp"
 
@@ -15,10 +14,6 @@ namespace {
 constexpr int64_t min_sliced_search = 16384;
 
 Tensor find_extreme(bool greatest, const Tensor& a, std::optional<int64_t> axis, bool keepdims);
-
-Tensor extreme(bool greatest, const Tensor& a, const ReducedAxes& axes) {
-  return (greatest ? max : min)(a, axes, {.keepdims = true});
-}
 
 /// Whether C order is a slow way through `a`, which has no axis of length 1.
 bool is_out_of_order(const Tensor& a) {
@@ -35,7 +30,7 @@ int64_t search_by_slices(bool greatest, const Tensor& a) {
   const auto position = [&](const Tensor& part) {
     return find_extreme(greatest, part, {}, false).item<int64_t>();
   };
-  const int64_t slice = position(extreme(greatest, a, others));
+  const int64_t slice = position((greatest ? max : min)(a, others, {}));
   return slice * (a.size() / a.shape()[0]) + position(slice_of(a, 0, slice, 1));
 }
 
@@ -43,10 +38,6 @@ Tensor find_extreme(bool greatest, const Tensor& a, std::optional<int64_t> axis,
   const ReductionShape shape =
       position_shape(greatest ? "argmax" : "argmin", a.layout(), axis, keepdims);
   const QuietFloatFlags quiet;
-  if (is_complex(a.dtype())) {
-    const Tensor best = extreme(greatest, a, axis && a.ndim() > 0 ? *axis : all_axes);
-    return find_extreme(true, logical_or(equal(a, best), isnan(a)), axis, keepdims);
-  }
   if (!axis && a.size() >= min_sliced_search) {
     const Tensor squeezed = squeeze(a);
     if (is_out_of_order(squeezed)) return full(shape.result, search_by_slices(greatest, squeezed));

@@ -20,9 +20,9 @@ namespace traits = kernels::traits;
 /// One call's operation and loop. While it lives, flags that mean nothing for it are dropped.
 class Combination {
  public:
-  Combination(Operation operation, const Tensor& a, std::optional<DType> chosen)
+  Combination(Operation operation, const kernels::Loop& loop)
       : operation(operation),
-        loop(reduction_loop(operation, a.dtype(), chosen)),
+        loop(loop),
         info(kernels::operation_info(operation)),
         dtype(loop.dtypes[0]) {
     if (info.has(traits::quiet)) quiet_.emplace();
@@ -32,11 +32,6 @@ class Combination {
   bool may_regroup() const {
     return info.has(traits::reorderable) &&
            !(operation == Operation::multiply && is_inexact(dtype));
-  }
-
-  /// Sums reduce real and imaginary parts apart, so their input must have both.
-  Tensor with_parts(const Tensor& a) const {
-    return is_complex(dtype) && !is_complex(a.dtype()) ? astype(a, dtype) : a;
   }
 
   /// Throws if the operation has no result for an element after the first of a slice.
@@ -117,8 +112,7 @@ Tensor reduce_elements(const Combination& how, const Tensor& a,
     return reduce_elements(how, neutralize(how, a, *mask, initial), shape, initial, nullptr);
   }
   const bool is_empty = a.size() == 0;
-  if (how.may_regroup() && !is_empty)
-    return reduce_regrouped(how, how.with_parts(a), shape, initial);
+  if (how.may_regroup() && !is_empty) return reduce_regrouped(how, a, shape, initial);
   const std::optional<Scalar> start = initial ? initial : identity_of(how.operation, how.dtype);
   if (is_empty) return filled(shape, start.value_or(false), how.dtype);
   return reduce_in_order(how, a, shape, start, mask);
@@ -155,7 +149,8 @@ Tensor accumulate_flat_or_along(Operation operation, const Tensor& a, std::optio
 
 Tensor reduce(Operation operation, const Tensor& a, const ReducedAxes& axes,
               const ReduceOptions& options) {
-  const Combination how(operation, a, options.dtype);
+  if (axes.listed()) normalize_axes(axes.listed(), a.ndim());  // As in NumPy, their error is first.
+  const Combination how(operation, reduction_loop(operation, a.dtype(), options.dtype));
   const Tensor* mask = options.where;
   if (mask) check_reduction_mask(mask->dtype());
   const ReductionShape shape =
@@ -165,8 +160,8 @@ Tensor reduce(Operation operation, const Tensor& a, const ReducedAxes& axes,
 }
 
 Tensor accumulate(Operation operation, const Tensor& a, int64_t axis, std::optional<DType> dtype) {
-  const Combination how(operation, a, dtype);
   const int along = scanned_axis("accumulate", axis, a.ndim());
+  const Combination how(operation, scan_loop(operation, a.dtype(), dtype));
   Tensor result = allocate(accumulate_layout(a.layout(), how.dtype), how.dtype);
   if (a.size() == 0) return result;
   how.check_after_first(a, along, 0, a.shape()[along]);
@@ -176,16 +171,16 @@ Tensor accumulate(Operation operation, const Tensor& a, int64_t axis, std::optio
 
 Tensor reduceat(Operation operation, const Tensor& a, const Tensor& indices, int64_t axis,
                 std::optional<DType> dtype) {
-  const Combination how(operation, a, dtype);
   const int along = scanned_axis("reduceat", axis, a.ndim());
-  Tensor result = allocate(
-      reduceat_layout(a.layout(), along, indices.shape(), indices.dtype(), how.dtype), how.dtype);
+  check_reduceat_indices(indices.shape(), indices.dtype());
   const Tensor starts = astype(indices, DType::int64, Order::c);
   const Segments segments = find_segments(operation, starts, along, a.shape()[along]);
+  const Combination how(operation, scan_loop(operation, a.dtype(), dtype));
+  Tensor result =
+      allocate(reduceat_layout(a.layout(), along, segments.count, how.dtype), how.dtype);
   if (result.size() == 0) return result;
   if (how.may_regroup()) {
-    const Tensor input = how.with_parts(a);
-    reduce_segments_in_tree(operation_reducer(operation, input.dtype(), how.dtype), input, segments,
+    reduce_segments_in_tree(operation_reducer(operation, a.dtype(), how.dtype), a, segments,
                             result);
     return result;
   }

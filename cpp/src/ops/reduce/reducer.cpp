@@ -9,35 +9,32 @@ namespace {
 
 using kernels::Partials;
 using kernels::Runs;
+using kernels::Wanted;
 using std::int64_t;
 
 constexpr int number(DType dtype) { return static_cast<int>(dtype); }
 
-/// Adds elements that are cast to `cast`, which is not complex.
+/// Adds elements that are cast to `cast`.
 Reducer adder(DType cast) {
   const DType input = computing_dtype(cast);
-  const DType sums = is_inexact(cast)                       ? DType::float64
+  const DType sums = is_inexact(cast)                       ? promote_types(cast, DType::float64)
                      : kind(cast) == Kind::unsigned_integer ? DType::uint64
                                                             : DType::int64;
   return {cast, input, sums, &kernels::sum_kernels().sum[number(input)]};
 }
 
 Reducer sum_reducer(DType stored, DType dtype) {
-  const bool takes_parts = is_complex(stored) && is_complex(dtype);
-  if (takes_parts) stored = real_dtype(stored);
-  dtype = real_dtype(dtype);
   // Sums are wider than any element, so a cast that changes no value can be left out.
   const bool is_needless = is_inexact(stored) == is_inexact(dtype) && can_cast(stored, dtype);
-  Reducer reducer = adder(is_needless ? stored : dtype);
-  reducer.takes_parts = takes_parts;
-  return reducer;
+  return adder(is_needless ? stored : dtype);
 }
 
-Reducer extreme_reducer(DType dtype, bool greatest, bool skips_nan) {
+Reducer extreme_reducer(DType dtype, bool greatest, Wanted wanted) {
   const DType input = computing_dtype(dtype);
-  const kernels::ExtremeKernels& table = kernels::extreme_kernels();
+  const auto& real_loops = kernels::extreme_kernels().loops[static_cast<int>(wanted)][greatest];
   Reducer reducer{dtype, input, input,
-                  &(skips_nan ? table.number : table.value)[greatest][number(input)]};
+                  is_complex(dtype) ? &kernels::complex_extreme_loops(wanted, greatest, dtype)
+                                    : &real_loops[number(input)]};
   if (dtype == DType::bool_) reducer.decisive = greatest;
   return reducer;
 }
@@ -59,7 +56,8 @@ void divide_sums(const Reducer& reducer, Partials sums, int64_t width, int64_t c
   if (!is_inexact(reducer.input)) {
     kernels::cast_loop(DType::int64, DType::float64)(sums.data, sums.data, width);
   }
-  kernels::sum_kernels().divide(sums.data, width, static_cast<double>(count));
+  const int64_t parts = is_complex(reducer.input) ? 2 * width : width;
+  kernels::sum_kernels().divide(sums.data, parts, static_cast<double>(count));
 }
 
 void finish_moments(const Reducer& reducer, Partials moments, int64_t width, int64_t count) {
@@ -104,8 +102,8 @@ Reducer operation_reducer(Operation operation, DType stored, DType dtype) {
   if (operation == Operation::add) return sum_reducer(stored, dtype);
   const bool skips_nan = operation == Operation::fmax || operation == Operation::fmin;
   const bool greatest = operation == Operation::maximum || operation == Operation::fmax;
-  if ((skips_nan || greatest || operation == Operation::minimum) && !is_complex(dtype)) {
-    return extreme_reducer(dtype, greatest, skips_nan);
+  if (skips_nan || greatest || operation == Operation::minimum) {
+    return extreme_reducer(dtype, greatest, skips_nan ? Wanted::number : Wanted::value);
   }
   const DType input = computing_dtype(dtype);
   return {dtype, input, input, nullptr, kernels::operation_info(operation).exact[number(input)]};
@@ -116,7 +114,7 @@ Reducer count_reducer() { return adder(DType::bool_); }
 Reducer mean_reducer(DType stored, DType dtype, int64_t count) {
   const bool sums_exactly = !is_inexact(stored) && itemsize(stored) <= 4 && count <= INT32_MAX;
   Reducer reducer = sums_exactly ? adder(stored) : sum_reducer(stored, dtype);
-  reducer.result = DType::float64;
+  if (sums_exactly) reducer.result = DType::float64;
   reducer.finish = divide_sums;
   return reducer;
 }
@@ -136,8 +134,7 @@ Reducer moments_reducer(DType stored, double correction, bool takes_root) {
 }
 
 Reducer position_reducer(DType stored, bool greatest) {
-  Reducer reducer = extreme_reducer(stored, greatest, false);
-  reducer.loops = &kernels::extreme_kernels().position[greatest][number(reducer.input)];
+  Reducer reducer = extreme_reducer(stored, greatest, Wanted::position);
   reducer.result = DType::int64;
   reducer.fields = 2;
   reducer.first_result = 1;

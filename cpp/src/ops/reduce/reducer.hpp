@@ -16,7 +16,7 @@ struct Reducer {
 
   DType cast;    ///< The elements are cast to this,
   DType input;   ///< and then to this, which the loops take.
-  DType result;  ///< The dtype of finished fields. No field has wider items.
+  DType result;  ///< The dtype of finished fields.
   const kernels::FoldLoops* loops = nullptr;
   const kernels::Loop* operation = nullptr;  ///< Stands in for `loops` where there are none.
   int fields = 1;
@@ -27,6 +27,9 @@ struct Reducer {
   std::optional<bool> decisive = {};  ///< A bool in field 0 that no later element can change.
   double correction = 0;
   bool takes_root = false;
+
+  /// The size of the widest items of any field.
+  int widest() const { return itemsize(itemsize(input) > itemsize(result) ? input : result); }
 
   void along(kernels::Partials to, kernels::Runs from) const {
     loops ? loops->along(to, from) : along_by_operation(to, from);
@@ -46,8 +49,7 @@ struct Reducer {
   void down_by_operation(kernels::Partials to, kernels::Runs from) const;
 };
 
-/// Reduces elements of dtype `stored` with a reorderable operation in `dtype`. If that is complex,
-/// so is `stored`.
+/// Reduces elements of dtype `stored` with a reorderable operation in `dtype`.
 Reducer operation_reducer(Operation operation, DType stored, DType dtype);
 
 /// Counts nonzero elements.
@@ -59,7 +61,7 @@ Reducer mean_reducer(DType stored, DType dtype, std::int64_t count);
 /// Gives the variance, or its root, and the mean.
 Reducer moments_reducer(DType stored, double correction, bool takes_root);
 
-/// Finds the first least or greatest of real elements.
+/// Finds the first least or greatest element.
 Reducer position_reducer(DType stored, bool greatest);
 
 /// float32 for the 16-bit floats, which have no loops of their own; any other dtype itself.

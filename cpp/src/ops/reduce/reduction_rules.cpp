@@ -28,6 +28,15 @@ const kernels::Loop& reduction_loop(Operation operation, DType input, std::optio
   return *loop;
 }
 
+const kernels::Loop& scan_loop(Operation operation, DType input, std::optional<DType> dtype) {
+  const kernels::Loop& loop = reduction_loop(operation, input, dtype);
+  if (loop.dtypes[1] != loop.dtypes[0]) {
+    fail<TypeError>({name(operation), " cannot scan, because it combines ", loop.dtypes[0],
+                     " with ", loop.dtypes[1]});
+  }
+  return loop;
+}
+
 std::optional<Scalar> identity_of(Operation operation, DType dtype) {
   const kernels::OperationInfo& info = kernels::operation_info(operation);
   if (info.has(traits::starts_at_zero)) return Scalar(false);

@@ -9,9 +9,12 @@
 
 namespace stridewise {
 
-/// The loop of `reduce`, `accumulate` or `reduceat`, whose first dtype is that of the result.
+/// The loop of `reduce`, whose first dtype is that of the result.
 /// Throws ValueError unless the operation is binary, and TypeError if it has no such loop.
 const kernels::Loop& reduction_loop(Operation operation, DType input, std::optional<DType> dtype);
+
+/// The loop of `accumulate` and `reduceat`, which has a single dtype.
+const kernels::Loop& scan_loop(Operation operation, DType input, std::optional<DType> dtype);
 
 /// What reducing nothing gives, if the operation has such a value.
 std::optional<Scalar> identity_of(Operation operation, DType dtype);
@@ -117,18 +120,22 @@ BasicLayout<Dim> accumulate_layout(const BasicLayout<Dim>& input, DType dtype) {
   return dense_layout(input.shape, itemsize(dtype), &order);
 }
 
-/// The layout of the result of `reduceat`, for an axis from `scanned_axis`.
 template <class Dim>
-BasicLayout<Dim> reduceat_layout(const BasicLayout<Dim>& input, int axis,
-                                 const SmallVector<Dim>& indices, DType index_dtype, DType dtype) {
+void check_reduceat_indices(const SmallVector<Dim>& indices, DType index_dtype) {
   if (!can_cast(index_dtype, DType::int64)) {
     fail<TypeError>({"the indices of reduceat must fit int64, but have dtype ", index_dtype});
   }
   if (indices.size() != 1) {
     fail<ValueError>({"the indices of reduceat must be a vector, but have shape ", indices});
   }
+}
+
+/// The layout of the result of `reduceat`, for an axis from `scanned_axis`.
+template <class Dim>
+BasicLayout<Dim> reduceat_layout(const BasicLayout<Dim>& input, int axis, const Dim& index_count,
+                                 DType dtype) {
   SmallVector<Dim> shape = input.shape;
-  shape[axis] = indices[0];
+  shape[axis] = index_count;
   const AxisOrder order = order_like(input);
   return dense_layout(shape, itemsize(dtype), &order);
 }

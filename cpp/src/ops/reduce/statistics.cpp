@@ -23,11 +23,6 @@ void fill_undefined(const Tensor& result) {
   raise_float_flags(invalid);
 }
 
-/// The dtype to compute in: complex only if both the elements and the result are.
-DType without_needless_parts(const Tensor& a, DType dtype) {
-  return is_complex(a.dtype()) ? dtype : real_dtype(dtype);
-}
-
 /// The variance or its root; and the mean, if `means` is given.
 Tensor spread(const Tensor& a, const ReducedAxes& axes, const VarianceOptions& options,
               bool takes_root, Tensor* means) {
@@ -37,8 +32,7 @@ Tensor spread(const Tensor& a, const ReducedAxes& axes, const VarianceOptions& o
   const DType spread_dtype = has_parts && shape.count > 0 ? DType::complex128 : real_dtype(dtype);
   Tensor spreads = allocate(shape.layout(spread_dtype), spread_dtype);
   if (means) {
-    const DType own =
-        has_parts && !is_complex(dtype) ? DType::complex128 : without_needless_parts(a, dtype);
+    const DType own = has_parts ? promote_types(dtype, a.dtype()) : dtype;
     *means = allocate(shape.layout(own), own);
   }
   if (a.size() == 0) {
@@ -60,7 +54,9 @@ Tensor spread(const Tensor& a, const ReducedAxes& axes, const VarianceOptions& o
 Tensor count_nonzero(const Tensor& a, const ReducedAxes& axes, bool keepdims) {
   const Reduced shape = reduction_shape(a.layout(), axes.listed(), keepdims);
   Tensor result = allocate(shape.layout(DType::int64), DType::int64, a.size() == 0);
-  const Tensor* const operands[] = {&a, &result};
+  // Any nonzero byte is a true bool, so bytes need no cast.
+  const Tensor elements = a.itemsize() == 1 ? view(a, DType::bool_) : a;
+  const Tensor* const operands[] = {&elements, &result};
   if (a.size() > 0) reduce_in_tree(count_reducer(), operands, shape.axes);
   return result;
 }
@@ -68,15 +64,14 @@ Tensor count_nonzero(const Tensor& a, const ReducedAxes& axes, bool keepdims) {
 Tensor mean(const Tensor& a, const ReducedAxes& axes, const MeanOptions& options) {
   const DType dtype = mean_dtype(a.dtype(), options.dtype);
   const Reduced shape = reduction_shape(a.layout(), axes.listed(), options.keepdims);
-  const DType own = without_needless_parts(a, dtype);
-  Tensor result = allocate(shape.layout(own), own);
+  Tensor result = allocate(shape.layout(dtype), dtype);
   if (a.size() == 0) {
     fill_undefined(result);
   } else {
     const Tensor* const operands[] = {&a, &result};
-    reduce_in_tree(mean_reducer(a.dtype(), own, shape.count), operands, shape.axes);
+    reduce_in_tree(mean_reducer(a.dtype(), dtype, shape.count), operands, shape.axes);
   }
-  return own == dtype ? result : astype(result, dtype);
+  return result;
 }
 
 Tensor var(const Tensor& a, const ReducedAxes& axes, const VarianceOptions& options) {

@@ -27,7 +27,7 @@ int64_t in_whole_vectors(int64_t length, int64_t size) {
 
 TreePlan::TreePlan(const Reducer& reducer, std::span<const Tensor* const> operands, AxisMask axes)
     : reducer(reducer), nest(operands, axes) {
-  int64_t widest = larger(itemsize(reducer.input), itemsize(reducer.result));
+  int64_t widest = reducer.widest();
   for (const Tensor* operand : operands) {
     dtypes.push_back(reducer.takes_parts ? real_dtype(operand->dtype()) : operand->dtype());
     if (dtypes.size() > 1) widest = larger(widest, itemsize(dtypes.back()));
@@ -57,12 +57,14 @@ bool TreePlan::prefers_along() const {
   const auto& kept = nest.kept.axes;
   const auto& reduced = nest.reduced.axes;
   if (kept[0].size * kept[1].size * size < min_down_bytes) return true;
+  // Folding a run by calls of an elementwise loop has a longer ending still.
+  const int64_t min_run_bytes = reducer.operation ? 2 * min_along_bytes : min_along_bytes;
   int64_t run = reduced[0].size;
   if (!nest.is_reduced_inside()) {
-    return kept[0].size * size < min_down_bytes && run * size >= min_along_bytes;
+    return kept[0].size * size < min_down_bytes && run * size >= min_run_bytes;
   }
   if (SplitNest::lies_inside(reduced[1], kept[0])) run *= reduced[1].size;
-  return run * size >= min_along_bytes;
+  return run * size >= min_run_bytes;
 }
 
 void TreePlan::plan_along(int64_t max_width) {
