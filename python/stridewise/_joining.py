@@ -1,12 +1,14 @@
 """Joining arrays along an old or a new axis."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _engine
 from ._arguments import MAX_NDIM, as_common_arrays, check_cast
 from ._conversion import asanyarray, asarray, deliver
+from ._dtypes import as_dtype, can_cast, result_type
 from ._ndarray import ndarray
+from ._numpy_interop import warn_of_lost_imaginary_parts
 from ._shapes import ravel
 from ._typing import ArrayLike, DTypeLike
 
@@ -27,10 +29,10 @@ __all__ = [
 _Arrays = Sequence[ArrayLike] | ndarray
 
 
-def _as_sequence(arrays: _Arrays) -> Iterable[ArrayLike]:
+def _as_list(arrays: _Arrays) -> list[ArrayLike]:
     if not hasattr(arrays, "__getitem__") or isinstance(arrays, dict):
         raise TypeError(f"arrays to join must be a sequence, not {type(arrays).__name__}")
-    return arrays
+    return list(arrays)
 
 
 def _join(
@@ -45,11 +47,17 @@ def _join(
         if dtype is not None:
             raise TypeError("arrays are joined with `out` or with `dtype`, but both were given")
         dtype = asarray(out).dtype
-    result = primitive(parts, axis, dtype)
-    if dtype is not None or casting != "same_kind":
-        for part in parts:
-            check_cast(asarray(part).dtype, result.dtype, casting)
-    return deliver(result, out)
+    if dtype is None and casting == "same_kind":
+        return primitive(parts, axis, None)
+    arrays = [asarray(part) for part in parts]
+    for source in dict.fromkeys(a.dtype for a in arrays):
+        target = result_type(*arrays) if dtype is None else as_dtype(dtype)
+        if not can_cast(source, target, casting):
+            primitive(arrays, axis, None)  # As in NumPy, a fault in the shapes is reported first.
+            check_cast(source, target, casting)
+        if source.kind == "c" and target.kind not in "cb":
+            warn_of_lost_imaginary_parts()
+    return deliver(primitive(arrays, axis, dtype), out)
 
 
 def concatenate(
@@ -67,12 +75,8 @@ def concatenate(
     array([1, 2, 3])
     """
     if axis is None:
-        parts = [ravel(part) for part in as_common_arrays(_as_sequence(arrays))]
-    else:
-        parts = list(_as_sequence(arrays))
-    return _join(
-        _engine.joining.concatenate, parts, 0 if axis is None else axis, out, dtype, casting
-    )
+        arrays, axis = [ravel(part) for part in as_common_arrays(_as_list(arrays))], 0
+    return _join(_engine.joining.concatenate, _as_list(arrays), axis, out, dtype, casting)
 
 
 concat = concatenate
@@ -91,7 +95,7 @@ def stack(
     >>> sw.stack([[1, 2], [3, 4]], axis=1).tolist()
     [[1, 3], [2, 4]]
     """
-    parts = list(_as_sequence(arrays))
+    parts = _as_list(arrays)
     return _join(_engine.joining.stack, parts, axis, out, dtype, casting)
 
 
@@ -143,7 +147,7 @@ def vstack(tup: _Arrays, *, dtype: DTypeLike = None, casting: str = "same_kind")
     >>> sw.vstack([[1, 2], [3, 4]]).tolist()
     [[1, 2], [3, 4]]
     """
-    parts = [with_leading_axes(a, 2) for a in _as_sequence(tup)]
+    parts = [with_leading_axes(a, 2) for a in _as_list(tup)]
     return _join(_engine.joining.concatenate, parts, 0, None, dtype, casting)
 
 
@@ -153,7 +157,7 @@ def hstack(tup: _Arrays, *, dtype: DTypeLike = None, casting: str = "same_kind")
     >>> sw.hstack([[1, 2], 3])
     array([1, 2, 3])
     """
-    parts = [with_leading_axes(a, 1) for a in _as_sequence(tup)]
+    parts = [with_leading_axes(a, 1) for a in _as_list(tup)]
     axis = 1 if parts and parts[0].ndim > 1 else 0
     return _join(_engine.joining.concatenate, parts, axis, None, dtype, casting)
 
@@ -164,7 +168,7 @@ def dstack(tup: _Arrays) -> ndarray:
     >>> sw.dstack([sw.ones((4, 5))] * 3).shape
     (4, 5, 3)
     """
-    return concatenate([_as_volume(a) for a in _as_sequence(tup)], 2)
+    return concatenate([_as_volume(a) for a in _as_list(tup)], 2)
 
 
 def _as_columns(a: ArrayLike) -> ndarray:
@@ -179,7 +183,7 @@ def column_stack(tup: _Arrays) -> ndarray:
     >>> sw.column_stack([[1, 2], [3, 4]]).tolist()
     [[1, 3], [2, 4]]
     """
-    return concatenate([_as_columns(a) for a in _as_sequence(tup)], 1)
+    return concatenate([_as_columns(a) for a in _as_list(tup)], 1)
 
 
 def block(arrays: Any) -> ndarray:

@@ -3,7 +3,7 @@
 import operator
 
 from ._conversion import asarray
-from ._creation import _checked_order, arange, zeros
+from ._creation import _checked_order, arange, empty, zeros
 from ._indexing import _writable, nonzero, put, where
 from ._ndarray import ndarray
 from ._scalars import int16, int64
@@ -30,7 +30,9 @@ __all__ = [
 
 def _on_diagonal(values: ArrayLike, rows: int, columns: int, k: int, dtype: DTypeLike) -> ndarray:
     """Return a matrix of zeros with `values` on diagonal `k`."""
-    result = zeros((rows, columns), dtype)
+    # The diagonal touches pages all over the matrix, so lazily zeroed ones would only cost faults.
+    result = empty((rows, columns), dtype)
+    result[...] = 0
     # Among these rows, the diagonal is an even walk through the flat elements.
     crossed = result[max(-k, 0) :][: max(columns - max(k, 0), 0)]
     crossed.reshape(-1)[max(k, 0) :: columns + 1] = values

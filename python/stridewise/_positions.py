@@ -82,7 +82,9 @@ def unravel_index(indices: ArrayLike, shape: ShapeLike, order: str = "C") -> tup
         raise ValueError(f"shape () has a single index, but got indices of shape {rest.shape}")
     coordinates = [rest] * len(lengths)
     for axis in reversed(axes[1:]):
-        rest, coordinates[axis] = divmod(rest, lengths[axis])
+        # Division by one number is vectorized, and several times faster than `divmod`.
+        outer = rest // lengths[axis]
+        rest, coordinates[axis] = outer, rest - outer * lengths[axis]
     if lengths:
         coordinates[axes[0]] = rest if len(lengths) > 1 else +rest
     return tuple(coordinates)

@@ -29,14 +29,17 @@ def _finish(samples: ndarray, axis: int, dtype: DTypeLike) -> ndarray:
 def _offsets(
     counts: ndarray, span: ndarray, intervals: int, *, is_constant: bool
 ) -> tuple[ndarray, Any]:
-    """Return each sample's distance from the start, and the step."""
+    """Return each sample's distance from the start, and the step. It may overwrite `counts`."""
     if intervals <= 0:
         return counts * span, math.nan
     step = span / intervals
     # Where the step underflows, dividing first keeps the samples apart.
     vanishes = step == 0
     if is_constant:
-        return (counts / intervals * span if vanishes else counts * step), step
+        if vanishes:
+            counts /= intervals
+        counts *= span if vanishes else step
+        return counts, step
     vanishes = vanishes.any()
     return where(vanishes, counts / intervals, counts) * where(vanishes, span, step), step
 

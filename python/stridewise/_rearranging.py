@@ -3,12 +3,13 @@
 import math
 import operator
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from . import _engine
 from ._arguments import as_tuple
 from ._axes import normalize_axis
 from ._conversion import asanyarray, asarray
-from ._creation import zeros
+from ._creation import empty_like, zeros
 from ._joining import concatenate, with_leading_axes
 from ._ndarray import ndarray
 from ._scalars import int64
@@ -128,6 +129,20 @@ def _shifts_by_axis(shift: ArrayLike, axis: int | Sequence[int], ndim: int) -> d
     return totals
 
 
+def _exchange_blocks(a: ndarray, cuts: dict[int, int]) -> ndarray:
+    """Exchange what lies before and after a cut on each of several axes, in one pass."""
+    moves = [[(slice(None), slice(None))] for _ in a.shape]
+    for axis, cut in cuts.items():
+        rest = a.shape[axis] - cut
+        if cut != 0:
+            moves[axis] = [(slice(rest), slice(cut, None)), (slice(rest, None), slice(cut))]
+    result = empty_like(a)
+    for move in product(*moves):
+        target, source = zip(*move, strict=True)
+        result[target] = a[source]
+    return result
+
+
 def roll(a: ArrayLike, shift: ArrayLike, axis: AxesLike | None = None) -> ndarray:
     """Move elements along axes, or through the flattened array. What leaves comes back in front.
 
@@ -140,9 +155,9 @@ def roll(a: ArrayLike, shift: ArrayLike, axis: AxesLike | None = None) -> ndarra
     shifts = _shifts_by_axis(shift, axis, rolled.ndim)
     if rolled.size == 0 or not shifts:
         return rolled.copy("K")
-    for along, step in shifts.items():
-        cut = -step % rolled.shape[along]
-        rolled = concatenate(
-            [slice_axis(rolled, along, cut, None), slice_axis(rolled, along, None, cut)], along
-        )
-    return rolled
+    cuts = {along: -step % rolled.shape[along] for along, step in shifts.items()}
+    if len(cuts) > 1:
+        return _exchange_blocks(rolled, cuts)
+    ((along, cut),) = cuts.items()
+    halves = slice_axis(rolled, along, cut, None), slice_axis(rolled, along, None, cut)
+    return concatenate(halves, along)

@@ -4,13 +4,12 @@ import gzip
 import io
 import os
 import pickle
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
+from child import run_python
 from oracle import DTYPES, assert_same
 from random_calls import Draw
 
@@ -177,12 +176,7 @@ getattr(sw, sys.argv[1])(sys.argv[2], sw.arange(10_000))
 def test_a_failed_save_leaves_the_earlier_file(saver, name, tmp_path):
     path = tmp_path / name
     path.write_bytes(b"earlier")
-    run = subprocess.run(
-        [sys.executable, "-B", "-c", FULL_DISK, saver, path],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
+    run = run_python("-B", "-c", FULL_DISK, saver, path)
     assert f"File too large: '{path}'" in run.stderr
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"earlier")
 

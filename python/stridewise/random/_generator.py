@@ -106,13 +106,14 @@ class Generator:
         *parameters: float,
     ) -> Any:
         if out is None:
-            return _finish(
-                primitive(self._streams.next(), _shape_for(size), dtype, *parameters), size
+            samples = primitive(
+                self._streams.next(), () if size is None else size, dtype, *parameters
             )
+            return samples.item() if size is None else samples
         _writable(out, primitive.__name__)
         check_cast(dtype, out.dtype, "no")
         shape = out.shape if size is None else size
-        return deliver(primitive(self._streams.next(), _shape_for(shape), dtype, *parameters), out)
+        return deliver(primitive(self._streams.next(), shape, dtype, *parameters), out)
 
     def random(
         self, size: _Size = None, dtype: DTypeLike = float64, out: ndarray | None = None
@@ -267,11 +268,14 @@ class Generator:
     ) -> Any:
         """Draw slices of an array, or numbers below `a`, with equal probabilities or with `p`.
 
-        The order is always random, whatever `shuffle` is.
+        The order is always random, whatever `shuffle` is. No array holds strings, but a single one
+        can be drawn from a list.
 
         >>> sw.random.default_rng(0).choice([4, 5, 6], 3, replace=False).sum().item()
         15
         """
+        if size is None and _is_list_of_strings(a):
+            return a[self.choice(len(a), None, replace, p)]
         items = asarray(a)
         if items.ndim == 0:
             if not isdtype(items.dtype, "integral"):
@@ -311,6 +315,10 @@ class Generator:
             raise NotImplementedError(f"a {type(x).__name__} is shuffled along axis 0, not {axis}")
         for position, item in enumerate([x[i] for i in self.permutation(length).tolist()]):
             x[position] = item
+
+
+def _is_list_of_strings(a: ArrayLike) -> bool:
+    return isinstance(a, list | tuple) and len(a) > 0 and isinstance(a[0], str)
 
 
 def _as_bound(bound: ArrayLike) -> int | ndarray:

@@ -4,7 +4,6 @@ from typing import Any
 
 import stridewise as sw
 
-from .._conversion import asarray
 from .._ndarray import ndarray
 from .._typing import ArrayLike, DTypeLike, ShapeLike
 from ._generator import Generator
@@ -133,15 +132,12 @@ class RandomState:
     def choice(
         self, a: ArrayLike, size: _Size = None, replace: bool = True, p: ArrayLike = None
     ) -> Any:
-        """Draw elements of a vector, or numbers below `a`, with equal probabilities or with `p`.
+        """Draw rows of an array, or numbers below `a`, with equal probabilities or with `p`.
 
         >>> sw.random.choice(3) in (0, 1, 2)
         True
         """
-        items = asarray(a)
-        if items.ndim > 1:
-            raise ValueError(f"choice takes a vector or an integer, not shape {items.shape}")
-        return self._generator.choice(items, size, replace, p)
+        return self._generator.choice(a, size, replace, p)
 
     def permutation(self, x: ArrayLike) -> ndarray:
         """Return an array's rows, or the numbers below `x`, in random order.
