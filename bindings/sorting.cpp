@@ -11,6 +11,8 @@ Direction direction(bool descending) {
   return descending ? Direction::descending : Direction::ascending;
 }
 
+BitOrder bit_order(bool little) { return little ? BitOrder::little : BitOrder::big; }
+
 }  // namespace
 
 void bind_sorting(py::module_ module) {
@@ -39,6 +41,14 @@ void bind_sorting(py::module_ module) {
       });
   define(module, "interp", &interp);
   define(module, "bincount", &bincount);
+  define(
+      module, "packbits", +[](const Tensor& a, int64_t axis, bool little) {
+        return packbits(a, axis, bit_order(little));
+      });
+  define(
+      module, "unpackbits", +[](const Tensor& a, int64_t axis, bool little) {
+        return unpackbits(a, axis, bit_order(little));
+      });
 }
 
 }  // namespace stridewise::python

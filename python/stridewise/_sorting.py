@@ -18,7 +18,10 @@ class TopKResult(NamedTuple):
     indices: ndarray
 
 
-def _along(a: ArrayLike, axis: SupportsIndex | None, *, min_ndim: int = 0) -> tuple[ndarray, int]:
+def along_axis(
+    a: ArrayLike, axis: SupportsIndex | None, *, min_ndim: int = 0
+) -> tuple[ndarray, int]:
+    """Return an array and its axis, flattened if there is no axis or it has too few."""
     x = asarray(a)
     if axis is None or x.ndim < min_ndim:
         x = x.reshape(-1)
@@ -68,7 +71,7 @@ def sort(
     array([ 2.,  1., nan])
     """
     _check_sort_options(kind, order, stable)
-    return _engine.sorting.sort(*_along(a, axis), bool(descending))
+    return _engine.sorting.sort(*along_axis(a, axis), bool(descending))
 
 
 def argsort(
@@ -86,7 +89,7 @@ def argsort(
     array([1, 3, 0, 2])
     """
     _check_sort_options(kind, order, stable)
-    return _engine.sorting.argsort(*_along(a, axis, min_ndim=1), bool(descending))
+    return _engine.sorting.argsort(*along_axis(a, axis, min_ndim=1), bool(descending))
 
 
 def sort_complex(a: ArrayLike) -> ndarray:
@@ -115,7 +118,7 @@ def partition(
     4
     """
     _check_partition_options(kind, order)
-    a, axis = _along(a, axis)
+    a, axis = along_axis(a, axis)
     return _engine.sorting.partition(a, asarray(kth), axis)
 
 
@@ -132,7 +135,7 @@ def argpartition(
     3
     """
     _check_partition_options(kind, order)
-    a, axis = _along(a, axis, min_ndim=1)
+    a, axis = along_axis(a, axis, min_ndim=1)
     return _engine.sorting.argpartition(a, asarray(kth), axis)
 
 
@@ -153,7 +156,7 @@ def top_k(
     """
     if mode not in ("largest", "smallest"):
         raise ValueError(f"mode must be 'largest' or 'smallest', not {mode!r}")
-    a, axis = _along(a, axis)
+    a, axis = along_axis(a, axis)
     indices = _engine.sorting.argtop_k(a, operator.index(k), axis, mode == "largest")
     return TopKResult(take_along_axis(a, indices, axis), indices)
 

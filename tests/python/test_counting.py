@@ -47,13 +47,20 @@ def test_bin_estimators(rng, estimator):
 
 @pytest.mark.parametrize("bitorder", ["big", "little"])
 def test_bit_packing(rng, bitorder):
-    for shape in [(), (0,), (8,), (29,), (3, 17), (16, 2, 5), (2, 0)]:
+    for shape in [(), (0,), (8,), (290,), (3, 17), (9, 64), (16, 2, 5), (2, 0)]:
         a = rng.integers(0, 256, shape, "u1")
         for axis in (None, 0, -1, 3):
-            for bits in (a > 100, (a % 3).astype("i8") * 256):
+            for bits in (a > 100, a & 0x82, (a % 3).astype("i8") * 256):
                 assert_like_numpy("packbits", bits, axis, bitorder)
             for count in (None, 0, 5, 300, -3) if a.size else (None,):
                 assert_like_numpy("unpackbits", a, axis, count, bitorder)
+
+
+def test_bit_packing_on_threads(rng, threads):
+    for shape in [(900_001,), (3000, 301)]:
+        a = rng.integers(0, 2, shape, "u1")
+        assert_like_numpy("packbits", a, -1)
+        assert_like_numpy("unpackbits", np.packbits(a, -1), -1)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-// Sorting, selection, searching and counting.
+// Sorting, selection, searching, counting and bit packing.
 //
 // The order is NumPy's: -0.0 equals 0.0, complex numbers go by their real and then their imaginary
 // part, and NaN comes last, in a descending order too. Positions and counts are int64.
@@ -16,6 +16,9 @@ enum class Direction : std::uint8_t { ascending, descending };
 
 /// Whether `searchsorted` gives the place before or after equal elements.
 enum class Side : std::uint8_t { left, right };
+
+/// Whether the first of eight truth values is the highest bit of their byte, or the lowest.
+enum class BitOrder : std::uint8_t { big, little };
 
 /// A copy that is sorted along `axis`. Equal elements keep their order.
 Tensor sort(const Tensor& a, std::int64_t axis = -1, Direction direction = Direction::ascending);
@@ -48,5 +51,11 @@ Tensor interp(const Tensor& x, const Tensor& xp, const Tensor& fp, std::optional
 /// numbers. With `weights`, the float64 sum of each number's weights.
 Tensor bincount(const Tensor& x, const std::optional<Tensor>& weights = {},
                 std::int64_t minlength = 0);
+
+/// Whether each integer or bool is nonzero, eight to a uint8 along `axis`, padded with zeros.
+Tensor packbits(const Tensor& a, std::int64_t axis = -1, BitOrder order = BitOrder::big);
+
+/// The bits of each uint8, as eight that are 0 or 1 along `axis`.
+Tensor unpackbits(const Tensor& a, std::int64_t axis = -1, BitOrder order = BitOrder::big);
 
 }  // namespace stridewise

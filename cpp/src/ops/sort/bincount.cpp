@@ -19,14 +19,15 @@ constexpr int64_t min_numbers_per_bin = 4;
 
 using BlockFunction = FunctionRef<void(const int64_t* numbers, int64_t first, int64_t count)>;
 
-/// Visits private int64 copies of `x[begin:end]`, which no other thread can change after a check.
+/// Visits `x[begin:end]` in blocks of int64.
 void for_each_block(const Tensor& x, int64_t begin, int64_t end, BlockFunction visit) {
   alignas(64) int64_t numbers[block_size];
   const kernels::CastLoop cast = kernels::cast_loop(x.dtype(), DType::int64);
   for (; begin < end; begin += block_size) {
     const int64_t count = smaller(block_size, end - begin);
-    cast(reinterpret_cast<char*>(numbers), x.bytes() + begin * x.itemsize(), count);
-    visit(numbers, begin, count);
+    const char* block = x.bytes() + begin * x.itemsize();
+    if (x.itemsize() < 8) cast(reinterpret_cast<char*>(numbers), block, count);
+    visit(x.itemsize() < 8 ? numbers : reinterpret_cast<const int64_t*>(block), begin, count);
   }
 }
 
@@ -50,17 +51,19 @@ int64_t count_bins(const Tensor& x) {
   return largest + 1;
 }
 
-/// Whether a number has a bin. It has, unless another thread changed it since `count_bins`.
-bool has_bin(int64_t number, int64_t bins) {
-  return static_cast<std::uint64_t>(number) < static_cast<std::uint64_t>(bins);
+/// Adds to the bin of a number. It has one, unless another thread changed it since `count_bins`.
+template <class T>
+void add_to_bin(T* table, int64_t bins, const int64_t* number, T term) {
+  const int64_t bin = __atomic_load_n(number, __ATOMIC_RELAXED);
+  if (static_cast<std::uint64_t>(bin) < static_cast<std::uint64_t>(bins)) table[bin] += term;
 }
 
 void count_range(int64_t* table, int64_t bins, const Tensor& x, int64_t first, int64_t length) {
   serial_for(length, count_work, [&](int64_t begin, int64_t end) {
     const auto add = [=](const int64_t* numbers, int64_t, int64_t count) {
-      for (int64_t i = 0, limit = bins; i < count; ++i) {
-        if (has_bin(numbers[i], limit)) ++table[numbers[i]];
-      }
+      int64_t* const counts = table;
+      for (int64_t i = 0, limit = bins; i < count; ++i)
+        add_to_bin<int64_t>(counts, limit, numbers + i, 1);
     };
     for_each_block(x, first + begin, first + end, add);
   });
@@ -95,9 +98,9 @@ void add_weights(double* sums, int64_t bins, const Tensor& x, const Tensor& weig
     for_each_block(x, begin, end, [&](const int64_t* numbers, int64_t first, int64_t count) {
       alignas(64) double terms[block_size];
       cast(reinterpret_cast<char*>(terms), weights.bytes() + first * weights.itemsize(), count);
-      for (int64_t i = 0; i < count; ++i) {
-        if (has_bin(numbers[i], bins)) sums[numbers[i]] += terms[i];
-      }
+      double* const table = sums;
+      for (int64_t i = 0, limit = bins; i < count; ++i)
+        add_to_bin(table, limit, numbers + i, terms[i]);
     });
   });
 }

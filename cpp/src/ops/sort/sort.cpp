@@ -5,8 +5,8 @@
 #include "core/tensor.hpp"
 #include "kernels/offsets.hpp"
 #include "kernels/sort_keys.hpp"
-#include "loop/copy.hpp"
 #include "loop/parallel.hpp"
+#include "ops/sort/fill_rows.hpp"
 #include "ops/sort/key_order.hpp"
 #include "ops/sort/scratch.hpp"
 #include "ops/sort/sorting_rules.hpp"
@@ -152,18 +152,8 @@ void write_complex_elements(char* result, const Rows& rows, const Request& reque
   });
 }
 
-/// Lets `write` fill `result` as dense rows along `axis`, through a copy if it has none.
-Tensor fill_rows(Tensor result, int axis, FunctionRef<void(char*)> write) {
-  if (result.size() == 0) return result;
-  const LongWork scope(total_work(result.size(), sort_work));
-  const Tensor moved = swapaxes(result, axis, -1);
-  const Tensor dense = moved.is_contiguous() ? moved : empty(moved.shape(), moved.dtype());
-  write(dense.bytes());
-  if (dense.bytes() != moved.bytes()) copy_elements(moved, dense);
-  return result;
-}
-
 Tensor arranged(const Tensor& a, const Request& request) {
+  const LongWork scope(total_work(a.size(), sort_work));
   return fill_rows(empty_like(a), request.axis, [&](char* result) {
     const Rows rows(a, request.axis);
     if (is_complex(a.dtype())) return write_complex_elements(result, rows, request);
@@ -174,6 +164,7 @@ Tensor arranged(const Tensor& a, const Request& request) {
 }
 
 Tensor positions_of(const Tensor& a, const Shape& shape, const Request& request) {
+  const LongWork scope(total_work(a.size(), sort_work));
   return fill_rows(empty(shape, DType::int64), request.axis, [&](char* result) {
     write_positions(result, shape[request.axis], Rows(a, request.axis), request);
   });

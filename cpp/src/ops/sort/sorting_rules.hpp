@@ -71,4 +71,21 @@ void check_bincount_weights(const SmallVector<Dim>& weights, DType dtype,
   }
 }
 
+/// The shape of the uint8 result of `packbits` along a normalized axis.
+template <class Dim>
+SmallVector<Dim> packed_shape(SmallVector<Dim> shape, DType dtype, int axis) {
+  if (is_inexact(dtype)) fail<TypeError>({"packbits needs integers or bools, not ", dtype});
+  shape[axis] = count_steps(shape[axis], 8);
+  return shape;
+}
+
+/// The same for `unpackbits`.
+template <class Dim>
+SmallVector<Dim> unpacked_shape(SmallVector<Dim> shape, DType dtype, int axis) {
+  if (dtype != DType::uint8) fail<TypeError>({"unpackbits needs uint8, not ", dtype});
+  check_shape(shape, 8);
+  shape[axis] = shape[axis] * 8;
+  return shape;
+}
+
 }  // namespace stridewise
