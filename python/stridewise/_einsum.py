@@ -118,7 +118,7 @@ def _given_path(optimize: _Optimize) -> list[Sequence[int]]:
     """Return the steps of an explicit path, or none where the order is ours to choose."""
     if optimize is None or isinstance(optimize, bool):
         return []
-    parts = [optimize] if isinstance(optimize, str) else optimize
+    parts: Sequence[Any] = [optimize] if isinstance(optimize, str) else optimize
     if (
         not isinstance(parts, Sequence)
         or not parts

@@ -135,8 +135,10 @@ def test_eig(rng, dtype, kind):
 
 @each_dtype
 def test_eig_of_defective_and_cyclic_matrices(dtype):
-    for a in np.eye(60, k=1), np.triu(np.ones((60, 60))), np.roll(np.eye(60), 1, 0):
-        values, vectors = arrays(linalg.eig(a.astype(dtype)))
+    shifts = [np.eye(60, k=1), np.eye(60, k=-1), np.roll(np.eye(60), 1, 0)]
+    for pattern in *shifts, np.triu(np.ones((60, 60))):
+        a = pattern * (1 + 1j if dtype == "complex128" else 1)
+        values, vectors = arrays(linalg.eig(a))
         assert_near(np.linalg.norm(vectors, axis=0), np.ones(60))
         assert_near(a @ vectors, vectors * values, like=60)
 

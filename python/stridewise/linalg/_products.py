@@ -71,7 +71,7 @@ def multi_dot(arrays: Iterable[ArrayLike], *, out: ndarray | None = None) -> nda
     if len(chain) < 2:
         raise ValueError(f"Expecting at least two arrays, but got {len(chain)}")
     if len(chain) == 2:
-        return dot(*chain, out=out)
+        return dot(chain[0], chain[1], out)
     for position, array in enumerate(chain):
         if array.ndim != 2 and (array.ndim != 1 or 0 < position < len(chain) - 1):
             raise LinAlgError(

@@ -34,6 +34,16 @@ class HessenbergDecomposition<Matrix<T, Dynamic, Dynamic>> {
   Square matrix_;
 };
 
+/// Eigen takes the phase of a subnormal number, which has too few digits to give a true rotation.
+/// The matrix has been scaled to about 1, so such a number may as well be zero.
+template <>
+void JacobiRotation<std::complex<double>>::makeGivens(const std::complex<double>& p,
+                                                      const std::complex<double>& q,
+                                                      std::complex<double>* r) {
+  const auto flushed = [](std::complex<double> z) { return numext::norm1(z) < 0x1p-900 ? 0 : z; };
+  makeGivens(flushed(p), flushed(q), r, internal::true_type());
+}
+
 }  // namespace Eigen
 
 namespace stridewise::linalg {
