@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "core/dispatch_dtype.hpp"
 #include "core/tensor.hpp"
 #include "native/numbers.hpp"
 #include "native/slots.hpp"
@@ -13,13 +14,27 @@
 namespace stridewise::python {
 namespace {
 
+/// Dead scalars, kept whole with their memory: a loop over elements then allocates nothing.
+SmallVector<PyObject*, 8> spare_scalars[dtype_count];
+
+bool try_keep_scalar(PyObject* self) {
+  const Tensor& a = tensor_of(self);
+  auto& spares = spare_scalars[static_cast<int>(a.dtype())];
+  const bool is_kept =
+      is_scalar(self) && spares.size() < 8 && a.storage().use_count() == 1 && a.is_writable();
+  if (is_kept) spares.push_back(self);
+  return is_kept;
+}
+
 void deallocate(PyObject* self) {
   Array* array = as_array(self);
   PyTypeObject* type = Py_TYPE(self);
   if (array->weak_references) PyObject_ClearWeakRefs(self);
-  array->tensor.~Tensor();
-  Py_XDECREF(array->base);
-  type->tp_free(self);
+  if (!try_keep_scalar(self)) {
+    array->tensor.~Tensor();
+    Py_XDECREF(array->base);
+    type->tp_free(self);
+  }
   Py_DECREF(type);
 }
 
@@ -119,10 +134,20 @@ Reference wrap_derived(Tensor&& tensor, PyObject* parent, PyTypeObject* type) {
   return result;
 }
 
+Reference new_scalar(DType dtype) {
+  auto& spares = spare_scalars[static_cast<int>(dtype)];
+  if (spares.empty()) return wrap_scalar(allocate({}, dtype));
+  PyObject* scalar = PyObject_Init(spares.back(), registry.scalar_types[static_cast<int>(dtype)]);
+  spares.pop_back();
+  return Reference::steal(scalar);
+}
+
 Reference copy_to_scalar(const char* element, DType dtype) {
-  Storage storage = Storage::allocate(itemsize(dtype));
-  std::memcpy(storage.data(), element, itemsize(dtype));
-  return wrap_scalar({Tensor::Unchecked{}, std::move(storage), Layout(), dtype});
+  Reference scalar = new_scalar(dtype);
+  visit_itemsize(itemsize(dtype), [&]<class T>() {
+    std::memcpy(tensor_of(scalar.get()).bytes(), element, sizeof(T));
+  });
+  return scalar;
 }
 
 void rebind(PyObject* array, Tensor tensor) {

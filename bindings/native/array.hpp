@@ -68,6 +68,9 @@ inline Reference wrap_scalar(Tensor&& tensor) {
   return wrap(std::move(tensor), type);
 }
 
+/// A scalar whose element is yet to be written.
+Reference new_scalar(DType dtype);
+
 /// A scalar that holds a copy of one element.
 Reference copy_to_scalar(const char* element, DType dtype);
 

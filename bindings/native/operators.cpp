@@ -1,6 +1,8 @@
 #include "native/convert.hpp"
+#include "native/errors.hpp"
 #include "native/slots.hpp"
 #include "native/ufunc.hpp"
+#include "ops/elementwise.hpp"
 #include "stridewise/creation.hpp"
 
 namespace stridewise::python {
@@ -30,9 +32,43 @@ PyObject* with_foreign(Operation operation, PyObject* left, PyObject* right, PyO
   return (answer.ndim() == 0 ? wrap_scalar(std::move(answer)) : wrap(std::move(answer))).release();
 }
 
+/// The shortcut for loops over elements: a scalar beside one of its own type, or beside a number
+/// that takes its dtype. Null for anything else.
+PyObject* combine_scalars(Operation operation, PyObject* left, PyObject* right) {
+  const bool is_reflected = !is_array(left);
+  PyObject* const self = is_reflected ? right : left;
+  PyObject* const other = is_reflected ? left : right;
+  if (!is_scalar(self)) return nullptr;
+  const DType dtype = tensor_of(self).dtype();
+  const kernels::OperationInfo& info = kernels::operation_info(operation);
+  const kernels::Loop* loop = unchecked_loop(info, dtype);
+  if (!loop) return nullptr;
+
+  take_float_flags();
+  alignas(16) char number[16];
+  char* runs[] = {tensor_of(self).bytes(), number, nullptr};
+  if (Py_TYPE(other) == Py_TYPE(self)) {
+    runs[1] = tensor_of(other).bytes();
+  } else if (!is_plain_number(other)) {
+    return nullptr;
+  } else if (const Scalar value = to_scalar(other); takes_dtype(value, dtype)) {
+    value.store(dtype, number);
+  } else {
+    return nullptr;
+  }
+  if (is_reflected) std::swap(runs[0], runs[1]);
+  Reference result = new_scalar(loop->dtypes[2]);
+  runs[2] = tensor_of(result.get()).bytes();
+  (*loop)(runs, 1, true);
+  const int flags = take_float_flags();
+  if (flags && !info.has(kernels::traits::quiet)) report_float_errors(flags, info.name);
+  return result.release();
+}
+
 PyObject* combine(Operation operation, PyObject* left, PyObject* right, PyObject* out = nullptr) {
   return guarded([&] {
     if (!is_native(left) || !is_native(right)) return with_foreign(operation, left, right, out);
+    if (PyObject* result = out ? nullptr : combine_scalars(operation, left, right)) return result;
     PyObject* const inputs[] = {left, right};
     return call_ufunc(operation, inputs, {.outs = {out}}).release();
   });

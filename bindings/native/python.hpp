@@ -11,7 +11,7 @@
 namespace stridewise::python {
 
 /// Thrown when Python's error indicator is already set.
-struct ErrorAlreadySet {};
+struct ErrorAlreadySet : std::exception {};
 
 /// An owned reference.
 class Reference {

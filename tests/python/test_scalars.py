@@ -1,12 +1,15 @@
 """A scalar holds a copy, is hashable, and counts as a number."""
 
+import itertools
 import math
 import numbers
+import operator
 import pickle
 
 import numpy as np
 import pytest
-from oracle import DTYPES
+from oracle import DTYPES, outcome
+from test_ufunc_values import special_values
 
 import stridewise as sw
 
@@ -61,3 +64,18 @@ def test_scalars_are_numbers():
 
 def test_numpy_cannot_change_a_scalar():
     assert not np.asarray(sw.int8(1)).flags.writeable
+
+
+@pytest.mark.parametrize("name", ["add", "sub", "truediv", "floordiv", "pow", "and_", "lt"])
+def test_arithmetic_on_scalars_equals_that_on_arrays(name):
+    def result_and_errors(*operands):
+        errors = []
+        with sw.errstate(all="call", call=lambda cause, _: errors.append(cause)):
+            result = outcome(getattr(operator, name), *operands)
+        return repr(result if isinstance(result, Exception) else result.ravel()[0]), errors
+
+    for dtype in DTYPES:
+        values = sw.asarray(special_values(dtype)[::3])
+        for x, y in itertools.product(values, [*values, 2, -1, 0.5, 1e300]):
+            assert result_and_errors(x, y) == result_and_errors(x[None], y), (x, y)
+            assert result_and_errors(y, x) == result_and_errors(y, x[None]), (x, y)

@@ -64,7 +64,7 @@ int64_t coarse_now_ns() {
 }
 
 /// Unwinds a thread whose job has already failed elsewhere.
-struct Abandoned {};
+struct Abandoned : std::exception {};
 
 /// Each thread starts on a share of its own, which keeps its cache warm from one operation to the
 /// next, and then helps with the others' shares, so that a late thread holds nobody up.

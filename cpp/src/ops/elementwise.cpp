@@ -49,11 +49,7 @@ const Tensor* find_model(std::span<const Operand> inputs) {
   }
   if (!model) return nullptr;
   for (const Operand& input : inputs) {
-    if (input.tensor()) continue;
-    const Scalar& scalar = input.scalar();
-    if (scalar.promote_with(model->dtype()) != model->dtype() || !scalar.fits(model->dtype())) {
-      return nullptr;
-    }
+    if (!input.tensor() && !takes_dtype(input.scalar(), model->dtype())) return nullptr;
   }
   return model;
 }
@@ -61,10 +57,9 @@ const Tensor* find_model(std::span<const Operand> inputs) {
 /// The loop for small, dense operands of one shape and dtype, which need no planning; else null.
 const Loop* find_direct_loop(const OperationInfo& info, std::span<const Operand> inputs,
                              const Tensor& model, const Tensor* out) {
-  const Loop* loop = info.exact[static_cast<int>(model.dtype())];
+  const Loop* loop = unchecked_loop(info, model.dtype());
   const int64_t count = model.size();
-  if (!loop || count == 0 || total_work(count, element_work(*loop)) >= min_parallel_work ||
-      (info.has(traits::refuses_negative_exponent) && is_integer(model.dtype()))) {
+  if (!loop || count == 0 || total_work(count, element_work(*loop)) >= min_parallel_work) {
     return nullptr;
   }
   for (const Operand& input : inputs) {
@@ -220,7 +215,7 @@ void check_second_input(const OperationInfo& info, const Loop& loop, const Tenso
 
 Tensor apply(Operation operation, std::span<const Operand> inputs, const ApplyOptions& options) {
   const OperationInfo& info = kernels::operation_info(operation);
-  if (!has_options(options) && info.outputs == 1 && std::ssize(inputs) == info.inputs) {
+  if (!has_options(options) && std::ssize(inputs) == info.inputs) {
     const Tensor* model = find_model(inputs);
     if (const Loop* loop = model ? find_direct_loop(info, inputs, *model, options.out) : nullptr) {
       return apply_directly(info, *loop, inputs, *model, options.out);

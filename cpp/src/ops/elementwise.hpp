@@ -5,6 +5,18 @@
 
 namespace stridewise {
 
+/// Whether a scalar beside an array of `dtype` simply becomes one more element of that dtype.
+inline bool takes_dtype(const Scalar& scalar, DType dtype) {
+  return scalar.promote_with(dtype) == dtype && scalar.fits(dtype);
+}
+
+/// The loop with one result that inputs of `dtype` can run with no cast and no check; else null.
+inline const kernels::Loop* unchecked_loop(const kernels::OperationInfo& info, DType dtype) {
+  const bool needs_check =
+      info.has(kernels::traits::refuses_negative_exponent) && is_integer(dtype);
+  return info.outputs == 1 && !needs_check ? info.exact[static_cast<int>(dtype)] : nullptr;
+}
+
 /// Writes scalar input number `input` as the element that `loop` takes in its place.
 void store_input(const kernels::OperationInfo& info, const kernels::Loop& loop,
                  std::span<const InputType> inputs, int input, void* element);
