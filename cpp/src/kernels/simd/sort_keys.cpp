@@ -33,7 +33,7 @@ struct FloatBits {
 
   static STRIDEWISE_INLINE Key from_key(Key key, Key flip) {
     const Key size = key < 0 ? -key : key;
-    return size | ((key == 0) | (key == nan) ? 0 : (key ^ flip) & sign);
+    return size | (((key == 0) | (key == nan)) ? 0 : (key ^ flip) & sign);
   }
 };
 
@@ -67,7 +67,7 @@ bool encode_floats(Key* keys, const char* elements, int64_t count, Key flip) {
     const Key bits = read<typename Float::Bits>(elements, i);
     const Key key = Float::to_key(bits, flip);
     keys[i] = key;
-    lost_bits |= (key == 0) | (key == Float::nan) ? bits ^ key : 0;
+    lost_bits |= ((key == 0) | (key == Float::nan)) ? bits ^ key : 0;
   }
   return lost_bits == 0;
 }
