@@ -101,7 +101,7 @@ def corrcoef(
     covariance = cov(x, y, rowvar, dtype=dtype)
     if covariance.ndim == 0:
         return covariance / covariance
-    deviation = sqrt(covariance.diagonal().real)
+    deviation: ndarray = sqrt(covariance.diagonal().real)
     result = covariance / deviation[:, None] / deviation
     # Rounding can carry a coefficient just past 1.
     if result.dtype.kind == "c":

@@ -95,7 +95,8 @@ def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     >>> sw.outer([1, 2], [1, 10]).tolist()
     [[1, 10], [2, 20]]
     """
-    return multiply(asarray(a).reshape(-1)[:, None], asarray(b).reshape(-1), out=out)
+    result: ndarray = multiply(asarray(a).reshape(-1)[:, None], asarray(b).reshape(-1), out=out)
+    return result
 
 
 def kron(a: ArrayLike, b: ArrayLike) -> ndarray:
@@ -104,13 +105,14 @@ def kron(a: ArrayLike, b: ArrayLike) -> ndarray:
     >>> sw.kron([1, 10], [1, 2, 3]).tolist()
     [1, 2, 3, 10, 20, 30]
     """
-    a, b = asarray(a), asarray(b)
-    if a.ndim == 0 or b.ndim == 0:
-        return multiply(a, b)
-    ndim = max(a.ndim, b.ndim)
-    a, b = a[(None,) * (ndim - a.ndim)], b[(None,) * (ndim - b.ndim)]
-    blocks = multiply(a[(slice(None), None) * ndim], b[(None, slice(None)) * ndim], order="C")
-    return blocks.reshape(tuple(map(operator.mul, a.shape, b.shape)))
+    x, y = asarray(a), asarray(b)
+    if x.ndim == 0 or y.ndim == 0:
+        return x * y
+    ndim = max(x.ndim, y.ndim)
+    x, y = x[(None,) * (ndim - x.ndim)], y[(None,) * (ndim - y.ndim)]
+    spread = x[(slice(None), None) * ndim], y[(None, slice(None)) * ndim]
+    blocks: ndarray = multiply(*spread, order="C")
+    return blocks.reshape(tuple(map(operator.mul, x.shape, y.shape)))
 
 
 def cross(
@@ -133,8 +135,8 @@ def cross(
     a, b = asarray(a), asarray(b)
     if a.ndim == 0 or b.ndim == 0:
         raise ValueError(f"cross needs vectors, but got shapes {a.shape} and {b.shape}")
-    a, b = moveaxis(a, axisa, -1), moveaxis(b, axisb, -1)
-    lengths = a.shape[-1], b.shape[-1]
+    x, y = moveaxis(a, axisa, -1), moveaxis(b, axisb, -1)
+    lengths = x.shape[-1], y.shape[-1]
     if any(length != 2 and length != 3 for length in lengths):
         raise ValueError(f"cross needs vectors of length 2 or 3, but got lengths {lengths}")
     if 2 in lengths:
@@ -143,10 +145,10 @@ def cross(
 
     def component(i: int, j: int) -> ndarray:
         if i == 2 == lengths[0] or j == 2 == lengths[1]:
-            return -(a[..., j] * b[..., i])
+            return -(x[..., j] * y[..., i])
         if j == 2 == lengths[0] or i == 2 == lengths[1]:
-            return a[..., i] * b[..., j]
-        return a[..., i] * b[..., j] - a[..., j] * b[..., i]
+            return x[..., i] * y[..., j]
+        return x[..., i] * y[..., j] - x[..., j] * y[..., i]
 
     if lengths == (2, 2):
         return asarray(component(0, 1))

@@ -9,12 +9,12 @@ from .._typing import ArrayLike
 
 def as_matrices(a: ArrayLike) -> ndarray:
     """Return `a` as an array, or raise LinAlgError if it has fewer than two axes."""
-    a = asarray(a)
-    if a.ndim < 2:
+    array = asarray(a)
+    if array.ndim < 2:
         raise LinAlgError(
-            f"{a.ndim}-dimensional array given. Array must be at least two-dimensional"
+            f"{array.ndim}-dimensional array given. Array must be at least two-dimensional"
         )
-    return a
+    return array
 
 
 def adjoint(a: ndarray) -> ndarray:

@@ -23,16 +23,19 @@ _Order = float | str | None
 
 
 def _as_inexact(x: ArrayLike) -> ndarray:
-    x = asarray(x)
-    return x.astype("float64") if x.dtype.kind in "biu" else x
+    array = asarray(x)
+    return array.astype("float64") if array.dtype.kind in "biu" else array
 
 
 def _euclidean(x: ndarray, axes: tuple[int, ...], keepdims: bool) -> ndarray:
     if x.dtype.kind == "c":
-        return sqrt((x.real * x.real + x.imag * x.imag).sum(axes, keepdims=keepdims))
-    if x.ndim > 0 and axes in ((-1,), (x.ndim - 1,)):
-        return sqrt(vecdot(x, x, keepdims=keepdims))  # needs no array of squares
-    return sqrt((x * x).sum(axes, keepdims=keepdims))
+        squares = (x.real * x.real + x.imag * x.imag).sum(axes, keepdims=keepdims)
+    elif x.ndim > 0 and axes in ((-1,), (x.ndim - 1,)):
+        squares = vecdot(x, x, keepdims=keepdims)  # needs no temporary
+    else:
+        squares = (x * x).sum(axes, keepdims=keepdims)
+    length: ndarray = sqrt(squares)
+    return length
 
 
 def _vector_norm(x: ndarray, order: _Order, axes: tuple[int, ...], keepdims: bool) -> ndarray:
@@ -147,4 +150,5 @@ def cond(x: ArrayLike, p: _Order = None) -> ndarray:
             ratio = where(
                 is_singular, math.nan, matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p)
             )
-    return where(isnan(ratio) & ~isnan(x).any((-2, -1)), math.inf, ratio)[()]
+    result: ndarray = where(isnan(ratio) & ~isnan(x).any((-2, -1)), math.inf, ratio)
+    return result[()]

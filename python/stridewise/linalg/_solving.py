@@ -88,14 +88,15 @@ def slogdet(a: ArrayLike) -> SlogdetResult:
 
 def _noise_level(a: ndarray, singular_values: ndarray) -> ndarray:
     """Return the fraction of the largest singular value below which the others may be rounding."""
-    size = maximum(asarray(a.shape[-2]), a.shape[-1]).astype(singular_values.dtype)
+    size: ndarray = maximum(asarray(a.shape[-2]), a.shape[-1]).astype(singular_values.dtype)
     return size * float(finfo(singular_values.dtype).eps)
 
 
 def _reciprocals(singular_values: ndarray, fraction: ndarray) -> ndarray:
     """Return the reciprocals of the values above a fraction of the largest, and zeros."""
     is_kept = singular_values > fraction[..., None] * singular_values[..., :1]
-    return where(is_kept, 1 / where(is_kept, singular_values, 1), 0)
+    reciprocals: ndarray = where(is_kept, 1 / where(is_kept, singular_values, 1), 0)
+    return reciprocals
 
 
 def pinv(

@@ -35,13 +35,17 @@ class HessenbergDecomposition<Matrix<T, Dynamic, Dynamic>> {
 };
 
 /// Eigen takes the phase of a subnormal number, which has too few digits to give a true rotation.
-/// The matrix has been scaled to about 1, so such a number may as well be zero.
+/// So a tiny pair is scaled up first, and what is still tiny beside the other counts as zero.
 template <>
 void JacobiRotation<std::complex<double>>::makeGivens(const std::complex<double>& p,
                                                       const std::complex<double>& q,
                                                       std::complex<double>* r) {
-  const auto flushed = [](std::complex<double> z) { return numext::norm1(z) < 0x1p-900 ? 0 : z; };
-  makeGivens(flushed(p), flushed(q), r, internal::true_type());
+  const double scale = numext::norm1(p) + numext::norm1(q) < 0x1p-400 ? 0x1p600 : 1;
+  const auto usable = [scale](std::complex<double> z) {
+    return numext::norm1(z) * scale < 0x1p-1000 ? 0 : z * scale;
+  };
+  makeGivens(usable(p), usable(q), r, internal::true_type());
+  if (r) *r /= scale;
 }
 
 }  // namespace Eigen
@@ -51,6 +55,10 @@ namespace {
 
 using RealSolver = Eigen::EigenSolver<Matrix<double>>;
 using ComplexSolver = Eigen::ComplexSchur<Matrix<ComplexDouble>>;
+
+/// Rounding leaves ever smaller blocks in a matrix of low rank, and on the smallest the iteration
+/// underflows and stalls. In a matrix scaled to 1, a subdiagonal element below this is dropped.
+constexpr double negligible_coupling = 0x1p-400;
 
 /// Turns `a` into `inv(d) @ a @ d` for a diagonal `d` of powers of two that makes each row about as
 /// large as its column. That is exact, and keeps large elements from drowning small eigenvalues.
@@ -167,6 +175,9 @@ void solve_each(const Stack& a, const Stack& values, const Stack& vectors, int64
     for (int64_t column = 0; column < a.columns(); ++column) {
       for (int64_t row = 0; row < a.rows(); ++row) {
         matrix(row, column) = row <= column + 1 ? reduced(row, column) : T(0);
+      }
+      if (column > 0 && std::abs(matrix(column, column - 1)) < negligible_coupling) {
+        matrix(column, column - 1) = 0;
       }
     }
     if (solver.compute(matrix, vectors.columns() > 0).info() != Eigen::Success) {
