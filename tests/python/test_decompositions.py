@@ -143,6 +143,14 @@ def test_eig_of_defective_and_cyclic_matrices(dtype):
         assert_near(a @ vectors, vectors * values, like=60)
 
 
+@each_dtype
+def test_eig_of_rank_one(dtype):
+    for size in range(40, 100, 3):
+        a = np.outer(np.arange(size), np.ones(size, dtype))
+        values, vectors = arrays(linalg.eig(a))
+        assert_near(a @ vectors, vectors * values, like=a * size)
+
+
 def test_eig_balances_a_badly_scaled_matrix(rng):
     a = rng.random((6, 6))
     a += a.T

@@ -45,7 +45,7 @@ kernels::Matrices real_transpose(const Block<T>& block) {
 /// `c += (1j * scale * a) @ b.imag`: a complex column is a real one of twice the length.
 template <class T>
 void add_in_place(const Block<T>& c, T scale, const Block<T> a, const Block<T>& b) {
-  constexpr int parts = sizeof(T) / sizeof(double);
+  constexpr int parts = ComplexNumber<T> ? 2 : 1;
   const Dense<T> scaled(a.rows, a.columns);
   for (int part = 0; part < parts; ++part) {
     if constexpr (parts == 2) scale *= part == 0 ? T(1) : T(0, b.is_conjugated ? -1 : 1);

@@ -58,7 +58,7 @@ using ComplexSolver = Eigen::ComplexSchur<Matrix<ComplexDouble>>;
 
 /// Rounding leaves ever smaller blocks in a matrix of low rank, and on the smallest the iteration
 /// underflows and stalls. In a matrix scaled to 1, a subdiagonal element below this is dropped.
-constexpr double negligible_coupling = 0x1p-400;
+constexpr double negligible_coupling = 0x1p-160;
 
 /// Turns `a` into `inv(d) @ a @ d` for a diagonal `d` of powers of two that makes each row about as
 /// large as its column. That is exact, and keeps large elements from drowning small eigenvalues.
