@@ -18,7 +18,7 @@ constexpr int64_t default_cache_limit = int64_t{512} << 20;
 constexpr int max_cached_blocks = 64;
 /// Beyond this size, fresh pages, which the system zeroes only once touched, beat clearing old
 /// ones.
-constexpr int64_t max_cleared_bytes = int64_t{4} << 20;
+constexpr int64_t max_cleared_bytes = int64_t{32} << 20;
 
 /// Constant-initialized and never destroyed, so that arrays may outlive `main`.
 struct {

@@ -5,6 +5,7 @@
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"
+#include "loop/stream.hpp"
 #include "stridewise/creation.hpp"
 
 namespace stridewise {
@@ -30,9 +31,19 @@ void copy_elements(const Tensor& to, const Tensor& from) {
   nest.optimize();
   const int64_t tile_bytes = to.dtype() == from.dtype() ? plain_tile_bytes : stage_bytes;
   const Tiling tiling = tile_for_cache(nest, tile_bytes / larger(to.itemsize(), from.itemsize()));
+  const bool is_streamed = count >= min_streamed_bytes / element_work && tiling.rows == 1 &&
+                           nest.axes[0].strides[0] == to.itemsize() &&
+                           nest.axes[0].strides[1] == from.itemsize();
+  const kernels::CastLoop cast = kernels::cast_loop(from.dtype(), to.dtype());
   const auto copy_tiles = [&](int64_t begin, int64_t end) {
     for_each_tile(nest, tiling, begin, end, [&](const Tile& tile) {
-      convert_tile(tile[0], to.dtype(), tile[1], from.dtype(), tile.rows, tile.columns);
+      if (!is_streamed) {
+        return convert_tile(tile[0], to.dtype(), tile[1], from.dtype(), tile.rows, tile.columns);
+      }
+      const Stream streams[] = {{tile.data[0], to.itemsize(), true},
+                                {tile.data[1], from.itemsize(), true}};
+      run_streaming(streams, 2, tile.columns,
+                    [cast](char* const* runs, int64_t length) { cast(runs[0], runs[1], length); });
     });
   };
   (may_overlap_itself(to) ? serial_for : parallel_for)(

@@ -5,6 +5,7 @@
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"
+#include "loop/stream.hpp"
 #include "loop/tile_offsets.hpp"
 
 namespace stridewise {
@@ -15,14 +16,15 @@ using kernels::max_operands;
 
 /// From this many bytes a row, a call per row costs less than packing the rows into one run.
 constexpr int64_t min_direct_row_bytes = 256;
+constexpr int max_streamed_cost = 4;
 /// A masked tile's offsets fit a buffer of their own.
 constexpr int64_t masked_capacity = stage_bytes / sizeof(int64_t);
 
 /// One thread's buffers, and the way of each tile through them.
 class TileMapper {
  public:
-  TileMapper(const Loop& loop, std::span<const Tensor* const> operands)
-      : loop_(loop), operands_(operands) {
+  TileMapper(const Loop& loop, std::span<const Tensor* const> operands, bool is_large)
+      : loop_(loop), operands_(operands), is_large_(is_large) {
     for (int i = 0; i < loop.operand_count(); ++i) {
       stages_.emplace_back(operands[i]->dtype(), loop.dtypes[i]);
     }
@@ -43,10 +45,9 @@ class TileMapper {
       row_strides[i] = plane.row_stride;
     }
 
-    const bool constant = is_second_constant();
     const int64_t calls = by_rows ? tile.rows : 1;
     for (int64_t call = 0;;) {
-      loop_(runs, by_rows ? tile.columns : tile.rows * tile.columns, constant);
+      run(runs, is_staged, by_rows ? tile.columns : tile.rows * tile.columns);
       if (++call == calls) break;
       for (int i = 0; i < stages_.size(); ++i) runs[i] += row_strides[i];
     }
@@ -86,6 +87,18 @@ class TileMapper {
   }
 
  private:
+  void run(char* const* runs, const bool* is_staged, int64_t count) const {
+    const bool constant = is_second_constant();
+    // A costly loop hides the wait for memory by itself.
+    if (!is_large_ || loop_.cost > max_streamed_cost) return loop_(runs, count, constant);
+    Stream streams[max_operands];
+    for (int i = 0; i < stages_.size(); ++i)
+      streams[i] = {runs[i], itemsize(loop_.dtypes[i]), !is_staged[i]};
+    run_streaming(streams, stages_.size(), count, [&](char* const* pointers, int64_t length) {
+      loop_(pointers, length, constant);
+    });
+  }
+
   bool is_second_constant() const { return loop_.inputs == 2 && operands_[1]->size() == 1; }
 
   bool goes_by_rows(const Tile& tile) const {
@@ -103,6 +116,7 @@ class TileMapper {
 
   const Loop& loop_;
   std::span<const Tensor* const> operands_;
+  bool is_large_;
   SmallVector<Stage, max_operands> stages_;
 };
 
@@ -129,8 +143,10 @@ void map_elements(const Loop& loop, std::span<const Tensor* const> operands, con
   nest.optimize();
 
   const Tiling tiling = tile_for_cache(nest, stage_bytes / widest);
+  const bool is_large =
+      total_work(nest.size(), element_work(loop) / loop.cost) >= min_streamed_bytes;
   const auto map_tiles = [&](int64_t begin, int64_t end) {
-    TileMapper mapper(loop, operands);
+    TileMapper mapper(loop, operands, is_large);
     for_each_tile(nest, tiling, begin, end,
                   [&](const Tile& tile) { where ? mapper.map_where(tile) : mapper.map(tile); });
   };

@@ -26,6 +26,11 @@ template <class Half>
   int64_t i = 0;
 #ifdef __F16C__
   if constexpr (std::is_same_v<Half, Float16>) {
+#ifdef __AVX512F__
+    for (; i + 16 <= count; i += 16) {
+      store(to + 4 * i, _mm512_maskz_cvtph_ps(0xffff, load<__m256i>(from + 2 * i)));
+    }
+#endif
     for (; i + 8 <= count; i += 8) store(to + 4 * i, _mm256_cvtph_ps(load<__m128i>(from + 2 * i)));
   }
 #endif
@@ -37,6 +42,12 @@ template <class Half>
 [[gnu::noinline]] void narrow_to_halves(char* to, const char* from, int64_t count) {
   int64_t i = 0;
   if constexpr (std::is_same_v<Half, Float16>) {
+#ifdef __AVX512F__
+    for (; i + 16 <= count; i += 16) {
+      store(to + 2 * i,
+            _mm512_maskz_cvtps_ph(0xffff, load<__m512>(from + 4 * i), _MM_FROUND_TO_NEAREST_INT));
+    }
+#endif
 #ifdef __F16C__
     for (; i + 8 <= count; i += 8) {
       store(to + 2 * i, _mm256_cvtps_ph(load<__m256>(from + 4 * i), _MM_FROUND_TO_NEAREST_INT));
