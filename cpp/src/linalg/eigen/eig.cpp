@@ -53,7 +53,7 @@ void JacobiRotation<std::complex<double>>::makeGivens(const std::complex<double>
 namespace stridewise::linalg {
 namespace {
 
-using RealSolver = Eigen::EigenSolver<Matrix<double>>;
+using RealSolver = Eigen::RealSchur<Matrix<double>>;
 using ComplexSolver = Eigen::ComplexSchur<Matrix<ComplexDouble>>;
 
 /// Rounding leaves ever smaller blocks in a matrix of low rank, and on the smallest the iteration
@@ -95,49 +95,87 @@ void balance(const Block<T>& a, std::vector<double>& d) {
   }
 }
 
-/// The two columns of a conjugate pair hold the real and the imaginary part of its first vector.
-void read_vectors(const RealSolver& solver, const Reflections<double>& q,
-                  const Block<ComplexDouble>& vectors) {
-  const Dense<double> parts(block_of(solver.pseudoEigenvectors()));
-  q.apply(parts);
-  for (int64_t j = 0; j < parts.columns; ++j) {
-    const bool is_pair = solver.eigenvalues()(j).imag() != 0;
-    for (int64_t i = 0; i < parts.rows; ++i) {
-      vectors(i, j) = {parts(i, j), is_pair ? parts(i, j + 1) : 0};
-      if (is_pair) vectors(i, j + 1) = std::conj(vectors(i, j));
-    }
-    if (is_pair) ++j;
-  }
+/// A 2 by 2 block on the diagonal of the real Schur form holds a conjugate pair.
+ComplexDouble eigenvalue(const RealSolver& solver, int64_t k) {
+  const Block<double> t = block_of(solver.matrixT());
+  const bool is_second = k > 0 && t(k, k - 1) != 0;
+  if (!is_second && (k + 1 == t.rows || t(k + 1, k) == 0)) return t(k, k);
+  const Block<double> pair = is_second ? t.from(k - 1, k - 1) : t.from(k, k);
+  const double half = (pair(0, 0) - pair(1, 1)) / 2;
+  const double imaginary = std::sqrt(std::abs(half * half + pair(0, 1) * pair(1, 0)));
+  return {pair(1, 1) + half, is_second ? -imaginary : imaginary};
 }
 
-/// Substitutes backwards in the triangle. Unlike Eigen's own loop it rescales as it goes, since
-/// each repeat of a defective eigenvalue multiplies the vector by 1e16.
-void read_vectors(const ComplexSolver& solver, const Reflections<ComplexDouble>& q,
+ComplexDouble eigenvalue(const ComplexSolver& solver, int64_t k) { return solver.matrixT()(k, k); }
+
+/// The eigenvectors of `u @ t @ u^H` for a triangular `t`. Unlike Eigen's own substitution this
+/// rescales as it goes, since each repeat of a defective eigenvalue multiplies a vector by 1e16.
+void find_vectors(const Block<ComplexDouble>& t, const Block<ComplexDouble>& u,
                   const Block<ComplexDouble>& vectors) {
   constexpr double max_size = 0x1p200;
   constexpr double min_gap = 0x1p-600;
-  const Block<ComplexDouble> t = block_of(solver.matrixT());
   const Dense<ComplexDouble> x(t.rows, t.columns);
   for (int64_t j = 0; j < t.columns; ++j) {
+    const std::span parts(reinterpret_cast<double*>(&x(0, j)), 2 * (j + 1));
     const double smallest = std::max(0x1p-52 * std::abs(t(j, j)), min_gap);
     x(j, j) = 1;
     for (int64_t k = j; k >= 0; --k) {
       const ComplexDouble gap = t(j, j) - t(k, k);
       if (k < j) x(k, j) /= std::abs(gap) < smallest ? smallest : gap;
-      if (std::abs(x(k, j)) > max_size)
-        take_out_scale(
-            {reinterpret_cast<double*>(&x(0, j)), static_cast<std::size_t>(2 * (j + 1))});
+      if (std::abs(x(k, j)) > max_size) take_out_scale(parts);
       for (int64_t i = 0; i < k; ++i) x(i, j) += t(i, k) * x(k, j);
     }
     poll_interrupt();
   }
   std::fill_n(vectors.data, vectors.rows * vectors.columns, 0);
-  add_product<ComplexDouble>(vectors, 1, block_of(solver.matrixU()), x);
+  add_product<ComplexDouble>(vectors, 1, u, x);
+}
+
+void read_vectors(const ComplexSolver& solver, const Reflections<ComplexDouble>& q,
+                  const Block<ComplexDouble>& vectors) {
+  find_vectors(block_of(solver.matrixT()), block_of(solver.matrixU()), vectors);
   q.apply(vectors);
 }
 
-ComplexDouble eigenvalue(const RealSolver& solver, int64_t k) { return solver.eigenvalues()(k); }
-ComplexDouble eigenvalue(const ComplexSolver& solver, int64_t k) { return solver.matrixT()(k, k); }
+/// Both parts of a vector of a real matrix and a real eigenvalue are such vectors.
+void keep_larger_part(const Block<ComplexDouble>& vector) {
+  double excess = 0;
+  for (int64_t i = 0; i < vector.rows; ++i) {
+    excess += std::abs(vector(i, 0).real()) - std::abs(vector(i, 0).imag());
+  }
+  for (int64_t i = 0; i < vector.rows; ++i) {
+    vector(i, 0) = excess < 0 ? vector(i, 0).imag() : vector(i, 0).real();
+  }
+}
+
+/// Rotates each 2 by 2 block into a complex triangle first.
+void read_vectors(const RealSolver& solver, const Reflections<double>& q,
+                  const Block<ComplexDouble>& vectors) {
+  const int64_t size = vectors.rows;
+  const Dense<double> basis(block_of(solver.matrixU()));
+  q.apply(basis);
+  const Dense<ComplexDouble> t(size, size);
+  const Dense<ComplexDouble> u(size, size);
+  std::copy_n(solver.matrixT().data(), size * size, t.data);
+  std::copy_n(basis.data, size * size, u.data);
+  for (int64_t k = 0; k + 1 < size; ++k) {
+    if (t(k + 1, k) == 0.0) continue;
+    const ComplexDouble gap = eigenvalue(solver, k) - t(k + 1, k + 1);
+    const double length = std::hypot(std::abs(gap), t(k + 1, k).real());
+    const ComplexDouble c = gap / length;
+    const ComplexDouble s = t(k + 1, k) / length;
+    rotate(u.column(k), u.column(k + 1), c, s);
+    rotate(t.column(k), t.column(k + 1), c, s);
+    rotate(t.transposed().column(k), t.transposed().column(k + 1), conjugate(c), s);
+    ++k;
+  }
+  find_vectors(t, u, vectors);
+  for (int64_t j = 0; j < size; ++j) {
+    const double imaginary = eigenvalue(solver, j).imag();
+    if (imaginary == 0) keep_larger_part(vectors.column(j));
+    if (imaginary < 0) copy_block(vectors.column(j), vectors.column(j - 1).adjoint().transposed());
+  }
+}
 
 /// Undoes the balancing, and, as LAPACK does, gives length 1 and a real largest element.
 void normalize(ComplexDouble* vector, const std::vector<double>& d) {
