@@ -10,6 +10,7 @@ void bind_indexing(py::module_ module);
 void bind_reductions(py::module_ module);
 void bind_sorting(py::module_ module);
 void bind_joining(py::module_ module);
+void bind_nn(py::module_ module);
 void bind_random(py::module_ module);
 void bind_linalg(py::module_ module);
 
@@ -136,6 +137,7 @@ PYBIND11_MODULE(_engine, module) {
   bind_reductions(module.def_submodule("reductions"));
   bind_sorting(module.def_submodule("sorting"));
   bind_joining(module.def_submodule("joining"));
+  bind_nn(module.def_submodule("nn"));
   bind_random(module.def_submodule("random"));
   bind_linalg(module.def_submodule("linalg"));
 }

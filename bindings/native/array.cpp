@@ -156,6 +156,7 @@ void rebind(PyObject* array, Tensor tensor) {
   }
   if (is_scalar(array)) fail<ValueError>({"cannot resize or reshape a scalar in place"});
   std::swap(as_array(array)->tensor, tensor);
+  if (tensor_of(array).storage().data() != tensor.storage().data()) Py_CLEAR(as_array(array)->base);
 }
 
 void streamline(PyTypeObject* type) {

@@ -91,6 +91,16 @@ void read_keyword(const kernels::OperationInfo& info, PyObject* keyword, PyObjec
   }
 }
 
+/// `absolute` alone follows PyTorch, where an empty `out=` is resized. The package has the rule.
+void fit_output(PyObject* ufunc, PyObject* input, const UfuncArguments& arguments) {
+  PyObject* const out = arguments.outs[0];
+  const bool fits = is_array(input) && is_array(out) && !arguments.where &&
+                    tensor_of(input).shape() == tensor_of(out).shape();
+  if (fits || out == Py_None) return;
+  Reference::steal(PyObject_CallMethod(ufunc, "_fit_output", "OOO", out, input,
+                                       arguments.where ? arguments.where : Py_True));
+}
+
 PyObject* vectorcall(PyObject* self, PyObject* const* values, size_t flagged_count,
                      PyObject* keywords) {
   return guarded([&] {
@@ -106,6 +116,8 @@ PyObject* vectorcall(PyObject* self, PyObject* const* values, size_t flagged_cou
     for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); ++i) {
       read_keyword(info, PyTuple_GET_ITEM(keywords, i), values[count + i], arguments);
     }
+    if (arguments.outs[0] && operation == Operation::absolute)
+      fit_output(self, values[0], arguments);
     return call_ufunc(operation, std::span(values, info.inputs), arguments).release();
   });
 }

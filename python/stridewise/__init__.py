@@ -51,6 +51,7 @@ from ._matrices import *
 from ._moments import *
 from ._nan_reductions import *
 from ._ndarray import *
+from ._nn import *
 from ._numerics import *
 from ._padding import *
 from ._positions import *

@@ -3,6 +3,9 @@
 from typing import Any
 
 from . import _engine, _ufunc_reductions
+from ._conversion import asarray
+from ._resizable_out import fit_output
+from ._shapes import broadcast_shapes
 from ._typing import ArrayLike
 
 __all__ = ["ufunc"]
@@ -37,6 +40,11 @@ class ufunc(_engine.Ufunc):
             f"{name}({inputs}, /, out=None, *, {_KEYWORDS})\n\n{summary}\n\n"
             f">>> print(sw.{name}({example}))\n{result}\n"
         )
+
+    def _fit_output(self, out: Any, x: ArrayLike, where: ArrayLike) -> None:
+        """The engine calls this for `absolute`, unless `out` plainly has the result's shape."""
+        shapes = (() if isinstance(each, int) else asarray(each).shape for each in (x, where))
+        fit_output(out, broadcast_shapes(*shapes))
 
     def __repr__(self) -> str:
         return f"<ufunc '{self.__name__}'>"

@@ -8,6 +8,7 @@
 #include "stridewise/indexing.hpp"
 #include "stridewise/joining.hpp"
 #include "stridewise/linalg.hpp"
+#include "stridewise/nn.hpp"
 #include "stridewise/random.hpp"
 #include "stridewise/reductions.hpp"
 #include "stridewise/runtime.hpp"

@@ -7,6 +7,7 @@ from stridewise._ndarray import ndarray
 
 from . import joining as joining
 from . import linalg as linalg
+from . import nn as nn
 from . import random as random
 from . import sorting as sorting
 

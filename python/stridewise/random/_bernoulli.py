@@ -1,8 +1,9 @@
 """Coin flips with a probability for each element, as in PyTorch."""
 
 from .. import _engine
-from .._conversion import asarray, deliver
+from .._conversion import asarray
 from .._ndarray import ndarray
+from .._resizable_out import deliver_resizing
 from .._typing import ArrayLike
 from ._generator import Generator
 from ._legacy import RandomState, shared_state
@@ -25,6 +26,4 @@ def bernoulli(
     if not isinstance(source, Generator):
         raise TypeError(f"generator must come from stridewise.random, but got {generator!r}")
     result = _engine.random.bernoulli(source._streams.next(), asarray(p))
-    if isinstance(out, ndarray) and out.size == 0:
-        out.resize(result.shape, refcheck=False)
-    return deliver(result, out, "unsafe")
+    return deliver_resizing(result, out, "unsafe")
