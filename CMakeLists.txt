@@ -3,7 +3,11 @@ project(stridewise VERSION 0.1.0 DESCRIPTION "A strided tensor engine" LANGUAGES
 
 option(STRIDEWISE_PYTHON "Build the Python extension" OFF)
 option(STRIDEWISE_OPENMP "Use OpenMP if the compiler has it" ON)
+option(STRIDEWISE_WIDE_LOOPS "On x86-64, also build the loops for AVX2 and AVX-512" ON)
 option(STRIDEWISE_WERROR "Treat warnings as errors" OFF)
+option(STRIDEWISE_TESTS "Build the C++ tests" OFF)
+option(STRIDEWISE_INSTALL "Install the library, its headers and its CMake package"
+       ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -14,4 +18,9 @@ include(cmake/compiler_options.cmake)
 add_subdirectory(cpp)
 if(STRIDEWISE_PYTHON)
   add_subdirectory(bindings)
+endif()
+include(cmake/package.cmake)
+if(STRIDEWISE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
 endif()

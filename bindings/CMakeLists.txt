@@ -16,7 +16,6 @@ set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Rel
 if(SKBUILD)
   set_target_properties(_engine PROPERTIES INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/engine/lib")
   install(TARGETS _engine LIBRARY DESTINATION stridewise)
-  install(TARGETS stridewise LIBRARY DESTINATION stridewise/engine/lib)
 else()
   set_target_properties(_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_SOURCE_DIR}/python/stridewise")
 endif()

@@ -5,6 +5,12 @@ function(stridewise_set_options target)
                                                "${PROJECT_SOURCE_DIR}/cpp/src")
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
                                              VISIBILITY_INLINES_HIDDEN ON)
+  # A host's fast-math flags reach its subdirectories, and would break NaN, infinity and rounding.
+  get_directory_property(inherited COMPILE_OPTIONS)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
+  if("${inherited} ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${configuration}}" MATCHES "-math|Ofast")
+    target_compile_options(${target} PRIVATE -fno-fast-math)
+  endif()
   target_compile_options(
     ${target}
     PRIVATE -Wall -Wextra $<$<BOOL:${STRIDEWISE_WERROR}>:-Werror>

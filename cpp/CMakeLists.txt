@@ -5,7 +5,16 @@ list(REMOVE_ITEM sources ${simd_sources})
 add_library(stridewise ${sources})
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_set_options(stridewise)
-target_include_directories(stridewise PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+# As system headers, they raise no warning in a host, whichever it has turned on.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(header_kind SYSTEM)
+else()
+  set(header_kind "")
+endif()
+target_include_directories(stridewise ${header_kind} INTERFACE
+                           $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+set_target_properties(stridewise PROPERTIES
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_options(stridewise PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
 
 find_package(Threads REQUIRED)
@@ -28,7 +37,8 @@ endif()
 # The inner loops, once per instruction set. The baseline comes first, so that the linker keeps its
 # copy of any inline function that the builds share.
 set(targets baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+set(wide_definition "")
+if(STRIDEWISE_WIDE_LOOPS AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   list(APPEND targets avx2 avx512)
   set(wide_definition STRIDEWISE_WIDE_TARGETS)
   set(avx2_options -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt -mtune=skylake)

@@ -1,8 +1,10 @@
 #include "native/errors.hpp"
 
+#include <cerrno>
 #include <new>
 
 #include "loop/parallel.hpp"
+#include "stridewise/npy.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -55,6 +57,9 @@ bool set_python_error() noexcept {
     PyErr_SetString(PyExc_OverflowError, error.what());
   } catch (const MemoryError& error) {
     PyErr_SetString(PyExc_MemoryError, error.what());
+  } catch (const OSError& error) {
+    errno = error.code();
+    PyErr_SetFromErrnoWithFilename(PyExc_OSError, error.path());
   } catch (const std::bad_alloc&) {
     PyErr_NoMemory();
   } catch (const std::length_error&) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -27,13 +29,20 @@ void apply_at(Operation operation, const Tensor& a, const Key& key, const Operan
 /// For each axis, the int64 positions of the nonzero elements, in C order.
 SmallVector<Tensor, 2> nonzero(const Tensor& a);
 
-/// A key from its items. `true` and `false` are 0-d masks, as in NumPy.
+/// A key from its items. `true` and `false` are 0-d masks, as in NumPy, and a contiguous container
+/// such as a `std::vector` stands for an array of its elements.
 template <class... Items>
 Key make_key(const Items&... items) {
   Key key;
   [[maybe_unused]] const auto add = [&key]<class Item>(const Item& item) {
     if constexpr (std::is_same_v<Item, bool>) {
       key.emplace_back(full({}, item));
+    } else if constexpr (requires { item.data() + item.size(); }) {
+      const Tensor array = empty({static_cast<std::int64_t>(item.size())},
+                                 dtype_of<std::remove_cvref_t<decltype(*item.data())>>);
+      const std::size_t bytes = static_cast<std::size_t>(item.size()) * sizeof(*item.data());
+      if (bytes > 0) std::memcpy(array.bytes(), item.data(), bytes);
+      key.emplace_back(array);
     } else {
       key.emplace_back(item);
     }
@@ -42,7 +51,8 @@ Key make_key(const Items&... items) {
   return key;
 }
 
-/// The elements of an array that a key selects, to be read or written.
+/// The elements of an array that a key selects, to be read or written. operators.hpp gives it `+=`
+/// and the like, which update a repeated index once, as in NumPy; `apply_at` counts repeats.
 class Selection {
  public:
   /// The selection `array[key]`. The key is checked when it is used.
@@ -55,6 +65,8 @@ class Selection {
   Tensor get() const { return get_item(array_, key_, indexing_); }
   /// Reads the elements.
   operator Tensor() const { return get(); }
+  /// Reads the elements for a call such as `sqrt(a.oindex(rows, columns))`.
+  operator Operand() && { return read_.emplace(get()); }
 
   /// Writes the elements.
   Selection& operator=(const Operand& value) {
@@ -70,6 +82,7 @@ class Selection {
   Tensor array_;
   Key key_;
   Indexing indexing_;
+  std::optional<Tensor> read_;  // What an Operand refers to.
 };
 
 template <class... Items>

@@ -1,6 +1,7 @@
-// All of Stridewise.
+// All of Stridewise but the opt-in headers eigen.hpp and pybind11.hpp.
 #pragma once
 
+#include "stridewise/access.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/dlpack.hpp"
 #include "stridewise/elementwise.hpp"
@@ -9,9 +10,16 @@
 #include "stridewise/joining.hpp"
 #include "stridewise/linalg.hpp"
 #include "stridewise/nn.hpp"
+#include "stridewise/npy.hpp"
+#include "stridewise/operators.hpp"
+#include "stridewise/printing.hpp"
 #include "stridewise/random.hpp"
 #include "stridewise/reductions.hpp"
 #include "stridewise/runtime.hpp"
 #include "stridewise/sorting.hpp"
+#include "stridewise/take.hpp"
 #include "stridewise/tensor.hpp"
+#include "stridewise/values.hpp"
+#include "stridewise/version.hpp"
 #include "stridewise/views.hpp"
+#include "stridewise/wrap.hpp"

@@ -1,0 +1,78 @@
+#include "stridewise/operators.hpp"
+
+#include "core/float_flags.hpp"
+#include "core/tensor.hpp"
+#include "ops/elementwise_rules.hpp"
+#include "stridewise/elementwise.hpp"
+#include "stridewise/reductions.hpp"
+
+namespace stridewise {
+namespace detail {
+namespace {
+
+/// Below this size, a new array is as good as a reused one, and the checks cost more than it does.
+constexpr int64_t min_reused_bytes = 16 << 10;
+
+/// Whether nobody else can see the elements, and they are all of their storage, in C order.
+bool is_spare(const Input& input) {
+  const Tensor* a = input.operand().tensor();
+  return input.is_temporary() && a->storage().size() >= min_reused_bytes &&
+         a->storage().use_count() == 1 && !a->storage().is_borrowed() && a->is_writable() &&
+         a->is_contiguous() && a->size() * a->itemsize() == a->storage().size();
+}
+
+bool can_hold_result(const Tensor& spare, Operation operation, std::span<const Operand> inputs) {
+  SmallVector<InputType, 2> types;
+  for (const Operand& input : inputs) {
+    const Tensor* a = input.tensor();
+    if (a && (a->ndim() > spare.ndim() || !may_fill(a->shape(), spare.shape()))) return false;
+    types.push_back(type_of(input));
+  }
+  const kernels::Loop& loop = resolve_loop(operation, std::span(types.begin(), types.end()));
+  return loop.dtypes[loop.inputs] == spare.dtype();
+}
+
+// With this, `a * 2 + b` streams one new array through the cache, and not two.
+const Tensor* reusable(const Input& input, Operation operation, std::span<const Operand> inputs) {
+  const Tensor* a = input.operand().tensor();
+  return is_spare(input) && can_hold_result(*a, operation, inputs) ? a : nullptr;
+}
+
+}  // namespace
+
+Tensor evaluate(Operation operation, const Input& x) {
+  const std::span inputs(&x.operand(), 1);
+  return apply(operation, inputs, {.out = reusable(x, operation, inputs)});
+}
+
+Tensor evaluate(Operation operation, const Input& x1, const Input& x2) {
+  const Operand inputs[] = {x1.operand(), x2.operand()};
+  const Tensor* out = reusable(x1, operation, inputs);
+  return apply(operation, inputs, {.out = out ? out : reusable(x2, operation, inputs)});
+}
+
+void update(Operation operation, const Tensor& target, const Input& value) {
+  apply(operation, {target, value.operand()}, {.out = &target});
+}
+
+void update(Operation operation, Selection& target, const Input& value) {
+  const Tensor elements = target.get();
+  update(operation, elements, value);
+  // A view, which shares its storage with the selection, has been updated in place.
+  if (elements.storage().use_count() == 1) target = elements;
+}
+
+}  // namespace detail
+
+bool array_equal(const Tensor& a, const Tensor& b) {
+  return a.shape() == b.shape() && all(a == b).item<bool>();
+}
+
+bool allclose(const Operand& a, const Operand& b, double rtol, double atol) {
+  const QuietFloatFlags quiet;
+  const Tensor expected = multiply(b, 1.0);  // Differences of integers could wrap around.
+  const Tensor is_near = abs(subtract(a, expected)) <= atol + rtol * abs(expected);
+  return all((is_near & isfinite(expected)) | equal(a, expected)).item<bool>();
+}
+
+}  // namespace stridewise
