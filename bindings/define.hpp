@@ -17,6 +17,9 @@ inline py::object to_object(Reference reference) {
   return py::reinterpret_steal<py::object>(reference.release());
 }
 
+/// Anything with `__index__`.
+std::int64_t to_integer(PyObject* object);
+
 /// An int or a sequence of ints, as for `shape` and `axis`.
 Shape to_integers(py::handle object);
 
@@ -89,7 +92,7 @@ struct type_caster<sw::Tensor> : sw::python::ThrowingCaster<sw::Tensor, sw::pyth
 template <>
 struct type_caster<sw::DType> : sw::python::ThrowingCaster<sw::DType, sw::python::to_dtype> {
   static handle cast(sw::DType dtype, return_value_policy, handle) {
-    return Py_NewRef(sw::python::registry.dtypes[static_cast<int>(dtype)]);
+    return Py_NewRef(sw::python::dtype_object(dtype));
   }
 };
 
@@ -99,6 +102,15 @@ struct type_caster<sw::Shape> : sw::python::ThrowingCaster<sw::Shape, sw::python
     tuple result(shape.size());
     for (int i = 0; i < shape.size(); ++i) result[i] = shape[i];
     return result.release();
+  }
+};
+
+/// Axes and counts: pybind11's own caster would answer a float with a list of signatures.
+template <>
+struct type_caster<std::int64_t>
+    : sw::python::ThrowingCaster<std::int64_t, sw::python::to_integer> {
+  static handle cast(std::int64_t value, return_value_policy, handle) {
+    return PyLong_FromLongLong(value);
   }
 };
 

@@ -14,19 +14,23 @@ void bind_nn(py::module_ module);
 void bind_random(py::module_ module);
 void bind_linalg(py::module_ module);
 
+std::int64_t to_integer(PyObject* object) {
+  const Py_ssize_t value = PyNumber_AsSsize_t(object, PyExc_ValueError);
+  if (value == -1 && PyErr_Occurred()) throw ErrorAlreadySet{};
+  return value;
+}
+
 Shape to_integers(py::handle object) {
-  const auto to_integer = [](py::handle item) {
+  const auto to_length = [](py::handle item) {
     if (PyBool_Check(item.ptr())) fail<TypeError>({"an integer is required, not a bool"});
-    const Py_ssize_t value = PyNumber_AsSsize_t(item.ptr(), PyExc_ValueError);
-    if (value == -1 && PyErr_Occurred()) throw ErrorAlreadySet{};
-    return value;
+    return to_integer(item.ptr());
   };
   const bool is_single = is_array(object.ptr()) ? tensor_of(object.ptr()).ndim() == 0
                                                 : !PySequence_Check(object.ptr());
-  if (is_single) return {to_integer(object)};
+  if (is_single) return {to_length(object)};
   Shape integers;
   for (const py::handle item : object) {
-    integers.push_back(to_integer(item));
+    integers.push_back(to_length(item));
     if (integers.size() > max_ndim)
       fail<ValueError>({"an array has at most ", max_ndim, " dimensions"});
   }
@@ -61,7 +65,6 @@ void connect(const py::kwargs& given) {
     const py::object type = given["scalar_types"][name(static_cast<DType>(i))];
     registry.scalar_types[i] = keep_type(type);
     registry.scalar_types[i]->tp_as_sequence->sq_item = nullptr;  // A scalar is no sequence.
-    registry.dtypes[i] = keep(type.attr("dtype"));
   }
   registry.as_dtype = keep(given["as_dtype"]);
   registry.convert_foreign = keep(given["convert_foreign"]);

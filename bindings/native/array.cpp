@@ -58,7 +58,7 @@ PyObject* get_itemsize(PyObject* self, void*) {
 }
 
 PyObject* get_dtype(PyObject* self, void*) {
-  return Py_NewRef(registry.dtypes[static_cast<int>(tensor_of(self).dtype())]);
+  return guarded([&] { return Py_NewRef(dtype_object(tensor_of(self).dtype())); });
 }
 
 PyObject* get_base(PyObject* self, void*) {

@@ -143,7 +143,14 @@ std::optional<DType> find_dtype(PyObject* object) {
 
 DType to_dtype(PyObject* object) {
   if (const auto dtype = find_dtype(object)) return *dtype;
-  if (const auto dtype = find_dtype(call(registry.as_dtype, object).get())) return *dtype;
+  const Reference canonical = call(registry.as_dtype, object);
+  if (const auto dtype = find_dtype(canonical.get())) return *dtype;
+  const Reference text = Reference::steal(PyObject_GetAttrString(canonical.get(), "name"));
+  for (int i = 0; i < dtype_count; ++i) {
+    const auto dtype = static_cast<DType>(i);
+    if (std::strcmp(text_of(text.get(), "a name"), name(dtype)) == 0 && dtype_object(dtype))
+      return dtype;
+  }
   fail<TypeError>({"not a dtype of Stridewise: ", Py_TYPE(object)->tp_name});
 }
 

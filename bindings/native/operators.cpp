@@ -53,6 +53,7 @@ PyObject* combine_scalars(Operation operation, PyObject* left, PyObject* right) 
     return nullptr;
   } else if (const Scalar value = to_scalar(other); takes_dtype(value, dtype)) {
     value.store(dtype, number);
+    if (dtype != DType::float64 && take_float_flags()) return nullptr;  // It overflowed.
   } else {
     return nullptr;
   }

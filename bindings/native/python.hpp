@@ -79,4 +79,12 @@ struct Registry {
 
 extern Registry registry;
 
+/// The `numpy.dtype`, borrowed. Each is fetched on first use, since bfloat16 is slow to import.
+inline PyObject* dtype_object(DType dtype) {
+  PyObject*& known = registry.dtypes[static_cast<int>(dtype)];
+  if (known) return known;
+  return known = call(registry.as_dtype, Reference::steal(PyUnicode_FromString(name(dtype))).get())
+                     .release();
+}
+
 }  // namespace stridewise::python

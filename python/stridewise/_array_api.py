@@ -47,5 +47,5 @@ class NamespaceInfo:
     def dtypes(self, *, device: str | None = None, kind: Any = None) -> dict[str, _dtypes.DType]:
         """The standard's dtypes of a kind, by name. The 16-bit floats are not among them."""
         check_device(device)
-        standard = (each for each in _dtypes.ALL if each not in _dtypes.FLOATING[:2])
+        standard = (_dtypes.as_dtype(name) for name in _dtypes.ALL.names if "float16" not in name)
         return {each.name: each for each in standard if kind is None or _dtypes.isdtype(each, kind)}

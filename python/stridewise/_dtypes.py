@@ -1,9 +1,10 @@
 """The dtypes, which are NumPy's objects, and questions about them."""
 
+import functools
 import numbers
+from collections.abc import Iterator
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from . import _engine
@@ -23,16 +24,46 @@ __all__ = [
 dtype = np.dtype
 DType = np.dtype[Any]
 
-_WIDTHS = (8, 16, 32, 64)
-SIGNED = tuple(np.dtype(f"int{width}") for width in _WIDTHS)
-UNSIGNED = tuple(np.dtype(f"uint{width}") for width in _WIDTHS)
-BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
-FLOATING = (np.dtype("float16"), BFLOAT16, np.dtype("float32"), np.dtype("float64"))
-COMPLEX = (np.dtype("complex64"), np.dtype("complex128"))
+
+@functools.cache
+def bfloat16_dtype() -> DType:
+    """It is loaded on first use, because importing ml_dtypes can take seconds."""
+    import ml_dtypes
+
+    return np.dtype(ml_dtypes.bfloat16)
+
+
+def is_bfloat16(dtype: DType) -> bool:
+    return dtype.type.__name__ == "bfloat16"
+
+
+class DTypeSet:
+    """Some of the dtypes. Only iterating over them loads bfloat16."""
+
+    def __init__(self, *names: str) -> None:
+        self.names = names
+        self._numpys = frozenset(np.dtype(name) for name in names if name != "bfloat16")
+
+    def __contains__(self, dtype: object) -> bool:
+        if dtype in self._numpys:
+            return True
+        return isinstance(dtype, np.dtype) and is_bfloat16(dtype) and "bfloat16" in self.names
+
+    def __iter__(self) -> Iterator[DType]:
+        return map(as_dtype, self.names)
+
+    def __add__(self, other: "DTypeSet") -> "DTypeSet":
+        return DTypeSet(*self.names, *other.names)
+
+
+SIGNED = DTypeSet("int8", "int16", "int32", "int64")
+UNSIGNED = DTypeSet("uint8", "uint16", "uint32", "uint64")
+FLOATING = DTypeSet("float16", "bfloat16", "float32", "float64")
+COMPLEX = DTypeSet("complex64", "complex128")
 
 #: The Array API's kinds. Ask these, not `dtype.kind`, which does not call bfloat16 a float.
-KINDS: dict[str, tuple[DType, ...]] = {
-    "bool": (np.dtype(bool),),
+KINDS = {
+    "bool": DTypeSet("bool"),
     "signed integer": SIGNED,
     "unsigned integer": UNSIGNED,
     "integral": SIGNED + UNSIGNED,
@@ -41,7 +72,7 @@ KINDS: dict[str, tuple[DType, ...]] = {
     "numeric": SIGNED + UNSIGNED + FLOATING + COMPLEX,
 }
 ALL = KINDS["bool"] + KINDS["numeric"]
-_CANONICAL: dict[DType, DType] = {each: each for each in ALL}
+_CANONICAL = {each: each for each in ALL._numpys}
 _ABSTRACT = {
     "generic": ALL,
     "number": KINDS["numeric"],
@@ -56,10 +87,14 @@ _ABSTRACT = {
 
 def as_dtype(given: DTypeLike) -> DType:
     """The engine's dtype for anything that names one, in native byte order."""
+    if isinstance(given, str) and given == "bfloat16":
+        return bfloat16_dtype()
     found = np.dtype(given)
     try:
         return _CANONICAL[found if found.isnative else found.newbyteorder()]
     except KeyError:
+        if is_bfloat16(found):
+            return bfloat16_dtype()
         raise TypeError(
             f"Stridewise has no dtype {found}: its arrays hold bools and numbers of up to 64 bits"
         ) from None
@@ -124,9 +159,9 @@ def issubdtype(arg1: DTypeLike, arg2: DTypeLike) -> bool:
     True
     """
 
-    def members(given: DTypeLike) -> set[DType]:
+    def members(given: DTypeLike) -> set[str]:
         abstract = _ABSTRACT.get(given.__name__) if isinstance(given, type) else None
-        return set(abstract or [np.dtype(given).newbyteorder("=")])
+        return set(abstract.names) if abstract else {np.dtype(given).name}
 
     return members(arg1) <= members(arg2)
 
@@ -137,7 +172,12 @@ def finfo(dtype: Any, /) -> Any:
     >>> sw.finfo(sw.float32).bits
     32
     """
-    return ml_dtypes.finfo(_dtype_of(type(dtype) if type(dtype) is float else dtype))
+    found = _dtype_of(type(dtype) if type(dtype) is float else dtype)
+    if not is_bfloat16(found):
+        return np.finfo(found)
+    import ml_dtypes
+
+    return ml_dtypes.finfo(found)
 
 
 def iinfo(int_type: Any, /) -> Any:

@@ -18,7 +18,7 @@ from ._warnings import warn
 
 __all__ = ["average", "mean", "std", "var", "var_mean"]
 
-INEXACT = frozenset(FLOATING + COMPLEX)
+INEXACT = FLOATING + COMPLEX
 EMPTY_MEAN = "Mean of empty slice"
 NO_FREEDOM = "Degrees of freedom <= 0 for slice"
 

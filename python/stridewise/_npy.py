@@ -12,7 +12,7 @@ import numpy as np
 from ._arguments import MAX_NDIM
 from ._conversion import frombuffer
 from ._creation import empty
-from ._dtypes import BFLOAT16, DType, as_dtype
+from ._dtypes import DType, as_dtype, bfloat16_dtype
 from ._ndarray import ndarray
 from ._scalars import uint8
 from ._shapes import ravel
@@ -64,7 +64,7 @@ def _native_dtype(stored: DType) -> DType:
     if stored.hasobject:
         raise FormatError("it holds an object array, and Stridewise never unpickles")
     try:
-        return BFLOAT16 if stored == _STORED_BFLOAT16 else as_dtype(stored)
+        return bfloat16_dtype() if stored == _STORED_BFLOAT16 else as_dtype(stored)
     except TypeError as error:
         raise FormatError(f"its dtype {stored} is not supported") from error
 

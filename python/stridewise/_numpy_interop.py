@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _engine
-from ._dtypes import BFLOAT16, as_dtype
+from ._dtypes import as_dtype, is_bfloat16
 from ._warnings import warn
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ def to_numpy(a: Any, dtype: Any = None, copy: bool | None = None) -> np.ndarray[
         return to_numpy(a).astype(dtype)
     if copy:
         a = _engine.astype(a, a.dtype, "K")
-    if a.dtype == BFLOAT16:
-        return to_numpy(_engine.view(a, np.uint16)).view(BFLOAT16)
+    if is_bfloat16(a.dtype):
+        return to_numpy(_engine.view(a, np.uint16)).view(a.dtype)
     return np.asarray(memoryview(a))
 
 
@@ -86,7 +86,7 @@ def wants_to_go_first(operand: Any) -> bool:
 
 def raw_bytes(buffer: Any) -> memoryview:
     """The bytes of a contiguous buffer, as a vector."""
-    if getattr(buffer, "dtype", None) == BFLOAT16:
+    if isinstance(getattr(buffer, "dtype", None), np.dtype) and is_bfloat16(buffer.dtype):
         buffer = buffer.view(np.uint16)
     view = memoryview(buffer)
     if not view.contiguous:

@@ -11,6 +11,13 @@ from ._ndarray import ndarray
 from ._typing import DTypeLike
 
 
+class _LateBFloat16:
+    """`bfloat16.dtype`, for the class and for its instances."""
+
+    def __get__(self, instance: object, owner: type) -> _dtypes.DType:
+        return _dtypes.bfloat16_dtype()
+
+
 class generic(ndarray):
     """The base of the scalar types. Each also names its dtype, and calling it converts.
 
@@ -36,8 +43,9 @@ class generic(ndarray):
         if cls.__module__ != __name__:
             raise TypeError("scalar types cannot be subclassed")
         cls.__module__ = "stridewise"
-        if cls.__name__ in {each.name for each in _dtypes.ALL}:
-            cls.dtype = _dtypes.as_dtype(cls.__name__)  # type: ignore[assignment]
+        if cls.__name__ in _dtypes.ALL.names:
+            is_late = cls.__name__ == "bfloat16"
+            cls.dtype = _LateBFloat16() if is_late else _dtypes.as_dtype(cls.__name__)  # type: ignore[assignment]
 
     def __hash__(self) -> int:
         value = self.tolist()
@@ -260,7 +268,7 @@ double = float64
 csingle = complex64
 cdouble = complex128
 
-BY_NAME: dict[str, type[generic]] = {each.name: globals()[each.name] for each in _dtypes.ALL}
+BY_NAME: dict[str, type[generic]] = {name: globals()[name] for name in _dtypes.ALL.names}
 
 __all__ = [
     "bfloat16",
