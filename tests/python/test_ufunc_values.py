@@ -161,3 +161,22 @@ def test_numpys_numeric_ufuncs_and_the_stub_are_complete():
     with open(sw._ufuncs.__file__ + "i") as stub:
         declared = {line.split(":")[0] for line in stub if line.endswith(": _ufunc\n")}
     assert declared == set(sw._ufuncs.__all__)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_remainders_are_exact_next_to_whole_quotients(rng, dtype):
+    divisor = np.ldexp(rng.normal(size=20_000), rng.integers(-60, 60, 20_000)).astype(dtype)
+    near = (divisor * np.floor(2 ** rng.uniform(0, 30, divisor.size))).astype(dtype)
+    for dividend in (near, np.nextafter(near, 0), np.nextafter(near, np.inf), near * 0.77):
+        check("fmod", dividend, divisor)
+        check("divmod", dividend, divisor)
+
+
+@pytest.mark.parametrize("dtype", FLOATS[1:])
+def test_clip_and_complex_modulus_of_special_values(dtype):
+    values = special_values(dtype)
+    x, low, high = (each.flatten() for each in np.meshgrid(values, values, values))
+    assert_same(sw.clip(x, low, high), np.minimum(np.maximum(x, low), high))
+    z = np.empty(x.size, np.result_type(dtype, 1j))
+    z.real, z.imag = x, low
+    assert_same(sw.abs(z), outcome(np.hypot, x, low), rtol=2 * float(np.finfo(dtype).eps))

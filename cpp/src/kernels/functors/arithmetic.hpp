@@ -94,11 +94,24 @@ struct Conjugate : VectorizesAll {
   }
 };
 
-struct Absolute : VectorizesReals {
+/// The modulus without a call or a division: a power of two keeps the squares in range.
+template <class T>
+STRIDEWISE_INLINE T modulus(Complex<T> z) {
+  const double re = libm::fabs(z.re);
+  const double im = libm::fabs(z.im);
+  const double size = sizeof(T) == 4 ? 1 : re > im ? re : im;
+  const double scale = (size > 0x1p500 ? 0x1p-600 : 1) * (size < 0x1p-500 ? 0x1p600 : 1);
+  const double unscale = (size > 0x1p500 ? 0x1p600 : 1) * (size < 0x1p-500 ? 0x1p-600 : 1);
+  const double root = libm::sqrt((re * scale) * (re * scale) + (im * scale) * (im * scale));
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  return static_cast<T>((re == infinity) | (im == infinity) ? infinity : root * unscale);
+}
+
+struct Absolute : VectorizesAll {
   template <class T>
   STRIDEWISE_INLINE static auto apply(T x) {
     if constexpr (ComplexNumber<T>)
-      return libm::hypot(x.re, x.im);
+      return modulus(x);
     else if constexpr (Floating<T>)
       return libm::fabs(x);
     else if constexpr (std::is_signed_v<T>)
@@ -125,7 +138,7 @@ struct Sign : VectorizesReals {
   template <class T>
   static Complex<T> direction(Complex<T> z) {
     constexpr T nan = std::numeric_limits<T>::quiet_NaN();
-    const T size = Absolute::apply(z);
+    const T size = libm::hypot(z.re, z.im);
     if (size == 0) return {0, 0};
     if (!__builtin_isinf(size)) return {z.re / size, z.im / size};
     if (!__builtin_isinf(z.re)) return {0, libm::copysign(T{1}, z.im)};

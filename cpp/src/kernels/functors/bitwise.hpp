@@ -63,7 +63,14 @@ struct RightShift : VectorizesAll {
 struct BitwiseCount : VectorizesAll {
   template <class T>
   STRIDEWISE_INLINE static std::uint8_t apply(T x) {
-    return static_cast<std::uint8_t>(__builtin_popcountll(unsigned_size(x)));
+    // Sums of neighbouring fields vectorize, where the instruction for it does not.
+    using Bits = std::make_unsigned_t<T>;
+    constexpr Bits ones = std::numeric_limits<Bits>::max();
+    Bits sums = unsigned_size(x);
+    sums -= (sums >> 1) & (ones / 3);
+    sums = (sums & (ones / 5)) + ((sums >> 2) & (ones / 5));
+    sums = Bits(sums + (sums >> 4)) & (ones / 17);
+    return static_cast<std::uint8_t>(Bits(Wrapping<T>(sums) * (ones / 255)) >> (8 * sizeof(T) - 8));
   }
 };
 

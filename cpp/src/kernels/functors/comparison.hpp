@@ -66,7 +66,14 @@ using Fmin = Extreme<Less, false>;
 struct Clip : VectorizesReals {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x, T low, T high) {
-    return Minimum::apply(Maximum::apply(x, low), high);
+    if constexpr (Floating<T>) {
+      // Choices that do not depend on each other's tests, which compilers turn into branches.
+      const T raised = x > low ? x : low;
+      const T limited = raised < high ? raised : high;
+      return __builtin_isunordered(x, low) ? std::numeric_limits<T>::quiet_NaN() : limited;
+    } else {
+      return Minimum::apply(Maximum::apply(x, low), high);
+    }
   }
 };
 

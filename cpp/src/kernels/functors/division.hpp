@@ -116,6 +116,24 @@ STRIDEWISE_INLINE T left_over(T a, T b, T quotient) {
   return b == 0 ? 0 : Subtract::apply(a, Multiply::apply(quotient, b));
 }
 
+/// `fmod`. For a quotient of up to 26 bits, its products with the two halves of the divisor are
+/// exact, which is several times faster than the C library's long division.
+template <Floating T>
+STRIDEWISE_INLINE T truncated_remainder(T a, T b) {
+  const double top = libm::fabs(a);
+  const double bottom = libm::fabs(b);
+  if (__builtin_isless(top, bottom)) return a;
+  if (!__builtin_isgreater(bottom, 0x1p-900) || !__builtin_isless(bottom, 0x1p900) ||
+      !__builtin_isless(top, bottom * 0x1p26)) {
+    return libm::fmod(a, b);
+  }
+  const auto quotient = static_cast<double>(static_cast<std::int32_t>(top / bottom));
+  const auto high =
+      __builtin_bit_cast(double, __builtin_bit_cast(std::uint64_t, bottom) >> 27 << 27);
+  const double rest = (top - quotient * high) - quotient * (bottom - high);
+  return libm::copysign(static_cast<T>(rest < 0 ? rest + bottom : rest), a);
+}
+
 template <Floating T>
 STRIDEWISE_INLINE T floored_remainder(T truncated, T b) {
   if (truncated == 0) return libm::copysign(T{0}, b);
@@ -125,7 +143,7 @@ STRIDEWISE_INLINE T floored_remainder(T truncated, T b) {
 /// Starts from the exact `fmod`, so that `1 // 0.1` is 9, as in Python, and not floor(10.0).
 template <Floating T>
 STRIDEWISE_INLINE Pair<T, T> float_divmod(T a, T b) {
-  const T truncated = libm::fmod(a, b);
+  const T truncated = truncated_remainder(a, b);
   if (b == 0) return {a / b, truncated};
   T near = (a - truncated) / b;
   if (truncated != 0 && __builtin_isless(b, 0) != __builtin_isless(truncated, 0)) near -= 1;
@@ -186,7 +204,7 @@ struct Remainder : IntegerDivision {
     if constexpr (Integer<T>)
       return left_over(a, b, integer_quotient(a, b));
     else
-      return floored_remainder(libm::fmod(a, b), b);
+      return floored_remainder(truncated_remainder(a, b), b);
   }
 
   template <Integer T>
@@ -219,7 +237,7 @@ struct Fmod : IntegerDivision {
   template <class T>
   STRIDEWISE_INLINE static T apply(T a, T b) {
     if constexpr (Floating<T>)
-      return libm::fmod(a, b);
+      return truncated_remainder(a, b);
     else
       return b == 0 || (std::is_signed_v<T> && b == T(-1)) ? 0 : T(a % b);
   }

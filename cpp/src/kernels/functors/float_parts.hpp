@@ -145,6 +145,11 @@ struct Modf : VectorizesAll {
 struct Frexp : VectorizesNone {
   template <class T>
   STRIDEWISE_INLINE static Pair<T, std::int32_t> apply(T x) {
+    const auto bits = __builtin_bit_cast(std::int64_t, static_cast<double>(x));
+    if (const auto field = static_cast<int>(bits >> 52 & 0x7ff); field != 0 && field != 0x7ff) {
+      const std::int64_t scaled = bits - std::int64_t{field - 1022} * (std::int64_t{1} << 52);
+      return {static_cast<T>(__builtin_bit_cast(double, scaled)), field - 1022};
+    }
     int exponent = 0;
     const T mantissa = libm::frexp(x, &exponent);
     return {mantissa, exponent};
@@ -154,6 +159,9 @@ struct Frexp : VectorizesNone {
 struct Ldexp : VectorizesNone {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x, std::int64_t exponent) {
+    if (exponent > -1000 && exponent < 1000) {
+      return static_cast<T>(x * __builtin_bit_cast(double, (exponent + 1023) << 52));
+    }
     constexpr int beyond = 1 << 20;
     return libm::ldexp(x, exponent < -beyond  ? -beyond
                           : exponent > beyond ? beyond

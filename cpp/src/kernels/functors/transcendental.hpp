@@ -66,7 +66,11 @@ struct Power : VectorMath<math::Pow> {
     T result = base;
     while ((exponent /= 2) != 0) {
       base = Square::apply(base);
-      if (exponent % 2) result = Multiply::apply(result, base);
+      if constexpr (Integer<T>) {
+        result = Multiply::apply(result, exponent % 2 ? base : one);  // No branch to mispredict.
+      } else if (exponent % 2) {
+        result = Multiply::apply(result, base);
+      }
     }
     return result;
   }
