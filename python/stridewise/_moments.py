@@ -74,7 +74,7 @@ def divide_squares(
     centre: ArrayLike,
     divisor: ArrayLike,
 ) -> ndarray:
-    """The chosen elements' squared distances from `centre` or their mean, summed, over `divisor`."""
+    """The chosen elements' sum of squares about `centre` or their mean, over `divisor`."""
     working = _working_dtype(dtype)
     if centre is None:
         centre = divide_sum(a, axis, working, True, where, count_chosen(a, axis, True, where))

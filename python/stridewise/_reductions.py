@@ -6,6 +6,7 @@ from . import _engine
 from ._conversion import asanyarray, deliver
 from ._creation import full
 from ._dtypes import can_cast
+from ._joining import concatenate
 from ._ndarray import ndarray
 from ._typing import ArrayLike, DTypeLike
 from ._ufunc_reductions import ReducedAxes, accumulate, as_axes_of, as_axis, finish, reduce
@@ -45,6 +46,9 @@ def sum(
     >>> sw.sum([[1, 2], [3, 4]], axis=0)
     array([4, 6])
     """
+    if type(a) is ndarray and axis is out is None and where is True and not keepdims:
+        # On a small array, the general path's Python calls would take longer than the engine.
+        return _engine.reductions.reduce(add, a, None, dtype, False, initial, None)[()]
     return reduce(add, a, axis, dtype, out, keepdims, initial, where)
 
 
@@ -235,11 +239,8 @@ def _cumulative(
         return _running(ufunc, x, axis, dtype, out)
     running = _running(ufunc, x, axis, dtype, None)
     along = 0 if axis is None else as_axis(axis) % running.ndim
-    shape = [*running.shape]
-    shape[along] += 1
-    result = full(shape, ufunc.identity, running.dtype)
-    result[(slice(None),) * along + (slice(1, None),)] = running
-    return finish(result, out)
+    shape = (*running.shape[:along], 1, *running.shape[along + 1 :])
+    return finish(concatenate([full(shape, ufunc.identity, running.dtype), running], along), out)
 
 
 def cumulative_sum(

@@ -31,6 +31,8 @@ def as_axes(axis: ReducedAxes) -> tuple[int, ...] | None:
 
 def as_axes_of(a: ndarray, axis: ReducedAxes) -> tuple[int, ...] | None:
     """As `as_axes`, for the functions that let a 0-d array have an axis 0 or -1."""
+    if type(axis) is int and 0 <= axis < a.ndim:
+        return (axis,)
     axes = as_axes(axis)
     return None if a.ndim == 0 and axes in ((0,), (-1,)) and not isinstance(axis, tuple) else axes
 
@@ -64,6 +66,8 @@ def _widened_for(out: Any, ufunc: Any, a: ndarray) -> tuple[ndarray, DTypeLike]:
 
 
 def _single_axis(a: ndarray, axis: ReducedAxes, method: str) -> int:
+    if type(axis) is int and 0 <= axis < a.ndim:
+        return axis
     axes = as_axes(axis)
     if axes is None and a.ndim <= 1:
         return 0

@@ -1,4 +1,4 @@
-"""Sums, means and variances are accurate along every axis, and the same on any number of threads."""
+"""Sums, means and variances are accurate along every axis, and equal at any thread count."""
 
 import math
 

@@ -9,6 +9,7 @@ from . import joining as joining
 from . import linalg as linalg
 from . import nn as nn
 from . import random as random
+from . import reductions as reductions
 from . import sorting as sorting
 
 _Integers: TypeAlias = SupportsIndex | Sequence[SupportsIndex]

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "kernels/cast.hpp"
 #include "loop/parallel.hpp"
 #include "ops/reduce/block_reducer.hpp"
 
@@ -10,6 +11,29 @@ namespace {
 
 /// With this many pieces each, threads finish close together.
 constexpr int64_t pieces_per_thread = 16;
+
+/// A small, dense array with a single result is one run, and needs no plan.
+bool reduce_directly(const Reducer& reducer, std::span<const Tensor* const> operands) {
+  const Tensor& a = *operands[0];
+  const int64_t count = a.size();
+  if (count > staged_tile_bytes / itemsize(reducer.input) || operands[1]->size() > 1 ||
+      reducer.takes_parts || (reducer.cast != a.dtype() && reducer.cast != reducer.input) ||
+      !a.is_contiguous()) {
+    return false;
+  }
+  alignas(64) char staged[staged_tile_bytes];
+  const bool is_cast = a.dtype() != reducer.input;
+  if (is_cast) kernels::cast_loop(a.dtype(), reducer.input)(staged, a.bytes(), count);
+  alignas(64) char fields[kernels::moment_fields][64];
+  const kernels::Partials partials{fields[0], sizeof(fields[0])};
+  reducer.along(partials, {is_cast ? staged : a.bytes(), 0, 1, count});
+  if (reducer.finish) reducer.finish(reducer, partials, 1, count);
+  int field = reducer.first_result;
+  for (const Tensor* output : operands.subspan(1)) {
+    kernels::cast_loop(reducer.result, output->dtype())(output->bytes(), fields[field++], 1);
+  }
+  return true;
+}
 
 void reduce_whole_blocks(const TreePlan& plan, int64_t blocks, int64_t tiles, int64_t block_work) {
   parallel_for(blocks, block_work, [&](int64_t begin, int64_t end) {
@@ -74,6 +98,7 @@ void reduce_subtrees(const TreePlan& plan, int64_t blocks, int64_t tiles, int64_
 
 void reduce_in_tree(const Reducer& reducer, std::span<const Tensor* const> operands,
                     AxisMask axes) {
+  if (reduce_directly(reducer, operands)) return;
   const TreePlan plan(reducer, operands, axes);
   const int64_t blocks = count_tiles(plan.nest.kept, plan.blocks);
   const int64_t tiles = count_tiles(plan.nest.reduced, plan.tiles);
