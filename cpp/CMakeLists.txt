@@ -60,4 +60,11 @@ foreach(target IN LISTS targets)
             "$<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>"
             "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>")
   target_sources(stridewise PRIVATE $<TARGET_OBJECTS:${loops}>)
+  if(CMAKE_NM AND NOT target STREQUAL "baseline")
+    add_custom_command(
+      TARGET stridewise PRE_LINK VERBATIM
+      COMMAND "${CMAKE_COMMAND}" "-Dnm=${CMAKE_NM}" -Dtarget=${target} -Dfatal=${STRIDEWISE_WERROR}
+              "-Dobjects=$<TARGET_OBJECTS:${loops}>"
+              -P "${PROJECT_SOURCE_DIR}/cmake/check_wide_symbols.cmake")
+  endif()
 endforeach()

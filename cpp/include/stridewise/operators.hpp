@@ -27,14 +27,14 @@ class Input {
  public:
   Input(const Operand& operand) noexcept : operand_(operand) {}
   Input(const Tensor& named) noexcept : operand_(named) {}
-  Input(Tensor&& temporary) noexcept : operand_(temporary), is_temporary_(true) {}
+  Input(Tensor&& temporary) noexcept : operand_(temporary), temporary_(&temporary) {}
 
   const Operand& operand() const noexcept { return operand_; }
-  bool is_temporary() const noexcept { return is_temporary_; }
+  Tensor* temporary() const noexcept { return temporary_; }
 
  private:
   Operand operand_;
-  bool is_temporary_ = false;
+  Tensor* temporary_ = nullptr;
 };
 
 /// What to make an `Input` from.
@@ -49,7 +49,7 @@ decltype(auto) read(T&& input) {
   }
 }
 
-/// `apply`, which may put the result where a temporary input's elements were.
+/// `apply`, which empties a temporary input and may put the result where its elements were.
 Tensor evaluate(Operation operation, const Input& x);
 Tensor evaluate(Operation operation, const Input& x1, const Input& x2);
 

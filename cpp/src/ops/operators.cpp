@@ -15,10 +15,10 @@ constexpr int64_t min_reused_bytes = 16 << 10;
 
 /// Whether nobody else can see the elements, and they are all of their storage, in C order.
 bool is_spare(const Input& input) {
-  const Tensor* a = input.operand().tensor();
-  return input.is_temporary() && a->storage().size() >= min_reused_bytes &&
-         a->storage().use_count() == 1 && !a->storage().is_borrowed() && a->is_writable() &&
-         a->is_contiguous() && a->size() * a->itemsize() == a->storage().size();
+  const Tensor* a = input.temporary();
+  return a && a->storage().size() >= min_reused_bytes && a->storage().use_count() == 1 &&
+         !a->storage().is_borrowed() && a->is_writable() && a->is_contiguous() &&
+         a->size() * a->itemsize() == a->storage().size();
 }
 
 bool can_hold_result(const Tensor& spare, Operation operation, std::span<const Operand> inputs) {
@@ -32,23 +32,32 @@ bool can_hold_result(const Tensor& spare, Operation operation, std::span<const O
   return loop.dtypes[loop.inputs] == spare.dtype();
 }
 
-// With this, `a * 2 + b` streams one new array through the cache, and not two.
-const Tensor* reusable(const Input& input, Operation operation, std::span<const Operand> inputs) {
-  const Tensor* a = input.operand().tensor();
-  return is_spare(input) && can_hold_result(*a, operation, inputs) ? a : nullptr;
+// With this, `(a * 2 + b) * 3` streams one new array through the cache, and not three.
+Tensor apply_reusing(Operation operation, std::span<const Operand> operands,
+                     std::initializer_list<const Input*> inputs) {
+  const Tensor* out = nullptr;
+  for (const Input* input : inputs) {
+    if (!out && is_spare(*input) && can_hold_result(*input->temporary(), operation, operands)) {
+      out = input->temporary();
+    }
+  }
+  Tensor result = apply(operation, operands, {.out = out});
+  // C++ would keep a temporary until the statement ends, and the result would not be spare in turn.
+  for (const Input* input : inputs) {
+    if (input->temporary()) *input->temporary() = Tensor();
+  }
+  return result;
 }
 
 }  // namespace
 
 Tensor evaluate(Operation operation, const Input& x) {
-  const std::span inputs(&x.operand(), 1);
-  return apply(operation, inputs, {.out = reusable(x, operation, inputs)});
+  return apply_reusing(operation, {&x.operand(), 1}, {&x});
 }
 
 Tensor evaluate(Operation operation, const Input& x1, const Input& x2) {
-  const Operand inputs[] = {x1.operand(), x2.operand()};
-  const Tensor* out = reusable(x1, operation, inputs);
-  return apply(operation, inputs, {.out = out ? out : reusable(x2, operation, inputs)});
+  const Operand operands[] = {x1.operand(), x2.operand()};
+  return apply_reusing(operation, operands, {&x1, &x2});
 }
 
 void update(Operation operation, const Tensor& target, const Input& value) {

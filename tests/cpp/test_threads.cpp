@@ -1,0 +1,66 @@
+// What docs/cpp.md promises about threads.
+#include <thread>
+
+#include "check.hpp"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace {
+
+/// Large enough for each step to go parallel.
+Tensor busy_work(const Tensor& x) {
+  const Tensor picked = (x * 3 + 1)(argsort(x));
+  const Tensor matrix = reshape(x(Slice{.stop = 128 * 128}), {128, 128});
+  return stack({sum(picked(picked > 0)), stddev(exp(x)), sum(matmul(matrix, matrix))});
+}
+
+Tensor work_input() { return random::normal({1, 0}, {200'000}); }
+
+}  // namespace
+
+TEST(results_do_not_depend_on_the_thread_count) {
+  const Tensor x = work_input();
+  const Tensor want = busy_work(x);
+  const int before = get_num_threads();
+  for (const int threads : {1, 3, 8}) {
+    set_num_threads(threads);
+    CHECK(get_num_threads() == (has_openmp() ? threads : 1));
+    CHECK_SAME(busy_work(x), want);
+  }
+  set_num_threads(before);
+}
+
+TEST(threads_share_an_input_and_write_their_own_rows) {
+  const Tensor x = work_input();
+  const Tensor results = zeros({4, 3});
+  std::vector<std::thread> threads;
+  threads.reserve(4);
+  for (int row = 0; row < 4; ++row)
+    threads.emplace_back([&, row] { results.at(row) = busy_work(x); });
+  for (std::thread& thread : threads) thread.join();
+  CHECK_SAME(results, broadcast_to(busy_work(x), {4, 3}));
+  CHECK(x.storage().use_count() == 1);
+}
+
+#ifdef _OPENMP
+TEST(calls_work_inside_the_hosts_parallel_region) {
+  const Tensor x = work_input();
+  const Tensor bad_index = arange(1, x.size() + 1);
+  const Tensor results = zeros({3, 3});
+  const int host_threads = omp_get_max_threads();
+  int errors = 0;
+#pragma omp parallel for num_threads(3) reduction(+ : errors)
+  for (int row = 0; row < 3; ++row) {
+    results.at(row) = busy_work(x);
+    try {
+      x(bad_index);
+    } catch (const IndexError&) {
+      ++errors;
+    }
+  }
+  CHECK_SAME(results, broadcast_to(busy_work(x), {3, 3}));
+  CHECK(errors == 3 && omp_get_max_threads() == host_threads);
+}
+#endif
