@@ -61,6 +61,7 @@ Tensor filled(const ReductionShape<int64_t>& shape, const Scalar& value, DType d
 Tensor neutralize(const Combination& how, const Tensor& a, const Tensor& mask,
                   const std::optional<Scalar>& initial) {
   const std::optional<Scalar> identity = identity_of(how.operation, how.dtype);
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `reduce_shape` demands one of the two.
   const Scalar neutral = identity ? *identity : *initial;
   const DType dtype = identity && identity->dtype() == DType::bool_ ? a.dtype() : how.dtype;
   return apply(Operation::where, {mask, a, scalar_tensor(neutral, dtype)},
