@@ -35,6 +35,18 @@ py::object construct(const py::type& type, py::handle array) {
   return to_object(wrap(std::move(a), checked_class(type), as_array(array.ptr())->base));
 }
 
+/// An array without data, which keeps its description where another keeps its base.
+py::object without_data(const py::type& type, py::handle description) {
+  Reference array = wrap(Tensor(), checked_class(type), description.ptr());
+  as_array(array.get())->has_data = false;
+  return to_object(std::move(array));
+}
+
+void exchange_arrays(py::handle a, py::handle b) {
+  if (!is_array(a.ptr()) || !is_array(b.ptr())) fail<TypeError>({"expected two arrays"});
+  exchange(a.ptr(), b.ptr());
+}
+
 py::object from_buffer(py::handle exporter, DType dtype, py::handle base) {
   return to_object(wrap(borrow_buffer(exporter.ptr(), dtype), nullptr, base.ptr()));
 }
@@ -66,13 +78,15 @@ void bind_creation(py::module_& module) {
          static_cast<Tensor (*)(Scalar, Scalar, Scalar, std::optional<DType>)>(arange));
   define_derived(module, "empty_like", empty_like);
   define_derived(module, "astype", cast);
-  module.def("to_array", [](py::handle object, std::optional<DType> dtype) {
+  define(module, "to_array", [](py::handle object, std::optional<DType> dtype) {
     return to_object(to_array(object.ptr(), dtype));
   });
   module.def("from_buffer", from_buffer);
   module.def("over_bytes", over_bytes);
   module.def("construct", construct);
-  module.def("view_as_class", view_as_class);
+  module.def("without_data", without_data);
+  module.def("exchange", exchange_arrays);
+  define(module, "view_as_class", view_as_class);
 }
 
 void bind_views(py::module_& module) {
@@ -107,11 +121,11 @@ void bind_state(py::module_& module) {
   });
   module.def("address",
              [](const Tensor& a) { return reinterpret_cast<std::uintptr_t>(a.bytes()); });
-  module.def("count_sharers", [](py::handle array) {
+  define(module, "count_sharers", [](py::handle array) {
     return tensor_of(checked_array(array)).storage().use_count() - 1;
   });
-  module.def("rebind",
-             [](py::handle array, Tensor a) { rebind(checked_array(array), std::move(a)); });
+  define(module, "rebind",
+         [](py::handle array, Tensor a) { rebind(checked_array(array), std::move(a)); });
 }
 
 }  // namespace

@@ -23,13 +23,18 @@ std::int64_t to_integer(PyObject* object);
 /// An int or a sequence of ints, as for `shape` and `axis`.
 Shape to_integers(py::handle object);
 
-/// `object` if it is one of our arrays. Throws TypeError.
+/// `object` if it is one of our arrays. Throws TypeError, or raises NoDataError.
 PyObject* checked_array(py::handle object);
 
-/// Binds a primitive: an engine function that the package composes its API from.
+/// Makes a function of `module` go to the package's rule of the same name if it is given no data.
+void add_dispatch(py::module_& module, const char* name);
+
+/// Binds a primitive: an engine function that the package composes its API from. Each needs a rule
+/// in stridewise/_meta/rules, or else raises NoDataError for meta and traced arrays.
 template <class Function>
 void define(py::module_& module, const char* name, Function function) {
   module.def(name, function);
+  add_dispatch(module, name);
 }
 
 /// The same for one that computes with floats: its flags become warnings that name `operation`.

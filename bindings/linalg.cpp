@@ -49,7 +49,7 @@ void bind_linalg(py::module_ m) {
       m, "eig",
       +[](const Tensor& a, bool with_vectors) { return to_pair(linalg::eig(a, with_vectors)); });
 
-  m.def("check_square", [](const Tensor& a) { linalg::check_square(a.shape()); });
+  define(m, "check_square", [](const Tensor& a) { linalg::check_square(a.shape()); });
   m.def("solve_dtype", &linalg::solve_dtype);
 }
 

@@ -8,6 +8,7 @@ void bind_arrays(py::module_ module);
 void bind_capsules(py::module_ module);
 void bind_indexing(py::module_ module);
 void bind_reductions(py::module_ module);
+void bind_rules(py::module_ module);
 void bind_sorting(py::module_ module);
 void bind_joining(py::module_ module);
 void bind_nn(py::module_ module);
@@ -41,7 +42,15 @@ PyObject* checked_array(py::handle object) {
   if (!is_array(object.ptr())) {
     fail<TypeError>({"expected a Stridewise array, not ", Py_TYPE(object.ptr())->tp_name});
   }
-  return object.ptr();
+  return with_data(object.ptr());
+}
+
+void add_dispatch(py::module_& module, const char* name) {
+  // "reshape", "sorting.sort"
+  const std::string path = std::string(py::str(module.attr("__name__"))) + "." + name;
+  const py::bytes rule(path.substr(path.find('.', path.rfind("_engine.")) + 1));
+  module.attr(name) = to_object(
+      dispatching(Reference::borrow(rule.ptr()), Reference::borrow(module.attr(name).ptr())));
 }
 
 Scalar to_scalar_argument(PyObject* object) {
@@ -72,6 +81,11 @@ void connect(const py::kwargs& given) {
   registry.normalize_key = keep(given["normalize_key"]);
   registry.report_float_errors = keep(given["report_float_errors"]);
   registry.warn_of_lost_imaginary_parts = keep(given["warn_of_lost_imaginary_parts"]);
+  registry.no_data_error = keep(given["no_data_error"]);
+  registry.call_without_data = keep(given["call_without_data"]);
+  registry.lengths = keep(given["lengths"]);
+  registry.symbolic_number = reinterpret_cast<PyTypeObject*>(keep(given["symbolic_number"]));
+  for (const py::handle type : given["meta_types"]) keep_type(py::type(type.cast<py::object>()));
 }
 
 py::list operations() {
@@ -138,6 +152,7 @@ PYBIND11_MODULE(_engine, module) {
   bind_capsules(module);
   bind_indexing(module);
   bind_reductions(module.def_submodule("reductions"));
+  bind_rules(module.def_submodule("rules"));
   bind_sorting(module.def_submodule("sorting"));
   bind_joining(module.def_submodule("joining"));
   bind_nn(module.def_submodule("nn"));

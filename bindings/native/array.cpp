@@ -116,6 +116,7 @@ Reference wrap(Tensor&& tensor, PyTypeObject* type, PyObject* base) {
   array->base = Py_XNewRef(base);
   array->weak_references = nullptr;
   array->users = 0;
+  array->has_data = true;
   return object;
 }
 
@@ -157,6 +158,18 @@ void rebind(PyObject* array, Tensor tensor) {
   if (is_scalar(array)) fail<ValueError>({"cannot resize or reshape a scalar in place"});
   std::swap(as_array(array)->tensor, tensor);
   if (tensor_of(array).storage().data() != tensor.storage().data()) Py_CLEAR(as_array(array)->base);
+}
+
+void exchange(PyObject* a, PyObject* b) {
+  for (PyObject* array : {a, b}) {
+    if (as_array(array)->users > 0 || Py_TYPE(array)->tp_dealloc != deallocate) {
+      fail<ValueError>({"cannot replace an array that is in use, or is of a subclass"});
+    }
+  }
+  std::swap(as_array(a)->tensor, as_array(b)->tensor);
+  std::swap(as_array(a)->base, as_array(b)->base);
+  std::swap(as_array(a)->has_data, as_array(b)->has_data);
+  std::swap(a->ob_type, b->ob_type);
 }
 
 void streamline(PyTypeObject* type) {

@@ -2,6 +2,7 @@
 // a pybind11 instance costs several times what NumPy spends on a whole slice.
 #pragma once
 
+#include "native/dispatch.hpp"
 #include "native/python.hpp"
 #include "stridewise/tensor.hpp"
 
@@ -13,6 +14,7 @@ struct Array {
   PyObject* base;  ///< Whose memory this is a view of, or null.
   PyObject* weak_references;
   int users;  ///< Calls that refer to `tensor` just now. It may be replaced only if there are none.
+  bool has_data;  ///< If not, `tensor` is an empty vector, and `base` describes the array.
 };
 
 inline Array* as_array(PyObject* object) { return reinterpret_cast<Array*>(object); }
@@ -23,6 +25,14 @@ inline bool is_array(PyObject* object) {
   PyTypeObject* type = Py_TYPE(object);
   return type->tp_dealloc == registry.array_base->tp_dealloc ||
          PyType_IsSubtype(type, registry.array_base);
+}
+
+/// For an array: raises NoDataError if it is a meta or traced one.
+inline PyObject* with_data(PyObject* array) {
+  if (!as_array(array)->has_data) [[unlikely]] {
+    fail_without_data();
+  }
+  return array;
 }
 
 /// For an array: whether it is one of the scalar types.
@@ -44,6 +54,7 @@ class Pinned {
 
   /// For one that is still empty.
   const Tensor& pin(Reference array) {
+    with_data(array.get());
     array_ = std::move(array);
     ++as_array(object())->users;
     return tensor();
@@ -76,6 +87,10 @@ Reference copy_to_scalar(const char* element, DType dtype);
 
 /// Gives an array another tensor. Throws ValueError if a call is using the present one.
 void rebind(PyObject* array, Tensor tensor);
+
+/// Exchanges all that two arrays of streamlined classes are, their classes too. Throws ValueError
+/// if a call is using either.
+void exchange(PyObject* a, PyObject* b);
 
 /// Gives a direct subclass with empty `__slots__` the base type's cheap allocation.
 void streamline(PyTypeObject* type);

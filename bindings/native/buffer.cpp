@@ -31,6 +31,7 @@ const char* why_not_exportable(const Tensor& a, bool is_writable, int flags) {
 
 int export_buffer(PyObject* self, Py_buffer* view, int flags) {
   view->obj = nullptr;
+  if (!as_array(self)->has_data) return guarded([]() -> int { fail_without_data(); }, -1);
   const bool is_writable = tensor_of(self).is_writable() && !is_scalar(self);
   if (const char* reason = why_not_exportable(tensor_of(self), is_writable, flags)) {
     PyErr_SetString(PyExc_BufferError, reason);

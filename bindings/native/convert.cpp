@@ -27,7 +27,7 @@ class NestedReader {
     if (++visits_ % 65536 == 0 && PyErr_CheckSignals()) throw ErrorAlreadySet{};
     if (is_number(object)) return add_leaf(object, depth, to_scalar(object).dtype());
     if (is_list_or_tuple(object)) return read_sequence(object, depth);
-    if (is_array(object)) return read_array(object, depth);
+    if (is_array(object)) return read_array(with_data(object), depth);
     if (object == Py_None && wanted_ && is_inexact(*wanted_)) {
       return read(Reference::steal(PyFloat_FromDouble(__builtin_nan(""))).get(), depth);
     }
@@ -179,7 +179,7 @@ Tensor from_nested(PyObject* object, std::optional<DType> dtype) {
 }
 
 Reference to_array(PyObject* object, std::optional<DType> dtype) {
-  if (is_array(object)) return Reference::borrow(object);
+  if (is_array(object)) return Reference::borrow(with_data(object));
   if (is_number(object) || is_list_or_tuple(object) || object == Py_None) {
     return wrap(from_nested(object, dtype));
   }

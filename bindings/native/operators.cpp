@@ -8,7 +8,10 @@
 namespace stridewise::python {
 namespace {
 
-bool is_native(PyObject* object) { return is_plain_number(object) || is_array(object); }
+bool is_native(PyObject* object) {
+  return is_plain_number(object) || is_array(object) ||
+         PyObject_TypeCheck(object, registry.symbolic_number);
+}
 
 /// A scalar leaves to Python what a Python number would: `[0] * n`, and `x == anything`.
 PyObject* with_foreign(Operation operation, PyObject* left, PyObject* right, PyObject* out) {

@@ -75,6 +75,10 @@ struct Registry {
   PyObject* warn_of_lost_imaginary_parts;
   PyObject* axis_error;
   PyObject* linalg_error;
+  PyObject* no_data_error;
+  PyObject* call_without_data;
+  PyObject* lengths;  ///< The module that computes with symbolic lengths.
+  PyTypeObject* symbolic_number;
 };
 
 extern Registry registry;

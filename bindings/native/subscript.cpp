@@ -48,7 +48,8 @@ bool read_item(PyObject* item, Key& key) {
     key.emplace_back(ellipsis);
   } else if (!is_array(item)) {
     return false;
-  } else if (const Tensor& a = tensor_of(item); !is_scalar(item) || !is_integer(a.dtype())) {
+  } else if (const Tensor& a = tensor_of(with_data(item));
+             !is_scalar(item) || !is_integer(a.dtype())) {
     key.emplace_back(a);
   } else {
     return read_item(Reference::steal(PyNumber_Index(item)).get(), key);
@@ -163,7 +164,12 @@ PyObject* subscript(PyObject* self, PyObject* key) {
     if (Layout view; find_view(a.layout(), items, view)) {
       return wrap_derived(with_layout(a, std::move(view)), self).release();
     }
-    return get_item(self, key, Indexing::numpy).release();
+    try {
+      return get_item(self, key, Indexing::numpy).release();
+    } catch (const ErrorAlreadySet&) {
+      const auto arguments = [&] { return Py_BuildValue("OOi", self, key, 0); };
+      return call_without_data("get_item", arguments).release();
+    }
   });
 }
 
@@ -177,8 +183,11 @@ int assign_subscript(PyObject* self, PyObject* key, PyObject* value) {
   return guarded(
       [&] {
         if (!value) fail<ValueError>({"cannot delete array elements"});
-        if (!try_store_element(tensor_of(self), key, value)) {
+        if (try_store_element(tensor_of(self), key, value)) return 0;
+        try {
           set_item(self, key, value, Indexing::numpy);
+        } catch (const ErrorAlreadySet&) {
+          call_without_data("set_item", [&] { return Py_BuildValue("OOOi", self, key, value, 0); });
         }
         return 0;
       },
@@ -191,9 +200,8 @@ Key to_key(PyObject* object) {
   Key key;
   if (read_key(object, key)) return key;
   key.clear();
-  if (!read_key(call(registry.normalize_key, object).get(), key)) {
-    fail<IndexError>({"the key holds an item that is no index"});
-  }
+  // What is left after normalization is a symbolic position or bound.
+  if (!read_key(call(registry.normalize_key, object).get(), key)) fail_without_data();
   return key;
 }
 

@@ -94,7 +94,8 @@ void read_keyword(const kernels::OperationInfo& info, PyObject* keyword, PyObjec
 /// `absolute` alone follows PyTorch, where an empty `out=` is resized. The package has the rule.
 void fit_output(PyObject* ufunc, PyObject* input, const UfuncArguments& arguments) {
   PyObject* const out = arguments.outs[0];
-  const bool fits = is_array(input) && is_array(out) && !arguments.where &&
+  const bool fits = is_array(input) && is_array(out) && as_array(out)->has_data &&
+                    as_array(input)->has_data && !arguments.where &&
                     tensor_of(input).shape() == tensor_of(out).shape();
   if (fits || out == Py_None) return;
   Reference::steal(PyObject_CallMethod(ufunc, "_fit_output", "OOO", out, input,
@@ -141,10 +142,8 @@ PyObject* create(PyTypeObject* type, PyObject* arguments, PyObject*) {
 PyMemberDef members[] = {
     {"__vectorcalloffset__", T_PYSSIZET, offsetof(Ufunc, vectorcall), READONLY, nullptr}, {}};
 
-}  // namespace
-
-Reference call_ufunc(Operation operation, std::span<PyObject* const> inputs,
-                     UfuncArguments arguments) {
+Reference call_with_data(Operation operation, std::span<PyObject* const> inputs,
+                         UfuncArguments& arguments) {
   Pinned pinned_inputs[kernels::max_inputs];
   Pinned pinned_options[3];
   SmallVector<Operand, kernels::max_inputs> operand_list;
@@ -175,6 +174,33 @@ Reference call_ufunc(Operation operation, std::span<PyObject* const> inputs,
       reporting_float_errors(info.name, [&] { return apply_pair(operation, operands, options); });
   return Reference::steal(
       PyTuple_Pack(2, finish(std::move(first), 0).get(), finish(std::move(second), 1).get()));
+}
+
+/// The arguments of the package's rule for ufuncs.
+PyObject* pack(Operation operation, std::span<PyObject* const> inputs,
+               const UfuncArguments& arguments) {
+  PyObject* operands = PyTuple_New(std::ssize(inputs));
+  for (int i = 0; operands && i < std::ssize(inputs); ++i) {
+    PyTuple_SET_ITEM(operands, i, Py_NewRef(inputs[i]));
+  }
+  const auto or_none = [](PyObject* object) { return object ? object : Py_None; };
+  const ApplyOptions& options = arguments.options;
+  return Py_BuildValue("sN(OO)OOsCi", name(operation), operands, or_none(arguments.outs[0]),
+                       or_none(arguments.outs[1]), arguments.where ? arguments.where : Py_True,
+                       options.dtype ? dtype_object(*options.dtype) : Py_None,
+                       name(options.casting), "CFAK"[static_cast<int>(options.order)],
+                       arguments.makes_scalars);
+}
+
+}  // namespace
+
+Reference call_ufunc(Operation operation, std::span<PyObject* const> inputs,
+                     UfuncArguments arguments) {
+  try {
+    return call_with_data(operation, inputs, arguments);
+  } catch (const ErrorAlreadySet&) {
+    return call_without_data("ufunc", [&] { return pack(operation, inputs, arguments); });
+  }
 }
 
 Operation operation_of(PyObject* ufunc) {

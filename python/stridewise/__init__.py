@@ -17,6 +17,7 @@ from . import _array_api as _array_api
 from . import _conversion as _conversion
 from . import _indexing as _indexing
 from . import _keys as _keys
+from . import _meta as _meta
 from . import _shapes as _shapes
 from . import exceptions as exceptions
 from . import lib as lib
@@ -40,6 +41,9 @@ from ._explain import *
 from ._files import *
 from ._flat import *
 from ._float_errors import *
+from ._graph.control import *
+from ._graph.tensor_array import *
+from ._graph.tracing import *
 from ._grids import *
 from ._histograms import *
 from ._indexing import *
@@ -48,6 +52,8 @@ from ._joining import *
 from ._keys import *
 from ._matmul import *
 from ._matrices import *
+from ._meta import rules as _rules  # noqa: F401
+from ._meta.array import *
 from ._moments import *
 from ._nan_reductions import *
 from ._ndarray import *

@@ -1,7 +1,9 @@
 """Gives the extension the package's classes, and the functions that it calls back."""
 
 from . import _conversion, _dtypes, _engine, _float_errors, _keys, _numpy_interop, _scalars
+from ._meta import array, dispatch, lengths, numbers
 from ._ndarray import ndarray
+from .exceptions import NoDataError
 
 _engine.connect(
     ndarray=ndarray,
@@ -12,4 +14,9 @@ _engine.connect(
     normalize_key=_keys.normalize_key,
     report_float_errors=_float_errors.report_float_errors,
     warn_of_lost_imaginary_parts=_numpy_interop.warn_of_lost_imaginary_parts,
+    no_data_error=NoDataError,
+    call_without_data=dispatch.call_without_data,
+    lengths=lengths,
+    symbolic_number=numbers.SymbolicNumber,
+    meta_types=(array.MetaArray, array.MetaScalar, array.MetaNumber),
 )

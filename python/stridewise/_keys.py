@@ -4,10 +4,12 @@ import operator
 from typing import Any
 
 from . import _engine
+from ._meta.lengths import Dim
 from ._ndarray import ndarray
 from ._numpy_interop import is_numpy_scalar
 from ._scalars import integer
 from ._typing import ShapeLike
+from .exceptions import NoDataError
 
 __all__ = ["normalize_index"]
 
@@ -21,12 +23,16 @@ _VALID = (
 )
 
 
-def _bound(value: Any) -> int | None:
+def _bound(value: Any) -> Any:
     """A slice's bound. One that 64 bits cannot hold means the same as the nearest that they can."""
     if value is None:
         return None
     try:
         return max(-_LARGEST, min(operator.index(value), _LARGEST))
+    except NoDataError:
+        if isinstance(value, ndarray | Dim):
+            return value
+        raise
     except TypeError as error:
         raise TypeError(
             f"slice indices must be integers or None or have an __index__ method, not {value!r}"
@@ -56,7 +62,7 @@ def _index_array(item: Any) -> ndarray:
 def _normalize_item(item: Any) -> Any:
     if type(item) is list or isinstance(item, bool):
         return _index_array(item)
-    if item is None or item is Ellipsis:
+    if item is None or item is Ellipsis or isinstance(item, Dim):
         return item
     if isinstance(item, slice):
         return slice(_bound(item.start), _bound(item.stop), _bound(item.step))
@@ -72,7 +78,7 @@ def _normalize_item(item: Any) -> Any:
 
 
 def normalize_key(key: Any) -> tuple[Any, ...]:
-    """The key as a tuple of ints, slices of ints, Ellipsis, None and arrays."""
+    """The key as a tuple of ints or lengths, slices of those, Ellipsis, None and arrays."""
     if isinstance(key, tuple):
         return tuple(map(_normalize_item, key))
     return (_normalize_item(key),)

@@ -16,7 +16,7 @@ from ._typing import ArrayLike, AxesLike, DTypeLike
 from ._ufuncs import multiply
 from ._warnings import warn
 
-__all__ = ["cross", "dot", "inner", "kron", "outer", "tensordot", "trace", "vdot"]
+__all__ = ["cross", "dot", "inner", "kron", "outer", "tensordot", "vdot"]
 
 TensordotAxes = int | Sequence[AxesLike]
 

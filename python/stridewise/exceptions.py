@@ -1,5 +1,9 @@
-"""Exceptions and warnings. They are NumPy's own classes, so one handler serves both libraries."""
+"""Exceptions and warnings. Where NumPy has a class it is ours, so one handler serves both."""
 
 from numpy.exceptions import AxisError, ComplexWarning
 
-__all__ = ["AxisError", "ComplexWarning"]
+__all__ = ["AxisError", "ComplexWarning", "NoDataError"]
+
+
+class NoDataError(TypeError):
+    """A value was asked of a meta or traced array, or of a symbolic length."""

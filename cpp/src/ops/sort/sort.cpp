@@ -177,11 +177,9 @@ Tensor normalize_kth(const Operand& kth, const Tensor& a, int axis) {
   Tensor ranks = astype(given, DType::int64, Order::c);
   const std::span values(reinterpret_cast<int64_t*>(ranks.bytes()), ranks.size());
   const int64_t length = a.shape()[axis];
-  const int64_t lowest = given.dtype() == DType::uint64 ? 0 : -length;
   for (int64_t& rank : values) {
-    if (a.size() > 0 && (rank < lowest || rank >= length)) {
-      fail<ValueError>({"kth ", rank, " is out of bounds for axis ", axis, " with size ", length});
-    }
+    if (given.dtype() == DType::uint64 && rank < 0) rank = INT64_MAX;
+    if (a.size() > 0) check_rank(rank, length, axis);
     rank = wrap_negative(rank, length);
   }
   sort_keys(values.data(), ranks.size());

@@ -7,7 +7,7 @@ namespace stridewise {
 
 /// The shape of `argtop_k` along a normalized axis.
 template <class Dim>
-SmallVector<Dim> top_k_shape(SmallVector<Dim> shape, int64_t k, int axis) {
+SmallVector<Dim> top_k_shape(SmallVector<Dim> shape, const Dim& k, int axis) {
   if (k < 0 || shape[axis] < k) {
     fail<ValueError>({"k must be from 0 to the length of the axis, ", shape[axis], ", not ", k});
   }
@@ -19,6 +19,14 @@ inline void check_kth(DType dtype, int ndim) {
   if (dtype == DType::bool_) fail<ValueError>({"kth must be an integer, not a bool"});
   if (!is_integer(dtype)) fail<TypeError>({"kth must be an integer, not ", dtype});
   if (ndim > 1) fail<ValueError>({"kth has at most 1 dimension, but got ", ndim});
+}
+
+/// For each `kth` of an array that is not empty.
+template <class Dim>
+void check_rank(const Dim& rank, const Dim& length, int axis) {
+  if (rank < 0 - length || rank >= length) {
+    fail<ValueError>({"kth ", rank, " is out of bounds for axis ", axis, " with size ", length});
+  }
 }
 
 /// The result of `searchsorted` has the shape of the values, and is int64.

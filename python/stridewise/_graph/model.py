@@ -1,0 +1,86 @@
+"""The graph: inputs, pure nodes in the order in which they run, and outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._meta.array import MetaArray
+from .._meta.lengths import Dim
+from .._meta.scope import Node, Value, leaves_of, symbols_bound_by
+from .trees import Tree
+
+__all__ = ["Graph", "Node", "Value", "values_in"]
+
+
+@dataclass(eq=False, repr=False)
+class Graph:
+    """A traced function in single-assignment form. Calling it runs it on the engine.
+
+    >>> graph = sw.trace(lambda x: x[1:] * 2, sw.meta(("n",), "int64"))
+    >>> graph(sw.arange(4))
+    array([2, 4, 6])
+    """
+
+    __module__ = "stridewise"
+
+    inputs: tuple[Value, ...]
+    nodes: list[Node]
+    outputs: tuple[Value, ...]
+    #: For each input that the function writes to, its last value.
+    writes: dict[Value, Value] = field(default_factory=dict)
+    name: str = "graph"
+    input_names: tuple[str, ...] = ()
+    #: Whether inputs with other strides than the traced ones would eagerly give another result.
+    depends_on_layout: bool = False
+    input_tree: Tree | None = None
+    output_tree: Tree | None = None
+    #: For each output, the class that tells an array from a scalar and from a Python number.
+    output_kinds: tuple[type[MetaArray], ...] = ()
+
+    def __call__(self, *arguments: Any) -> Any:
+        from .running import call_graph
+
+        return call_graph(self, arguments)
+
+    def __repr__(self) -> str:
+        from .printing import spell_graph
+
+        return spell_graph(self)
+
+
+def values_in(args: Iterable[Any]) -> Iterator[Value]:
+    """The values among a node's arguments, without those that only its subgraphs use."""
+    return (each for each in leaves_of(args) if isinstance(each, Value))
+
+
+def uses_of(node: Node) -> Iterator[Value | str]:
+    """The values and the names of symbols that a node needs, with those that its subgraphs do."""
+    shapes = [value.shape for value in node.outputs if not value.is_list]
+    derived = [n for shape in shapes for n in shape if isinstance(n, Dim) and n.args]
+    for each in (*leaves_of(node.args), *derived):
+        if isinstance(each, Value):
+            yield each
+        elif isinstance(each, Dim):
+            yield from each.symbols
+        elif isinstance(each, Graph):
+            yield from each.outputs
+            for inner in each.nodes:
+                yield from uses_of(inner)
+
+
+def live_nodes(nodes: list[Node], known: Iterable[str], results: Iterable[Value]) -> list[Node]:
+    """The nodes that `results` depend on, where the symbols `known` need none."""
+    bound = set(known)
+    first_bound = []
+    for node in nodes:
+        first_bound.append(set(symbols_bound_by(node.outputs)) - bound)
+        bound |= first_bound[-1]
+    needed: set[Value | str] = set(results)
+    live = []
+    for node, symbols in zip(nodes[::-1], first_bound[::-1], strict=True):
+        if not (needed.isdisjoint(node.outputs) and needed.isdisjoint(symbols)):
+            needed.update(uses_of(node))
+            live.append(node)
+    return live[::-1]

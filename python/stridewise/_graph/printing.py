@@ -1,0 +1,80 @@
+"""A graph as text that reads like Python."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .._dtypes import dtype
+from .._ufunc import ufunc
+from .model import Graph, Node, Value
+
+_INDEXERS = ("", ".oindex", ".vindex")
+_MAX_SHOWN_ELEMENTS = 8
+
+
+class _Printer:
+    def __init__(self, graph: Graph) -> None:
+        self._names = dict(zip(graph.inputs, graph.input_names, strict=False))
+        self._count = 0
+
+    def declare(self, values: tuple[Value, ...]) -> str:
+        for value in values:
+            if value not in self._names:
+                self._count += 1
+                self._names[value] = f"%{self._count}"
+        return ", ".join(f"{self._names[value]}: {value}" for value in values)
+
+    def spell(self, argument: Any) -> str:
+        if isinstance(argument, Value):
+            if argument.constant is None:
+                return self._names.get(argument, f"outer({argument})")
+            if argument.constant.size > _MAX_SHOWN_ELEMENTS:
+                return f"constant({argument})"
+            return f"{argument.dtype}({argument.constant.tolist()})"
+        if isinstance(argument, slice):
+            bounds = [argument.start, argument.stop] + [argument.step] * (argument.step is not None)
+            return ":".join("" if bound is None else self.spell(bound) for bound in bounds)
+        if isinstance(argument, list):
+            return f"[{self.listed(argument)}]"
+        if isinstance(argument, tuple):
+            return f"({self.listed(argument)}{',' * (len(argument) == 1)})"
+        if isinstance(argument, ufunc | dtype):
+            return argument.__name__ if isinstance(argument, ufunc) else argument.name
+        return "..." if argument is Ellipsis else repr(argument)
+
+    def listed(self, arguments: Any) -> str:
+        return ", ".join(map(self.spell, arguments))
+
+    def subscript(self, a: Value, key: tuple[Any, ...], indexing: int) -> str:
+        return f"{self.spell(a)}{_INDEXERS[indexing]}[{self.listed(key) or '()'}]"
+
+    def expression(self, node: Node) -> str:
+        if node.op == "get_item":
+            return self.subscript(*node.args)
+        if node.op == "set_item":
+            a, key, value, indexing = node.args
+            return f"set_item({self.subscript(a, key, indexing)}, {self.spell(value)})"
+        plain = [each for each in node.args if not isinstance(each, Graph)]
+        return f"{node.op.rpartition('.')[2]}({self.listed(plain)})"
+
+    def lines(self, graph: Graph, head: str) -> Iterator[str]:
+        yield f"{head}({self.declare(graph.inputs)}):"
+        for node in graph.nodes:
+            yield f"    {self.declare(node.outputs)} = {self.expression(node)}"
+            for inner in node.args:
+                if isinstance(inner, Graph):
+                    yield from (f"        {line}" for line in self.lines(inner, inner.name))
+        for first, last in graph.writes.items():
+            yield f"    {self.spell(first)}[...] = {self.spell(last)}"
+        names = list(map(self.spell, graph.outputs))
+        tree = graph.output_tree
+        yield f"    return {tree.spell(names) if tree else ', '.join(names)}".rstrip()
+
+
+def spell_graph(graph: Graph) -> str:
+    text = "\n".join(_Printer(graph).lines(graph, f"graph {graph.name}"))
+    # Unknown lengths are numbered within the graph, so that its text does not depend on others.
+    numbers: dict[str, int] = {}
+    return re.sub(r"\?\d+", lambda name: f"?{numbers.setdefault(name[0], len(numbers) + 1)}", text)

@@ -1,0 +1,136 @@
+"""Traces one branch or one pass of a loop, and finds the type that holds for several."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from .. import _engine
+from .._meta import lengths
+from .._meta.array import MetaArray, MetaNumber, MetaScalar
+from .._meta.lengths import Dim
+from .._meta.recording import as_target, record
+from .._meta.scope import Cell, Scope, Value, current, inside, symbols_bound_by
+from .._ndarray import ndarray
+from .leaves import Leaf
+from .model import Graph, live_nodes
+from .tensor_array import list_holding
+from .trees import flatten
+
+
+class Region:
+    """A scope inside the current one, whose writes to outer arrays and lists are held back."""
+
+    def __init__(self) -> None:
+        self._outer = current()
+        self._scope = Scope(self._outer, self._outer.is_tracing)
+        #: The outer cells that it wrote to, and what it left there.
+        self.written: dict[Cell, Value] = {}
+
+    @contextlib.contextmanager
+    def entered(self) -> Iterator[Scope]:
+        scope = self._scope
+        scope.is_open = True
+        try:
+            with inside(scope):
+                yield scope
+        finally:
+            scope.is_open = False
+            for cell, before in scope.overwritten.items():
+                self.written[cell], cell.value = cell.value, before
+            scope.overwritten = {}
+
+    def graph(
+        self, name: str, inputs: tuple[Value, ...], outputs: Iterable[Value], like: Iterable[Leaf]
+    ) -> Graph:
+        """Its nodes, with the outputs cast to the dtypes `like`."""
+        with self.entered():
+            cast = tuple(map(cast_like, outputs, like))
+        known = self._outer.symbols.union(symbols_bound_by(inputs))
+        return Graph(inputs, live_nodes(self._scope.nodes, known, cast), cast, name=name)
+
+
+def cast_like(value: Value, like: Leaf) -> Value:
+    dtype = like.value.dtype
+    if value.is_list or value.dtype == dtype:
+        return value
+    return record("astype", (value, dtype, "K"), value.shape, dtype)
+
+
+def _reachable_data(functions: Iterable[Any], operands: Any) -> list[ndarray]:
+    """The writable arrays with data among the operands, and those that the functions name."""
+    found = [operands]
+    for function in functions:
+        for cell in getattr(function, "__closure__", None) or ():
+            with contextlib.suppress(ValueError):  # A variable that has no value yet.
+                found.append(cell.cell_contents)
+        if hasattr(function, "__code__"):
+            found += map(function.__globals__.get, function.__code__.co_names)
+    leaves = flatten(operands)[0] + found
+    return [a for a in leaves if type(a) is ndarray and _engine.is_writable(a)]
+
+
+def holding_back_writes(
+    attempt: Callable[[], Any], functions: Iterable[Any], operands: Any = ()
+) -> Any:
+    """`attempt()`, where it may write plain numbers to an array with data.
+
+    That needs no rule, so it happens at once, whatever the condition. It is undone, and the attempt
+    is made again with the array adopted.
+    """
+    before = [(a, a.copy()) for a in _reachable_data(functions, operands)]
+    try:
+        result = attempt()
+    finally:
+        changed = [
+            (a, old) for a, old in before if type(a) is ndarray and a.tobytes() != old.tobytes()
+        ]
+        for a, old in changed:
+            a[...] = old
+    if not changed:
+        return result
+    for a, _ in changed:
+        as_target(a)
+    return attempt()
+
+
+class Joiner:
+    """Finds what holds for the results of either branch, or for the state in every pass."""
+
+    def __init__(self, role: str) -> None:
+        self._role = role
+        self._scope = current()
+        self._first_inner = lengths.fresh().serial
+        #: The lengths that were made because others disagreed.
+        self.general: set[str] = set()
+
+    def _is_outer(self, length: Any) -> bool:
+        if not isinstance(length, Dim):
+            return True
+        is_old = all(lengths.symbol(name).serial < self._first_inner for name in length.symbols)
+        return is_old and self._scope.knows(length)
+
+    def _length(self, a: Any, b: Any) -> Any:
+        if isinstance(a, Dim) and not a.args and a.name in self.general:
+            return a
+        if self._is_outer(a) and lengths.is_equal(a, b):
+            return a
+        length = lengths.fresh()
+        self.general.add(length.name)
+        return length
+
+    def join(self, first: Leaf, second: Leaf) -> Leaf:
+        """A leaf with a new value of the common type."""
+        a, b = first.value, second.value
+        if a.is_list and b.is_list:
+            return Leaf(list_holding(a, b, is_kept=self._is_outer), MetaArray)
+        weak = [leaf.value.dtype for leaf in (first, second) if leaf.kind is MetaNumber]
+        strong = [leaf.value.dtype for leaf in (first, second) if leaf.kind is not MetaNumber]
+        dtype = _engine.promote(strong, [each.type(1).item() for each in weak])
+        if a.is_list or b.is_list or a.ndim != b.ndim or any(each != dtype for each in strong):
+            raise TypeError(f"{self._role} must agree in dtype and number of axes, not {a} and {b}")
+        kinds = {first.kind, second.kind}
+        kind = next(each for each in (MetaArray, MetaScalar, MetaNumber) if each in kinds)
+        shape = tuple(map(self._length, a.shape, b.shape))
+        return Leaf(Value(shape, dtype, is_scalar=kind is not MetaArray), kind)

@@ -1,0 +1,83 @@
+"""Runs the engine's index planner on arrays, keys and masks without data."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import stridewise as sw
+
+from .. import _engine
+from .._ndarray import ndarray
+from .._scalars import generic
+from . import lengths
+from .array import MetaArray, dense
+from .dispatch import integer_of
+from .lengths import Dim, Length
+from .recording import value_of
+from .scope import Value
+
+
+class KeyPlan(NamedTuple):
+    shape: tuple[Any, ...]
+    strides: tuple[Any, ...]  #: Those of the view, if the key has no arrays.
+    #: For each item: its first axis and how many it takes; its first result axis and how many.
+    placements: list[tuple[int, int, int, int]]
+    has_arrays: bool
+
+
+def count_of(mask: ndarray | Value) -> Length:
+    """The number of nonzero elements: for one value, always the same symbol."""
+    known = mask.constant if isinstance(mask, Value) else mask
+    if known is not None and not isinstance(known, MetaArray):
+        return int(sw.count_nonzero(known))
+    if any(lengths.is_equal(length, 0) for length in mask.shape):
+        return 0
+    value = value_of(mask)
+    if value.count is None:
+        value.count = lengths.fresh()
+    return value.count  # type: ignore[no-any-return]
+
+
+def _is_array(item: Any) -> bool:
+    return isinstance(item, ndarray | Value)
+
+
+def _planned_item(item: Any) -> Any:
+    if isinstance(item, slice):
+        return slice(integer_of(item.start), integer_of(item.stop), integer_of(item.step))
+    if isinstance(item, generic) and item.dtype.kind in "iu":
+        return integer_of(item)
+    return item
+
+
+def _check_positions(shape: tuple[Any, ...], key: list[Any], plan: KeyPlan) -> None:
+    """An index array that has data is checked against each length that is known."""
+    for item, (axis, _, first, count) in zip(key, plan.placements, strict=True):
+        if not isinstance(item, ndarray) or isinstance(item, MetaArray) or item.dtype == bool:
+            continue
+        is_used = item.ndim == 0 or all(lengths.is_less(0, n) for n in plan.shape[first:][:count])
+        if is_used and not isinstance(shape[axis], Dim):
+            _engine.plan((1,) * axis + (shape[axis],), (slice(None),) * axis + (item,), 0)
+
+
+def plan_key(
+    a: ndarray | Value, key: tuple[Any, ...], indexing: int, assigned: tuple[Any, ...] | None = None
+) -> KeyPlan:
+    """Plans a normalized key, and checks the shape of a value that is `assigned` through it."""
+    items = list(map(_planned_item, key))
+    counts = tuple(count_of(i) if _is_array(i) and i.dtype == bool else 0 for i in items)
+    source = dense(a.shape, a.dtype) if isinstance(a, Value) else a
+    (shape, strides), placements = _engine.rules.plan(
+        source, tuple(items), indexing, counts, assigned
+    )
+    # A count is known at run time only where it is a whole length.
+    counted = {count.name for count in counts if isinstance(count, Dim)}
+    shape = tuple(
+        lengths.fresh()
+        if isinstance(n, Dim) and n.args and n.symbols & counted
+        else lengths.settled(n)
+        for n in shape
+    )
+    plan = KeyPlan(shape, strides, placements, any(map(_is_array, items)))
+    _check_positions(a.shape, items, plan)
+    return plan

@@ -1,0 +1,27 @@
+"""One rule for each primitive of the engine. The checks themselves are in `_engine.rules`."""
+
+from . import (
+    creation,
+    elementwise,
+    indexing,
+    joining,
+    linalg,
+    nn,
+    random,
+    reductions,
+    sorting,
+    views,
+)
+
+__all__ = [
+    "creation",
+    "elementwise",
+    "indexing",
+    "joining",
+    "linalg",
+    "nn",
+    "random",
+    "reductions",
+    "sorting",
+    "views",
+]

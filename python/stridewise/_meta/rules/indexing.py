@@ -1,0 +1,91 @@
+"""Reading and writing through keys."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ... import _engine
+from ..._engine import rules
+from ..._keys import NUMPY, normalize_key
+from ..._ndarray import ndarray
+from ..._ufunc import ufunc
+from ..array import MetaArray, MetaScalar, Spec, Step, array_of, dense
+from ..dispatch import Counts, lengths_of, pure_rule, rule
+from ..keys import count_of, plan_key
+from ..recording import as_target, check_writable, record, undo_get_item, value_of, view_of
+from ..scope import Value, leaves_of, map_leaves
+from .creation import INT64
+
+
+def _keeps_all(key: tuple[Any, ...]) -> bool:
+    return all(item is Ellipsis or _is_same(item, slice(None)) for item in key)
+
+
+def _is_same(a: Any, b: Any) -> bool:
+    """For items of keys, on which `==` would be elementwise."""
+    if isinstance(a, slice) and isinstance(b, slice):
+        return all(map(_is_same, leaves_of([a]), leaves_of([b])))
+    return a is b or (type(a) is type(b) is int and a == b)
+
+
+@rule("get_item")
+def get_item(a: ndarray, key: Any, indexing: Any) -> ndarray:
+    key = normalize_key(key)
+    plan = plan_key(a, key, indexing)
+    if not plan.shape and not any(item is Ellipsis for item in key):
+        value = record("get_item", (a, key, indexing), (), a.dtype) if key else value_of(a)
+        return array_of(value, cls=MetaScalar)
+    if plan.has_arrays:
+        spec = dense(plan.shape, a.dtype)
+        return array_of(record("get_item", (a, key, indexing), plan.shape, a.dtype), spec)
+    step = None if _keeps_all(key) else Step("get_item", (key, indexing), undo_get_item)
+    return view_of(a, Spec(plan.shape, plan.strides, a.dtype), step)
+
+
+def _is_view_through(value: ndarray, a: ndarray, key: tuple[Any, ...]) -> bool:
+    """`a[key] += v` ends by assigning a view to itself."""
+    if not isinstance(value, MetaArray) or not isinstance(a, MetaArray):
+        return False
+    window = value._window
+    if window.parent is not a._window or window.step is None:
+        return window.parent is a._window and _keeps_all(key)
+    if window.step.op != "get_item" or len(window.step.args[0]) != len(key):
+        return False
+    return all(map(_is_same, window.step.args[0], map_leaves(value_of, key)))
+
+
+@rule("set_item")
+def set_item(a: ndarray, key: Any, value: Any, indexing: Any) -> None:
+    check_writable(a)
+    key = normalize_key(key)
+    value = _engine.to_array(value, a.dtype)
+    if value.dtype != a.dtype:
+        value = _engine.astype(value, a.dtype, "K")
+    plan_key(a, key, indexing, value.shape)
+    if not _is_view_through(value, a, key):
+        target = as_target(a)
+        target._window.write(record("set_item", (a, key, value, indexing), a.shape, a.dtype))
+
+
+@rule("apply_at")
+def apply_at(operation: ufunc, a: ndarray, key: Any, value: ndarray | None) -> None:
+    key = normalize_key(key)
+    # With nothing selected, the engine makes all the checks that need no shape.
+    nothing = None if value is None else _engine.zeros((), value.dtype, "C")
+    _engine.apply_at(operation, _engine.zeros(0, a.dtype, "C"), ..., nothing)
+    check_writable(a)
+    rules.check_assignable(() if value is None else value.shape, plan_key(a, key, NUMPY).shape)
+    target = as_target(a)
+    target._window.write(record("apply_at", (operation, a, key, value), a.shape, a.dtype))
+
+
+@rule("plan")
+def plan(shape: Counts, key: Any, indexing: int) -> tuple[tuple[Any, ...], list[Any]]:
+    found = plan_key(Value(lengths_of(shape), INT64), normalize_key(key), indexing)
+    return found.shape, found.placements
+
+
+@pure_rule("nonzero")
+def nonzero(a: ndarray) -> list[Spec]:
+    _engine.nonzero(_engine.zeros((0,) * a.ndim, bool, "C"))  # It refuses a 0-d array.
+    return [dense((count_of(a),), INT64)] * a.ndim

@@ -1,0 +1,81 @@
+"""Matrix products and decompositions."""
+
+from __future__ import annotations
+
+from ... import _engine
+from ..._dtypes import promote_types
+from ..._engine import rules
+from ..._ndarray import ndarray
+from ..array import Spec, dense
+from ..dispatch import pure_rule, rule
+from .views import real_dtype
+
+
+@pure_rule("linalg.matmul")
+def matmul(a: ndarray, b: ndarray) -> Spec:
+    return dense(rules.matmul_shape(a.shape, b.shape), promote_types(a.dtype, b.dtype))
+
+
+@pure_rule("linalg.correlate")
+def correlate(a: ndarray, v: ndarray, mode: int) -> Spec:
+    return dense(rules.correlate_shape(a.shape, v.shape, mode), promote_types(a.dtype, v.dtype))
+
+
+@pure_rule("linalg.solve")
+def solve(a: ndarray, b: ndarray) -> Spec:
+    return dense(rules.solve_shape(a.shape, b.shape), _engine.linalg.solve_dtype(a.dtype, b.dtype))
+
+
+@rule("linalg.check_square")
+def check_square(a: ndarray) -> None:
+    rules.det_shape(a.shape)
+
+
+@pure_rule("linalg.inv")
+@pure_rule("linalg.cholesky")
+def inv(a: ndarray) -> Spec:
+    check_square(a)
+    return dense(a.shape, rules.factor_dtype(a.dtype))
+
+
+@pure_rule("linalg.det")
+def det(a: ndarray) -> Spec:
+    return dense(rules.det_shape(a.shape), rules.factor_dtype(a.dtype))
+
+
+@pure_rule("linalg.slogdet")
+def slogdet(a: ndarray) -> list[Spec]:
+    sign = det(a)
+    return [sign, dense(sign.shape, real_dtype(sign.dtype))]
+
+
+@pure_rule("linalg.qr")
+def qr(a: ndarray, basis: int) -> list[Spec]:
+    q, _, r = rules.qr_shapes(a.shape, basis)
+    return [dense(shape, rules.factor_dtype(a.dtype)) for shape in (q, r)]
+
+
+@pure_rule("linalg.qr_reflectors")
+def qr_reflectors(a: ndarray) -> list[Spec]:
+    _, scales, _ = rules.qr_shapes(a.shape, 0)
+    return [dense(shape, rules.factor_dtype(a.dtype)) for shape in (a.shape, scales)]
+
+
+@pure_rule("linalg.svd")
+def svd(a: ndarray, basis: int) -> list[Spec]:
+    u, values, vh = rules.svd_shapes(a.shape, basis)
+    dtype = rules.factor_dtype(a.dtype)
+    return [dense(u, dtype), dense(values, real_dtype(dtype)), dense(vh, dtype)]
+
+
+@pure_rule("linalg.eigh")
+def eigh(a: ndarray, with_vectors: bool) -> list[Spec]:
+    vectors, values, _ = rules.eig_shapes(a.shape, with_vectors)
+    dtype = rules.factor_dtype(a.dtype)
+    return [dense(values, real_dtype(dtype)), dense(vectors, dtype)]
+
+
+@pure_rule("linalg.eig")
+def eig(a: ndarray, with_vectors: bool) -> list[Spec]:
+    vectors, values, _ = rules.eig_shapes(a.shape, with_vectors)
+    return [dense(shape, rules.eig_dtype(a.dtype)) for shape in (values, vectors)]

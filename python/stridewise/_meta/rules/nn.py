@@ -1,0 +1,38 @@
+"""Operations of neural networks."""
+
+from __future__ import annotations
+
+from ... import _engine
+from ..._engine import rules
+from ..._ndarray import ndarray
+from .. import lengths
+from ..array import MetaArray, Spec, dense
+from ..dispatch import Counts, integer_of, lengths_of, pure_rule
+
+
+@pure_rule("nn.index_select")
+def index_select(a: ndarray, axis: int, index: ndarray) -> Spec:
+    shape = rules.selected_shape(a.shape, axis, index.shape, index.dtype)
+    length = (a.shape or (1,))[rules.selected_axis(axis, a.ndim)]
+    if isinstance(length, int) and not isinstance(index, MetaArray):
+        # An array without elements, but with this axis, has the engine check the positions.
+        place = rules.selected_axis(axis, a.ndim)
+        _engine.nn.index_select(_engine.zeros((1,) * place + (length, 0), bool, "C"), place, index)
+    return dense(shape, a.dtype)
+
+
+@pure_rule("nn.reflection_pad2d")
+def reflection_pad2d(a: ndarray, padding: Counts) -> Spec:
+    shape, strides = rules.reflection_padded(a, a.dtype, tuple(map(integer_of, padding)))
+    known = tuple(map(lengths.settled, shape))
+    return Spec(shape, strides, a.dtype) if known == shape else dense(known, a.dtype)
+
+
+@pure_rule("nn.adaptive_avg_pool2d")
+def adaptive_avg_pool2d(a: ndarray, size: Counts) -> Spec:
+    return Spec(*rules.adaptively_pooled(a, a.dtype, lengths_of(size), 2), a.dtype)
+
+
+@pure_rule("nn.adaptive_avg_pool3d")
+def adaptive_avg_pool3d(a: ndarray, size: Counts) -> Spec:
+    return Spec(*rules.adaptively_pooled(a, a.dtype, lengths_of(size), 3), a.dtype)

@@ -1,0 +1,171 @@
+"""Values in single-assignment form, and the scope that records the nodes between them."""
+
+from __future__ import annotations
+
+import contextlib
+import contextvars
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from .._dtypes import DType
+from .._ndarray import ndarray
+from .._warnings import user_frame
+from .lengths import Dim
+
+
+class Value:
+    """An array, or a list of arrays, that never changes."""
+
+    __slots__ = ("constant", "count", "dtype", "is_list", "is_scalar", "scope", "shape")
+
+    def __init__(
+        self,
+        shape: tuple[Any, ...],
+        dtype: DType,
+        *,
+        constant: ndarray | None = None,
+        is_scalar: bool = False,
+        is_list: bool = False,
+    ) -> None:
+        self.shape = shape  #: For a list, of its elements; so is `dtype`.
+        self.dtype = dtype
+        self.constant = constant
+        self.is_scalar = is_scalar
+        self.is_list = is_list
+        self.scope = current()
+        self.count: Dim | None = None  #: How many elements are nonzero, once that has a name.
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    def __repr__(self) -> str:
+        spelled = f"{self.dtype}[{', '.join(map(str, self.shape))}]"
+        return f"list[{spelled}]" if self.is_list else spelled
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """One pure operation."""
+
+    op: str  #: The name of a ufunc, of a primitive of the engine, or of control flow.
+    args: tuple[Any, ...]  #: Its positional arguments, with values for arrays.
+    outputs: tuple[Value, ...]
+    file: str
+    line: int
+    loop: tuple[DType, ...] | None = None  #: For a ufunc, the dtypes that its operands take.
+
+
+class Cell:
+    """What assignments change: the elements that an array shares with its views, or a list."""
+
+    __slots__ = ("scope", "value")
+
+    def __init__(self, value: Value, scope: Scope | None = None) -> None:
+        self.value = value
+        self.scope = scope or current()
+
+    def store(self, value: Value) -> None:
+        scope = current()
+        if scope is not self.scope and scope.parent is not None:
+            scope.overwritten.setdefault(self, self.value)
+        self.value = value
+
+
+class Scope:
+    """A traced function, a branch or a loop's body. Outside a trace, scopes record nothing."""
+
+    def __init__(self, parent: Scope | None, is_tracing: bool) -> None:
+        self.parent = parent
+        self.root: Scope = parent.root if parent else self
+        self.is_tracing = is_tracing
+        self.is_open = True
+        self.nodes: list[Node] = []
+        #: The symbols that are the length of some value here.
+        self.symbols: set[str] = set(parent.symbols) if parent else set()
+        #: The cells of outer scopes that were written here, and what they held before.
+        self.overwritten: dict[Cell, Value] = {}
+        # Only a root uses these.
+        self.constants: dict[int, Value] = {}
+        self.adopted: list[tuple[Any, ndarray]] = []
+        self.depends_on_layout = False
+
+    def sees(self, value: Value) -> bool:
+        if value.constant is not None or not self.is_tracing:
+            return True
+        return value.scope.is_open and value.scope.root is self.root
+
+    def bind(self, values: Iterable[Value]) -> None:
+        if self.is_tracing:
+            self.symbols.update(symbols_bound_by(values))
+
+    def knows(self, length: Any) -> bool:
+        """Whether a length can be worked out here at run time."""
+        return not (self.is_tracing and isinstance(length, Dim)) or length.symbols <= self.symbols
+
+    def check(self, argument: Value | Dim) -> None:
+        if isinstance(argument, Dim):
+            if not self.knows(argument):
+                raise ValueError(f"the length {argument} does not follow from the traced arguments")
+        elif not self.sees(argument):
+            raise ValueError(
+                f"an array of {argument} is used outside the trace, branch or loop that made it, "
+                "or is a meta array that is no argument: pass it in, or return it"
+            )
+
+    def add(
+        self,
+        op: str,
+        args: tuple[Any, ...],
+        outputs: tuple[Value, ...],
+        loop: tuple[DType, ...] | None = None,
+    ) -> None:
+        if not self.is_tracing:
+            return
+        for argument in leaves_of(args):
+            if isinstance(argument, Value | Dim):
+                self.check(argument)
+        frame = user_frame()
+        self.nodes.append(Node(op, args, outputs, frame.f_code.co_filename, frame.f_lineno, loop))
+        self.bind(outputs)
+
+
+UNTRACED = Scope(None, is_tracing=False)
+_current = contextvars.ContextVar("scope", default=UNTRACED)
+current = _current.get
+
+
+@contextlib.contextmanager
+def inside(scope: Scope) -> Iterator[Scope]:
+    token = _current.set(scope)
+    try:
+        yield scope
+    finally:
+        _current.reset(token)
+
+
+def leaves_of(args: Iterable[Any]) -> Iterator[Any]:
+    """The arguments of a node, with tuples, lists and slices taken apart."""
+    for each in args:
+        if isinstance(each, tuple | list):
+            yield from leaves_of(each)
+        elif isinstance(each, slice):
+            yield from (each.start, each.stop, each.step)
+        else:
+            yield each
+
+
+def map_leaves(function: Any, argument: Any) -> Any:
+    if isinstance(argument, tuple | list):
+        mapped = [map_leaves(function, each) for each in argument]
+        return mapped if isinstance(argument, list) else tuple(mapped)
+    if isinstance(argument, slice):
+        return slice(function(argument.start), function(argument.stop), function(argument.step))
+    return function(argument)
+
+
+def symbols_bound_by(values: Iterable[Value]) -> list[str]:
+    """The symbols that are whole lengths of these arrays."""
+    shapes = [value.shape for value in values if not value.is_list]
+    return [n.name for shape in shapes for n in shape if isinstance(n, Dim) and n.op == "symbol"]
