@@ -5,6 +5,7 @@ option(STRIDEWISE_PYTHON "Build the Python extension" OFF)
 option(STRIDEWISE_OPENMP "Use OpenMP if the compiler has it" ON)
 option(STRIDEWISE_WIDE_LOOPS "On x86-64, also build the loops for AVX2 and AVX-512" ON)
 option(STRIDEWISE_WERROR "Treat warnings as errors" OFF)
+option(STRIDEWISE_ONE_SHOT "Parse shared headers once: faster from cold, slower after an edit" OFF)
 option(STRIDEWISE_TESTS "Build the C++ tests" OFF)
 option(STRIDEWISE_INSTALL "Install the library, its headers and its CMake package"
        ${PROJECT_IS_TOP_LEVEL})

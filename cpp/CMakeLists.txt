@@ -17,6 +17,11 @@ set_target_properties(stridewise PROPERTIES
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_options(stridewise PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
 
+if(STRIDEWISE_ONE_SHOT)
+  target_precompile_headers(stridewise PRIVATE <algorithm> <atomic> <cstring> <limits> <optional>
+                                               <span> <stdexcept> <string> <utility> <vector>)
+endif()
+
 find_package(Threads REQUIRED)
 target_link_libraries(stridewise PRIVATE Threads::Threads)
 
@@ -59,6 +64,9 @@ foreach(target IN LISTS targets)
             "$<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize;-fvect-cost-model=dynamic>"
             "$<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>"
             "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>")
+  if(STRIDEWISE_ONE_SHOT)
+    target_precompile_headers(${loops} PRIVATE src/kernels/vector.hpp)
+  endif()
   target_sources(stridewise PRIVATE $<TARGET_OBJECTS:${loops}>)
   if(CMAKE_NM AND NOT target STREQUAL "baseline")
     add_custom_command(

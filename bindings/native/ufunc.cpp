@@ -139,7 +139,7 @@ PyObject* create(PyTypeObject* type, PyObject* arguments, PyObject*) {
   return PyErr_Format(PyExc_ValueError, "there is no operation named '%s'", wanted);
 }
 
-PyMemberDef members[] = {
+PyMemberDef ufunc_members[] = {
     {"__vectorcalloffset__", T_PYSSIZET, offsetof(Ufunc, vectorcall), READONLY, nullptr}, {}};
 
 Reference call_with_data(Operation operation, std::span<PyObject* const> inputs,
@@ -213,7 +213,7 @@ Operation operation_of(PyObject* ufunc) {
 Reference make_ufunc_type() {
   PyType_Slot slots[] = {slot(Py_tp_new, create),
                          slot(Py_tp_call, PyVectorcall_Call),
-                         slot(Py_tp_members, members),
+                         slot(Py_tp_members, ufunc_members),
                          {}};
   PyType_Spec spec{"stridewise._engine.Ufunc", sizeof(Ufunc), 0,
                    Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_VECTORCALL, slots};
