@@ -1,6 +1,7 @@
 // The extension module: its types, its link to the package, and its submodules.
 #include "define.hpp"
 #include "kernels/elementwise.hpp"
+#include "native/shortcuts.hpp"
 
 namespace stridewise::python {
 
@@ -145,6 +146,7 @@ PYBIND11_MODULE(_engine, module) {
   registry.linalg_error = py::object(module.attr("LinAlgError")).release().ptr();
   module.attr("Array") = to_object(make_array_type());
   module.attr("Ufunc") = to_object(make_ufunc_type());
+  module.attr("with_shortcut") = to_object(make_shortcut_type());
   module.def("connect", connect);
   module.def("operations", operations);
   bind_runtime(module);

@@ -87,6 +87,7 @@ class ndarray(_engine.Array, FunctionMethods):
         return Flags(self)
 
     @property
+    @_engine.with_shortcut
     def T(self) -> ndarray:
         """A view with the axes reversed."""
         return sw.transpose(self)
@@ -170,6 +171,7 @@ class ndarray(_engine.Array, FunctionMethods):
         if write is not None:
             _engine.set_writable(self, bool(write))
 
+    @_engine.with_shortcut
     def astype(
         self,
         dtype: DTypeLike,
@@ -192,6 +194,7 @@ class ndarray(_engine.Array, FunctionMethods):
             return _engine.astype(self, dtype, order or "K")
         return sw.array(self, sw.dtype(dtype), copy=copy or None, order=order, subok=subok)
 
+    @_engine.with_shortcut
     def copy(self, order: str = "C") -> ndarray:
         """A copy with elements of its own.
 
@@ -211,6 +214,7 @@ class ndarray(_engine.Array, FunctionMethods):
         result = _engine.view(self, self.dtype if dtype is None else dtype)
         return result if type is None else _engine.view_as_class(result, type)
 
+    @_engine.with_shortcut
     def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> ndarray:
         """The elements in another shape; see `reshape`.
 

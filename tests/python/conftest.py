@@ -6,6 +6,18 @@ import pytest
 import stridewise as sw
 
 
+#: The test files that reach the loops which are compiled per instruction set.
+LOOP_TESTS = {
+    *("casts", "counting", "known_traps", "math_accuracy", "matmul", "nn", "reading_by_key"),
+    *("reductions", "searching", "sorting", "ufunc_values", "writing_by_key"),
+}
+
+
+def pytest_itemcollected(item):
+    if item.path.stem.removeprefix("test_") in LOOP_TESTS:
+        item.add_marker(pytest.mark.runs_loops)
+
+
 @pytest.fixture
 def rng(request):
     """A generator seeded by the test's name."""

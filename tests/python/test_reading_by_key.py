@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from keys import random_key, translated
+from keys import random_key, random_mask, translated
 from oracle import (
     BFLOAT16,
     DTYPES,
@@ -62,6 +62,20 @@ def test_shortcuts_equal_the_general_path(rng):
             assert (quick.shape, quick.strides) == (general.shape, general.strides), key
             assert quick.tolist() == general.tolist(), key
             assert quick.base is general.base
+
+
+def test_one_small_index_array_or_mask(rng):
+    for _ in range(1000):
+        source = random_array(rng, random_shape(rng), pick(rng, DTYPES)).copy()
+        check_read(rng, source, (lone_array(rng, source.shape),))
+
+
+def lone_array(rng, shape):
+    """A dense mask or int64 array that is usually a valid key for `shape`."""
+    if rng.random() < 0.5:
+        return np.array(random_mask(rng, shape[: rng.integers(4)], mistakes=0.05), bool)
+    length = max((*shape, 1)[0], 1) + (rng.random() < 0.05)
+    return np.asarray(rng.integers(-length, length, random_shape(rng, 2)))
 
 
 def large_keys(rng):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from keys import random_key, translated
 from oracle import DTYPES, assert_same, outcome, pick, random_array, random_layout, random_shape
-from test_reading_by_key import large_keys
+from test_reading_by_key import large_keys, lone_array
 
 import stridewise as sw
 
@@ -46,6 +46,8 @@ def test_random_keys(rng, round_):
     for _ in range(700):
         source = random_array(rng, random_shape(rng), pick(rng, DTYPES))
         key = random_key(rng, source.shape)
+        if rng.random() < 0.2:
+            source, key = source.copy(), (lone_array(rng, source.shape),)
         selected = outcome(source.__getitem__, key)
         if isinstance(selected, Exception):
             check_write(rng, source, key, source.dtype.type(1))

@@ -1,6 +1,7 @@
 #include "index/write.hpp"
 
 #include "core/tensor.hpp"
+#include "index/few_rows.hpp"
 #include "loop/copy.hpp"
 #include "loop/overlap.hpp"
 #include "stridewise/indexing.hpp"
@@ -79,6 +80,7 @@ void write_selection(Selector& selector, const Tensor& values, bool is_idempoten
 
 void set_item(const Tensor& a, const Key& key, const Operand& value, Indexing indexing) {
   check_writable(a);
+  if (value.tensor() && try_set_few_rows(a, key, *value.tensor())) return;
   const Key separate_key = separated_from(a, key);
   Selector selector(a, separate_key, indexing);
   const Tensor source = as_tensor(value, a.dtype());

@@ -20,8 +20,8 @@ void copy_elements(const Tensor& to, const Tensor& from) {
   const int64_t count = to.size();
   if (count == 0) return;
   const int64_t element_work = to.itemsize() + from.itemsize();
-  if (count == from.size() && count < min_parallel_work / element_work && to.is_contiguous() &&
-      from.is_contiguous()) {
+  if (count == from.size() && total_work(count, element_work) < min_parallel_work &&
+      to.is_contiguous() && from.is_contiguous()) {
     return kernels::cast_loop(from.dtype(), to.dtype())(to.bytes(), from.bytes(), count);
   }
 

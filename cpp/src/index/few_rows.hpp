@@ -1,0 +1,15 @@
+// The shortcut for a small index array or mask that is the whole key of a contiguous array, where
+// planning would cost several times the work. What it declines, errors too, takes the general path.
+#pragma once
+
+#include <optional>
+
+#include "stridewise/key.hpp"
+
+namespace stridewise {
+
+std::optional<Tensor> try_get_few_rows(const Tensor& a, const Key& key);
+
+bool try_set_few_rows(const Tensor& a, const Key& key, const Tensor& value);
+
+}  // namespace stridewise
