@@ -7,6 +7,7 @@ from . import _engine
 from ._conversion import asarray
 from ._dtypes import as_dtype, result_type
 from ._ndarray import ndarray
+from ._symbolic import Symbolic, Weak
 from ._typing import ArrayLike, DTypeLike
 
 MAX_NDIM = 64
@@ -16,6 +17,8 @@ def as_tuple(value: Any) -> tuple[Any, ...]:
     """Return the items of a sequence or a vector, or a single value as the only item."""
     if type(value) is int:
         return (value,)
+    if isinstance(value, Symbolic):
+        return tuple(value) if getattr(value, "ndim", 0) else (value,)  # type: ignore[arg-type]
     if hasattr(value, "tolist"):
         value = value.tolist()
     return tuple(value) if isinstance(value, Iterable) else (value,)
@@ -23,16 +26,21 @@ def as_tuple(value: Any) -> tuple[Any, ...]:
 
 def as_operand(value: ArrayLike) -> Any:
     """Convert to an array, but leave a Python number, which has no dtype of its own."""
-    return value if type(value) in (int, float, complex) else asarray(value)
+    return (
+        value if type(value) in (int, float, complex) or isinstance(value, Weak) else asarray(value)
+    )
 
 
 def as_common_arrays(values: Iterable[ArrayLike]) -> list[ndarray]:
     """Convert to arrays, of which those from Python numbers take the dtype common to all."""
     items = [as_operand(value) for value in values]
-    if all(isinstance(item, ndarray) for item in items):
+    if all(type(item) is ndarray for item in items):
         return items
     common = result_type(*items)
-    return [item if isinstance(item, ndarray) else asarray(item, common) for item in items]
+    return [
+        item if isinstance(item, ndarray) and not isinstance(item, Weak) else asarray(item, common)
+        for item in items
+    ]
 
 
 def check_cast(source: DTypeLike, target: DTypeLike, casting: str) -> None:

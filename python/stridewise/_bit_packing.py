@@ -1,6 +1,5 @@
 """Eight bits to a byte, and back."""
 
-import operator
 from typing import Literal, SupportsIndex
 
 from . import _engine
@@ -9,6 +8,7 @@ from ._creation import zeros
 from ._joining import concatenate
 from ._ndarray import ndarray
 from ._sorting import along_axis
+from ._symbolic import as_length, certainly, larger
 from ._typing import ArrayLike
 
 __all__ = ["packbits", "unpackbits"]
@@ -51,9 +51,11 @@ def unpackbits(
     if count is None:
         return bits
     rows = bits.swapaxes(axis, -1)
-    count, available = operator.index(count), rows.shape[-1]
-    if count < -available:
+    count, available = as_length(count), rows.shape[-1]
+    if certainly(count < -available):
         raise ValueError(f"cannot drop {-count} bits of {available}")
-    if count > available:
-        rows = concatenate([rows, zeros((*rows.shape[:-1], count - available), "uint8")], axis=-1)
+    if not certainly(count <= available):
+        rows = concatenate(
+            [rows, zeros((*rows.shape[:-1], larger(count - available, 0)), "uint8")], axis=-1
+        )
     return ascontiguousarray(rows[..., :count].swapaxes(axis, -1))

@@ -14,6 +14,7 @@ from ._positions import as_indices, bring_into_range, flatnonzero
 from ._rearranging import resize
 from ._scalars import bool_
 from ._shapes import broadcast_arrays, broadcast_to, ravel
+from ._symbolic import certainly
 from ._typing import ArrayLike
 
 __all__ = ["choose", "compress", "copyto", "extract", "place", "putmask", "select"]
@@ -53,7 +54,7 @@ def choose(
     >>> sw.choose([1, 0, 1], [[1, 2, 3], [10, 20, 30]])
     array([10,  2, 30])
     """
-    if len(choices) == 0:
+    if (choices.shape[0] if isinstance(choices, ndarray) and choices.ndim else len(choices)) == 0:
         raise ValueError("there must be at least one choice")
     table = (
         choices
@@ -124,7 +125,7 @@ def _mask_and_values(
     target: ndarray, mask: ArrayLike, values: ArrayLike
 ) -> tuple[ndarray, ndarray]:
     mask = asarray(mask, bool_)
-    if mask.size != target.size:
+    if certainly(mask.size != target.size):
         raise ValueError(
             f"a mask of shape {mask.shape} does not fit an array of shape {target.shape}"
         )

@@ -8,6 +8,7 @@ from ._dtypes import result_type
 from ._float_errors import errstate
 from ._ndarray import ndarray
 from ._shapes import broadcast_arrays
+from ._symbolic import shapes_differ
 from ._typing import ArrayLike
 
 __all__ = ["allclose", "array_equal", "array_equiv", "isclose"]
@@ -61,7 +62,7 @@ def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
         x, y = asarray(a1), asarray(a2)
     except (TypeError, ValueError):
         return False
-    if x.shape != y.shape:
+    if shapes_differ(x.shape, y.shape):
         return False
     return bool(((x == y) | (sw.isnan(x) & sw.isnan(y)) if equal_nan else x == y).all())
 

@@ -7,6 +7,7 @@ from ._dtypes import as_dtype
 from ._ndarray import ndarray
 from ._numpy_interop import is_numpy_scalar, raw_bytes, wants_to_go_first
 from ._scalars import generic
+from ._symbolic import shapes_differ
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = [
@@ -198,7 +199,7 @@ def deliver(result: ndarray, out: Any, casting: str = "same_kind") -> ndarray:
     if not hasattr(out, "shape") or isinstance(out, generic):
         raise TypeError(f"out= must be an array, not {type(out).__name__}")
     target = asanyarray(out)
-    if target.shape != result.shape:
+    if shapes_differ(target.shape, result.shape):
         raise ValueError(f"out= has shape {target.shape}, but the result has {result.shape}")
     if not _engine.can_cast(result.dtype, target.dtype, casting):
         raise TypeError(f"cannot cast the result from {result.dtype} to {target.dtype} of out=")

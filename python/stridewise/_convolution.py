@@ -1,9 +1,13 @@
 """Sliding dot products of two vectors."""
 
+from typing import Any
+
 from . import _engine
 from ._conversion import asarray
+from ._graph.control import cond
 from ._matmul import conjugated
 from ._ndarray import ndarray
+from ._symbolic import Symbolic
 from ._typing import ArrayLike
 
 __all__ = ["convolve", "correlate"]
@@ -38,6 +42,11 @@ def convolve(a: ArrayLike, v: ArrayLike, mode: str | int = "full") -> ndarray:
     [1, 12, 23, 30]
     """
     a, v = (x if x.ndim else x[None] for x in (asarray(a), asarray(v)))
-    if v.shape[0] > a.shape[0]:
-        a, v = v, a
-    return correlate(a, conjugated(v[::-1]), mode)
+
+    def slide(longer: ndarray, shorter: ndarray) -> ndarray:
+        return correlate(longer, conjugated(shorter[::-1]), mode)
+
+    is_swapped: Any = v.shape[0] > a.shape[0]
+    if isinstance(is_swapped, Symbolic):
+        return cond(is_swapped, lambda: slide(v, a), lambda: slide(a, v))  # type: ignore[no-any-return]
+    return slide(v, a) if is_swapped else slide(a, v)

@@ -6,6 +6,7 @@ from ._dtypes import result_type
 from ._joining import concatenate
 from ._matmul import conjugated, matmul
 from ._ndarray import ndarray
+from ._symbolic import Symbolic, certainly, holds_anywhere, larger, shapes_differ
 from ._typing import ArrayLike, DTypeLike
 from ._ufuncs import sqrt
 from ._warnings import warn
@@ -24,11 +25,11 @@ def _as_rows(name: str, data: ndarray, rowvar: bool) -> ndarray:
 
 def _as_weights(name: str, given: ArrayLike, count: int) -> ndarray:
     weights = asarray(given, dtype="float64")
-    if name == "fweights" and (weights != weights.round()).any():
+    if name == "fweights" and holds_anywhere(weights != weights.round()):
         raise TypeError("fweights must be integer")
-    if weights.ndim != 1 or weights.shape[0] != count:
+    if shapes_differ(weights.shape, (count,)):
         raise RuntimeError(f"{name} must have shape ({count},), but has shape {weights.shape}")
-    if (weights < 0).any():
+    if holds_anywhere(weights < 0):
         raise ValueError(f"{name} cannot be negative")
     return weights
 
@@ -78,16 +79,19 @@ def cov(
         freedom = count - ddof
     else:
         total = weights.sum()
-        if total == 0:
+        if certainly(total == 0):
             raise ZeroDivisionError("Weights sum to zero, can't be normalized")
         centered = (data - matmul(data, weights)[:, None] / total).astype(dtype, copy=False)
         lost = ddof if importance is None else ddof * (weights * importance).sum() / total
         weighted, freedom = centered * weights, total - lost
-    if freedom <= 0:
+    if isinstance(freedom, Symbolic):
+        freedom = larger(freedom, 0)
+    elif freedom <= 0:
         warn("Degrees of freedom <= 0 for slice")
         freedom = 0
     sums = matmul(centered, conjugated(weighted).T)
-    return (sums / freedom).squeeze()
+    covariance = sums / freedom
+    return covariance.squeeze() if covariance.shape[0] == 1 else covariance
 
 
 def corrcoef(

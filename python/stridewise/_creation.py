@@ -5,6 +5,7 @@ from typing import Any
 from . import _engine
 from ._conversion import array, asarray, check_device
 from ._ndarray import ndarray
+from ._symbolic import beside, certainly
 from ._typing import ArrayLike, DTypeLike, ShapeLike
 
 __all__ = [
@@ -81,7 +82,8 @@ def full(
     """
     if dtype is None:
         dtype = asarray(fill_value).dtype
-    return _filled(empty(shape, dtype, order, device=device), fill_value)
+    a = beside([fill_value], "empty")(shape, dtype, _checked_order(order, device))
+    return _filled(a, fill_value)
 
 
 def empty_like(
@@ -103,7 +105,8 @@ def empty_like(
     if shape is None:
         return _engine.empty_like(model, dtype, order or "K")
     is_fortran = order in ("F", "f") or (order not in ("C", "c") and model.flags.fnc)
-    return empty(shape, model.dtype if dtype is None else dtype, "F" if is_fortran else "C")
+    dtype = model.dtype if dtype is None else dtype
+    return beside([model], "empty")(shape, dtype, "F" if is_fortran else "C")
 
 
 def zeros_like(
@@ -176,6 +179,6 @@ def arange(
         start, stop = None, start
     if stop is None:
         raise TypeError("arange() needs a stop")
-    if step == 0:
+    if certainly(step == 0):
         raise ZeroDivisionError("the step of arange() cannot be zero")
     return _engine.arange(0 if start is None else start, stop, 1 if step is None else step, dtype)

@@ -12,6 +12,7 @@ from ._ndarray import ndarray
 from ._scalars import bool_, float64
 from ._shapes import broadcast_to, ravel, swapaxes
 from ._splitting import slice_axis
+from ._symbolic import certainly, shapes_differ
 from ._typing import ArrayLike, AxesLike
 
 __all__ = ["diff", "ediff1d", "gradient", "trapezoid"]
@@ -87,7 +88,7 @@ def _uneven_slopes(f: ndarray, steps: ndarray, edge_order: int) -> list[ndarray]
 
 def _derivative(f: ndarray, axis: int, spacing: ArrayLike, edge_order: int) -> ndarray:
     length = f.shape[axis]
-    if length <= edge_order:
+    if certainly(length <= edge_order):
         raise ValueError(
             f"a gradient of edge order {edge_order} needs {edge_order + 1} samples, "
             f"but axis {axis} has {length}"
@@ -95,7 +96,7 @@ def _derivative(f: ndarray, axis: int, spacing: ArrayLike, edge_order: int) -> n
     lines, coordinates = swapaxes(f, 0, axis), asarray(spacing)
     if coordinates.ndim == 0:
         slopes = _even_slopes(lines, spacing, edge_order)
-    elif coordinates.shape == (length,):
+    elif not shapes_differ(coordinates.shape, (length,)):
         steps = diff(_as_inexact(coordinates))[(..., *(None,) * (f.ndim - 1))]
         slopes = _uneven_slopes(lines, steps, edge_order)
     else:

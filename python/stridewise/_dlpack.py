@@ -53,6 +53,7 @@ def export(
         raise ValueError("the CPU has no streams")
     if dl_device is not None and tuple(dl_device) != _CPU:
         raise BufferError(f"cannot export to DLPack's device {dl_device}, only to the CPU {_CPU}")
+    _engine.address(a)  # It refuses an array without data.
     is_portable = _has_portable_strides(a)
     if copy is None:
         # PyTorch ignores the read-only flag, and a scalar's hash must not change.

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _engine
+from ._symbolic import Weak
 from ._typing import DTypeLike
 
 __all__ = [
@@ -111,9 +112,10 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     dtype('int16')
     """
     plain = (bool, int, float, complex)
+    given = [each._example() if isinstance(each, Weak) else each for each in arrays_and_dtypes]
     return _engine.promote(
-        [_dtype_of(each) for each in arrays_and_dtypes if type(each) not in plain],
-        [each for each in arrays_and_dtypes if type(each) in plain],
+        [_dtype_of(each) for each in given if type(each) not in plain],
+        [each for each in given if type(each) in plain],
     )
 
 

@@ -4,14 +4,16 @@ from typing import Any
 
 from ._axes import normalize_axes, normalize_axis
 from ._conversion import asarray
-from ._creation import arange, empty, full, ones
+from ._creation import arange, full, ones_like
 from ._dtypes import isdtype
+from ._flat import slice_positions
 from ._indexing import nonzero, take, where
 from ._joining import concatenate, with_leading_axes
 from ._ndarray import ndarray
 from ._scalars import bool_, int64
 from ._shapes import moveaxis, ravel
 from ._splitting import slice_axis
+from ._symbolic import Symbolic, beside, certainly, shapes_differ
 from ._typing import ArrayLike, AxesLike
 
 __all__ = ["append", "delete", "insert", "trim_zeros"]
@@ -33,7 +35,7 @@ def _array_and_axis(arr: ArrayLike, axis: int | None) -> tuple[ndarray, int]:
 
 def _positions(obj: ArrayLike | slice, length: int) -> ndarray:
     if isinstance(obj, slice):
-        return arange(*obj.indices(length))
+        return slice_positions(obj, length)
     positions = asarray(obj)
     return (
         positions.astype(int64) if positions.size == 0 and not hasattr(obj, "dtype") else positions
@@ -49,14 +51,16 @@ def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: int | None = None) -> n
     a, axis = _array_and_axis(arr, axis)
     length = a.shape[axis]
     if type(obj) is int:
-        if obj < -length or obj >= length:
+        if certainly(obj < -length) or certainly(obj >= length):
             raise IndexError(f"index {obj} is out of bounds for axis {axis} with size {length}")
         rest = slice_axis(slice_axis(a, axis, obj, None), axis, 1, None)
         return concatenate([slice_axis(a, axis, None, obj), rest], axis)
     key = obj if isinstance(obj, slice) else _positions(obj, length)
-    if isinstance(key, ndarray) and key.dtype == bool_ and key.shape != (length,):
+    if isinstance(key, ndarray) and key.dtype == bool_ and shapes_differ(key.shape, (length,)):
         raise ValueError(f"a mask of shape {key.shape} does not fit an axis of length {length}")
-    keep = ones(length, bool_)
+    bounds = (key.start, key.stop, key.step) if isinstance(key, slice) else (key,)
+    keep = beside(bounds, "empty")(length, bool_, "C")
+    keep[...] = True
     keep[key] = False
     return a[keep] if axis == 0 else take(a, nonzero(keep)[0], axis)
 
@@ -68,7 +72,7 @@ def _with_length(shape: tuple[int, ...], axis: int, length: int) -> tuple[int, .
 def _insert_run(a: ndarray, position: int, values: ndarray, axis: int) -> ndarray:
     length = a.shape[axis]
     head, tail = slice_axis(a, axis, None, position), slice_axis(a, axis, position, None)
-    if position < -length or position > length:
+    if certainly(position < -length) or certainly(position > length):
         raise IndexError(f"index {position} is out of bounds for axis {axis} with size {length}")
     run = full(_with_length(a.shape, axis, values.shape[axis]), values, a.dtype)
     return concatenate([head, run, tail], axis)
@@ -80,14 +84,16 @@ def _insert_each(a: ndarray, positions: ndarray, values: ndarray, axis: int) -> 
         raise IndexError(f"positions to insert at must be integers, not {positions.dtype}")
     positions = positions.astype(int64)
     outside = positions[(positions < -length) | (positions > length)]
-    if outside.size:
+    if certainly(outside.size > 0):
         raise IndexError(f"index {outside[0]} is out of bounds for axis {axis} with size {length}")
     places = where(positions < 0, positions + length, positions)
     # Each value moves back by the number of values that are inserted before it.
     places[places.argsort(kind="stable")] += arange(count)
-    is_old = ones(length + count, bool_)
+    is_old = ones_like(places, bool_, shape=length + count)
     is_old[places] = False
-    result = empty(_with_length(a.shape, axis, length + count), a.dtype)
+    result = beside([a, places, values], "empty")(
+        _with_length(a.shape, axis, length + count), a.dtype, "C"
+    )
     leading = (slice(None),) * axis
     result[(*leading, places)] = values
     result[(*leading, is_old)] = a
@@ -113,7 +119,10 @@ def insert(
         return _insert_each(a, positions, new, axis)
     new = with_leading_axes(new, a.ndim)
     # As in `a[:, 1] = values`, a lone position takes values that lack the axis.
-    return _insert_run(a, positions.item(), new if positions.ndim else moveaxis(new, 0, axis), axis)
+    position: Any = (
+        positions.reshape(())[()] if isinstance(positions, Symbolic) else positions.item()
+    )
+    return _insert_run(a, position, new if positions.ndim else moveaxis(new, 0, axis), axis)
 
 
 def trim_zeros(filt: Any, trim: str = "fb", axis: AxesLike | None = None) -> Any:
@@ -133,9 +142,6 @@ def trim_zeros(filt: Any, trim: str = "fb", axis: AxesLike | None = None) -> Any
     for along in axes:
         others = tuple(other for other in range(a.ndim) if other != along)
         (used,) = nonzero(is_nonzero.any(others) if others else is_nonzero)
-        if used.size == 0:
-            key[along] = slice(0)
-        else:
-            start, stop = used[0].item(), used[-1].item() + 1
-            key[along] = slice(start if "f" in sides else None, stop if "b" in sides else None)
+        start, stop = used.min(initial=a.shape[along]), used.max(initial=-1) + 1
+        key[along] = slice(start if "f" in sides else None, stop if "b" in sides else None)
     return filt[key[0]] if a.ndim == 1 else a[tuple(key)]

@@ -10,6 +10,7 @@ from ._dtypes import result_type
 from ._ndarray import ndarray
 from ._products import contract
 from ._subscripts import Labels, parse, spell, split_arguments
+from ._symbolic import certainly, typical
 from ._typing import DTypeLike
 from ._ufuncs import multiply
 
@@ -44,7 +45,7 @@ def _take_diagonals(array: ndarray, labels: Labels) -> _Term:
         first = labels.index(label)
         if first == second:
             continue
-        if array.shape[first] != array.shape[second]:
+        if certainly(array.shape[first] != array.shape[second]):
             raise ValueError(
                 f"the axes with subscript {spell(label)} have different lengths, "
                 f"{array.shape[first]} and {array.shape[second]}"
@@ -64,7 +65,7 @@ def _find_lengths(terms: list[_Term]) -> dict[int, int]:
             known = lengths.get(label, 1)
             if known == 1:
                 lengths[label] = length
-            elif length != known and length != 1:
+            elif certainly(length != known) and certainly(length != 1) and certainly(known != 1):
                 raise ValueError(
                     f"operands could not be broadcast together: subscript {spell(label)} "
                     f"has lengths {known} and {length}"
@@ -108,7 +109,7 @@ def _best_pair(terms: list[_Term], output: Labels, lengths: dict[int, int]) -> t
         a, b = (terms[i] for i in pair)
         kept = _needed(terms, pair, output) & {*a.labels, *b.labels}
         size = math.prod(lengths[label] for label in kept)
-        return set(a.labels).isdisjoint(b.labels), size - a.array.size - b.array.size
+        return set(a.labels).isdisjoint(b.labels), typical(size - a.array.size - b.array.size)
 
     pairs = list(itertools.combinations(range(len(terms)), 2))
     return pairs[0] if len(pairs) == 1 else min(pairs, key=growth)

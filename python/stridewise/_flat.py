@@ -7,6 +7,7 @@ from ._conversion import asarray
 from ._creation import arange
 from ._keys import NUMPY, normalize_key
 from ._ndarray import ndarray
+from ._symbolic import Symbolic, certainly
 from ._typing import ArrayLike
 
 __all__ = ["flatiter"]
@@ -31,12 +32,21 @@ def flat_key(a: ndarray, positions: int | ndarray) -> tuple[ndarray, tuple[Any, 
     return a, _unravel(positions, a.shape)
 
 
+def slice_positions(key: slice, length: int) -> ndarray:
+    """The positions that a slice selects."""
+    if any(isinstance(each, Symbolic) for each in (length, key.start, key.stop, key.step)):
+        return arange(length)[key]
+    return arange(*key.indices(length))
+
+
 def repeated_to(values: ndarray, count: int) -> ndarray:
     """The flattened values, cut or repeated to broadcast to `count`."""
     values = values.ravel()
     if values.size == 1:
         return values
-    return values[:count] if values.size >= count else values[arange(count) % values.size]
+    return (
+        values[:count] if certainly(values.size >= count) else values[arange(count) % values.size]
+    )
 
 
 class flatiter:
@@ -80,9 +90,9 @@ class flatiter:
         if len(items) > 1 or item is None:
             raise IndexError(f"flat takes one integer, slice or array as its index, not {key!r}")
         if isinstance(item, slice):
-            return arange(*item.indices(len(self)))
+            return slice_positions(item, self.base.size)
         if isinstance(item, ndarray) and item.dtype == bool:
-            _engine.plan(len(self), item, NUMPY)
+            _engine.plan(self.base.size, item, NUMPY)
             return item.nonzero()[0]
         return item  # type: ignore[no-any-return]
 
@@ -94,7 +104,7 @@ class flatiter:
         positions = self._positions(key)
         values = asarray(value, self.base.dtype)
         if isinstance(positions, ndarray):
-            positions = positions.ravel()[: None if values.size else 0]
+            positions = positions.ravel()[: 0 if values.size == 0 else None]
             values = repeated_to(values, positions.size)
         view, full_key = flat_key(self.base, positions)
         view[full_key] = values

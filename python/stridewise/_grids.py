@@ -13,6 +13,7 @@ from ._ndarray import ndarray
 from ._numerics import iscomplexobj
 from ._ranges import linspace
 from ._shapes import broadcast_arrays, swapaxes
+from ._symbolic import Symbolic, certainly
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = ["c_", "fromfunction", "index_exp", "indices", "meshgrid", "mgrid", "ogrid", "r_", "s_"]
@@ -58,7 +59,7 @@ def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = Fa
     >>> sw.indices((2, 2)).tolist()
     [[[0, 0], [1, 1]], [[0, 1], [0, 1]]]
     """
-    if any(length < 0 for length in dimensions):
+    if any(certainly(length < 0) for length in dimensions):
         raise ValueError(f"negative dimensions are not allowed, but got shape {dimensions}")
     vectors = [arange(length, dtype=dtype) for length in dimensions]
     if sparse:
@@ -101,11 +102,11 @@ def _grid_vectors(spans: Sequence[slice]) -> list[ndarray]:
     dtype = result_type(*numbers)
     vectors = []
     for span, count in zip(spans, counts, strict=True):
-        start, step = span.start or 0, 1 if span.step is None else span.step
+        start, step = 0 if span.start is None else span.start, 1 if span.step is None else span.step
         if count is None:
-            vectors.append(
-                arange(math.ceil((span.stop - start) / step), dtype=dtype) * step + start
-            )
+            steps = (span.stop - start) / step
+            count = steps if isinstance(steps, Symbolic) else math.ceil(steps)  # type: ignore[assignment]
+            vectors.append(arange(count, dtype=dtype) * step + start)
         else:
             vectors.append(linspace(start, span.stop, count, dtype=dtype))
     return vectors

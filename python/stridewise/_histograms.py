@@ -7,13 +7,13 @@ from typing import Any, SupportsIndex
 
 from . import _engine
 from ._conversion import asarray
-from ._creation import zeros
 from ._dtypes import isdtype, result_type
-from ._moments import holds_anywhere
+from ._indexing import where
 from ._ndarray import ndarray
 from ._quantiles import percentile
 from ._ranges import linspace
 from ._searching import searchsorted
+from ._symbolic import Symbolic, as_length, beside, holds_anywhere, shapes_differ
 from ._typing import ArrayLike
 from ._ufuncs import add
 from ._warnings import warn
@@ -35,7 +35,7 @@ def bincount(
     """
     numbers = asarray(x, "int64") if isinstance(x, Sequence) and not x else asarray(x)
     return _engine.sorting.bincount(
-        numbers, None if weights is None else asarray(weights), operator.index(minlength)
+        numbers, None if weights is None else asarray(weights), as_length(minlength)
     )
 
 
@@ -100,6 +100,9 @@ def _outer_edges(x: ndarray, limits: _Range | None) -> tuple[Any, Any]:
     if limits is None:
         limits = (x.min(), x.max()) if x.size else (0, 1)
     first, last = limits
+    if isinstance(first, Symbolic) or isinstance(last, Symbolic):
+        is_point = asarray(first) == last
+        return where(is_point, first - 0.5, first)[()], where(is_point, last + 0.5, last)[()]
     if not (math.isfinite(first) and math.isfinite(last) and first <= last):
         raise ValueError(
             f"the range of a histogram must be finite and ascend, not [{first}, {last}]"
@@ -152,17 +155,17 @@ def _flatten(a: ArrayLike, weights: ArrayLike | None) -> tuple[ndarray, ndarray 
     if weights is None:
         return x, None
     weights = asarray(weights)
-    if weights.shape != a.shape:
+    if shapes_differ(weights.shape, a.shape):
         raise ValueError(f"the weights have shape {weights.shape}, but the data has {a.shape}")
     return x, weights.reshape(-1)
 
 
 def _totals(slots: ndarray, weights: ndarray | None, count: int) -> ndarray:
     if weights is None:
-        return bincount(slots, minlength=count)
+        return bincount(slots, minlength=count).reshape(count)
     if isdtype(weights.dtype, "real floating"):
-        return bincount(slots, weights, count).astype(weights.dtype)
-    totals = zeros(count, weights.dtype)
+        return bincount(slots, weights, count).reshape(count).astype(weights.dtype)
+    totals = beside([slots, weights], "zeros")(count, weights.dtype, "C")
     add.at(totals, slots, weights)
     return totals
 

@@ -5,9 +5,9 @@ from typing import Any
 from . import _engine
 from ._axes import normalize_axis
 from ._conversion import asanyarray, asarray, deliver
-from ._creation import arange
 from ._flat import flat_key, repeated_to
 from ._ndarray import ndarray
+from ._symbolic import beside
 from ._typing import ArrayLike
 from ._ufuncs import BY_NAME
 
@@ -108,7 +108,9 @@ def _key_along_axis(a: ndarray, indices: ndarray, axis: int) -> tuple[ndarray, .
             "same number of dimensions"
         )
     return tuple(
-        indices if i == axis else arange(length)[(..., *[None] * (a.ndim - 1 - i))]
+        indices
+        if i == axis
+        else beside([a], "arange")(0, length, 1, None)[(..., *[None] * (a.ndim - 1 - i))]
         for i, length in enumerate(a.shape)
     )
 

@@ -1,8 +1,11 @@
 """Between arrays and Python loops."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product
 from typing import Any
+
+import stridewise as sw
 
 from ._arguments import as_tuple
 from ._axes import normalize_axis
@@ -11,6 +14,7 @@ from ._creation import empty
 from ._joining import concatenate
 from ._ndarray import ndarray
 from ._shapes import moveaxis
+from ._symbolic import Symbolic, beside
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = ["apply_along_axis", "fromiter", "ndenumerate", "ndindex"]
@@ -61,6 +65,20 @@ def fromiter(iter: Iterable[Any], dtype: DTypeLike, count: int = -1) -> ndarray:
     return result
 
 
+def _apply_in_loop(function: Callable[[ndarray], ArrayLike], lines: ndarray) -> ndarray:
+    """For a symbolic number of lines."""
+    count = math.prod(lines.shape[:-1])
+    rows, results = lines.reshape(count, lines.shape[-1]), sw.TensorArray()
+
+    def step(row: int) -> int:
+        results.append(function(rows[row]))
+        return row + 1
+
+    sw.while_loop(lambda row: row < count, step, 0)
+    stacked = results.stack()
+    return stacked.reshape(lines.shape[:-1] + stacked.shape[1:])
+
+
 def apply_along_axis(
     func1d: Callable[..., ArrayLike], axis: int, arr: ArrayLike, *args: Any, **kwargs: Any
 ) -> ndarray:
@@ -74,11 +92,13 @@ def apply_along_axis(
     lines = moveaxis(a, axis, -1)
     outer = lines.shape[:-1]
     result = None
-    for position in ndindex(outer):
+    if any(isinstance(length, Symbolic) for length in outer):
+        result = _apply_in_loop(lambda line: func1d(line, *args, **kwargs), lines)
+    for position in ndindex(outer) if result is None else ():
         value = func1d(lines[position], *args, **kwargs)
         if result is None:
             value = asarray(value)
-            result = empty(outer + value.shape, value.dtype)
+            result = beside([a], "empty")(outer + value.shape, value.dtype, "C")
         result[position] = value
     if result is None:
         raise ValueError(f"an array of shape {a.shape} has no line along axis {axis} to apply to")

@@ -9,6 +9,7 @@ from ._conversion import asarray, deliver
 from ._dtypes import result_type
 from ._ndarray import ndarray
 from ._shapes import broadcast_to, moveaxis
+from ._symbolic import certainly
 from ._typing import ArrayLike, DTypeLike
 from ._ufuncs import conjugate
 
@@ -73,7 +74,9 @@ def _run(
         return result if order == "K" else asarray(result, order=order)
     # As in any ufunc, the stack may be broadcast to fill `out`; the core may not.
     shape = getattr(out, "shape", ())
-    if len(shape) >= result.ndim and not any(shape[axis] != result.shape[axis] for axis in core):
+    if len(shape) >= result.ndim and not any(
+        certainly(shape[axis] != result.shape[axis]) for axis in core
+    ):
         result = broadcast_to(result, shape)
     return deliver(result, out, casting)
 

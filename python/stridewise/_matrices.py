@@ -3,11 +3,12 @@
 import operator
 
 from ._conversion import asarray
-from ._creation import _checked_order, arange, empty, zeros
+from ._creation import _checked_order, arange, zeros
 from ._indexing import _writable, nonzero, put, where
 from ._ndarray import ndarray
 from ._scalars import int16, int64
 from ._shapes import diagonal, ravel
+from ._symbolic import beside, certainly, larger
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = [
@@ -31,10 +32,10 @@ __all__ = [
 def _on_diagonal(values: ArrayLike, rows: int, columns: int, k: int, dtype: DTypeLike) -> ndarray:
     """Return a matrix of zeros with `values` on diagonal `k`."""
     # The diagonal touches pages all over the matrix, so lazily zeroed ones would only cost faults.
-    result = empty((rows, columns), dtype)
+    result = beside([values], "empty")((rows, columns), dtype, "C")
     result[...] = 0
     # Among these rows, the diagonal is an even walk through the flat elements.
-    crossed = result[max(-k, 0) :][: max(columns - max(k, 0), 0)]
+    crossed = result[max(-k, 0) :][: larger(columns - max(k, 0), 0)]
     crossed.reshape(-1)[max(k, 0) :: columns + 1] = values
     return result
 
@@ -92,11 +93,12 @@ def diagflat(v: ArrayLike, k: int = 0) -> ndarray:
     return diag(ravel(v), k)
 
 
-def _on_or_below(rows: int, columns: int, k: int) -> ndarray:
+def _on_or_below(rows: int, columns: int, k: int, *arrays: ndarray) -> ndarray:
     # Narrow integers compare several times faster.
     reach = abs(rows) + abs(columns) + abs(k)
-    dtype = int16 if reach < 2**15 else int64
-    return arange(rows, dtype=dtype)[:, None] >= arange(-k, columns - k, dtype=dtype)
+    dtype = int16 if certainly(reach < 2**15) else int64
+    steps = beside(arrays, "arange")
+    return steps(0, rows, 1, dtype)[:, None] >= steps(-k, columns - k, 1, dtype)
 
 
 def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float) -> ndarray:
@@ -111,7 +113,7 @@ def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float) -> n
 def _triangle_of(m: ndarray, k: int) -> ndarray:
     if m.ndim == 0:
         raise TypeError("a zero-dimensional array has no triangles")
-    return _on_or_below(m.shape[-2:][0], m.shape[-1], operator.index(k))
+    return _on_or_below(m.shape[-2:][0], m.shape[-1], operator.index(k), m)
 
 
 def tril(m: ArrayLike, k: int = 0) -> ndarray:
@@ -197,7 +199,7 @@ def diag_indices_from(arr: ArrayLike) -> tuple[ndarray, ...]:
     (array([0, 1]), array([0, 1]))
     """
     shape = asarray(arr).shape
-    if len(shape) < 2 or any(length != shape[0] for length in shape):
+    if len(shape) < 2 or any(certainly(length != shape[0]) for length in shape):
         raise ValueError(f"a main diagonal needs two or more axes of one length, not shape {shape}")
     return diag_indices(shape[0], len(shape))
 

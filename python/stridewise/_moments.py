@@ -11,6 +11,7 @@ from ._dtypes import COMPLEX, FLOATING, DType, as_dtype, promote_types
 from ._ndarray import ndarray
 from ._reductions import count_nonzero, sum
 from ._shapes import broadcast_to
+from ._symbolic import certainly, holds_anywhere, shapes_differ
 from ._typing import ArrayLike, AxesLike, DTypeLike
 from ._ufunc_reductions import ReducedAxes, as_axes, as_axes_of, as_mask, finish
 from ._ufuncs import maximum, multiply, sqrt
@@ -21,11 +22,6 @@ __all__ = ["average", "mean", "std", "var", "var_mean"]
 INEXACT = FLOATING + COMPLEX
 EMPTY_MEAN = "Mean of empty slice"
 NO_FREEDOM = "Degrees of freedom <= 0 for slice"
-
-
-def holds_anywhere(condition: ndarray) -> bool:
-    """The one place where reductions read values: to decide on a warning or an error."""
-    return bool(condition.any())
 
 
 def _count(a: ndarray, axes: tuple[int, ...] | None) -> int:
@@ -138,7 +134,7 @@ def _spread(
     chosen = result_dtype(a, dtype, out)
     final = variance_dtype(chosen, dtype is not None)
     if where is True and centre is None and chosen in INEXACT:
-        if _count(a, axes) <= correction:
+        if certainly(_count(a, axes) <= correction):
             warn(NO_FREEDOM)
         result = _engine.reductions.variance(
             a, axes, chosen, bool(keepdims), float(correction), takes_root
@@ -208,7 +204,7 @@ def var_mean(
     if a.dtype not in INEXACT:
         raise TypeError(f"var_mean takes floating and complex arrays, not {a.dtype}")
     axes = as_axes_of(a, axis)
-    if _count(a, axes) <= correction:
+    if certainly(_count(a, axes) <= correction):
         warn(NO_FREEDOM)
     variances, means = _engine.reductions.var_mean(a, axes, bool(keepdims), float(correction))
     return finish(variances, None), finish(means, None)
@@ -216,14 +212,14 @@ def var_mean(
 
 def _aligned_weights(weights: ndarray, a: ndarray, axes: tuple[int, ...] | None) -> ndarray:
     """Weights for all of `a`, or for its `axes` in their order, laid out to broadcast to it."""
-    if weights.shape == a.shape:
+    if weights.shape == a.shape or (axes is None and not shapes_differ(weights.shape, a.shape)):
         return weights
     if axes is None:
         raise TypeError(
             f"weights of shape {weights.shape} need an axis, as the array's is {a.shape}"
         )
     lengths = tuple(a.shape[axis] for axis in axes)
-    if weights.shape != lengths:
+    if shapes_differ(weights.shape, lengths):
         raise ValueError(f"weights have shape {weights.shape}, but the axes {axes} have {lengths}")
     in_order = weights.transpose(sorted(range(len(axes)), key=axes.__getitem__))
     return in_order[tuple(slice(None) if axis in axes else None for axis in range(a.ndim))]

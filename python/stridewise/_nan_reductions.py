@@ -7,8 +7,9 @@ from . import _indexing, _moments, _reductions
 from ._conversion import asanyarray
 from ._dtypes import DType
 from ._float_errors import errstate
-from ._moments import INEXACT, holds_anywhere
+from ._moments import INEXACT
 from ._ndarray import ndarray
+from ._symbolic import holds_anywhere
 from ._typing import ArrayLike, DTypeLike
 from ._ufunc_reductions import ReducedAxes, as_mask, finish, reduce
 from ._ufuncs import fmax, fmin, isnan, sqrt

@@ -11,6 +11,7 @@ import stridewise as sw
 from . import _dlpack, _engine, _numpy_interop, _pickling, _printing
 from ._flags import Flags
 from ._methods import FunctionMethods
+from ._symbolic import shapes_differ
 from ._typing import ArrayLike, DTypeLike, ShapeLike
 
 if TYPE_CHECKING:
@@ -365,7 +366,7 @@ class ndarray(_engine.Array, FunctionMethods):
 
     def __imatmul__(self, other: ArrayLike) -> Self:
         product = self @ other
-        if product.shape != self.shape:
+        if shapes_differ(product.shape, self.shape):
             raise ValueError(f"@= cannot store a result of shape {product.shape} in {self.shape}")
         self[...] = product.astype(self.dtype, casting="same_kind", copy=False)
         return self

@@ -10,13 +10,13 @@ import stridewise as sw
 from ._arguments import as_tuple
 from ._axes import normalize_axis
 from ._conversion import asarray
-from ._creation import empty, zeros
 from ._dtypes import isdtype
 from ._iteration import ndindex
 from ._joining import concatenate
 from ._ndarray import ndarray
 from ._ranges import linspace
 from ._shapes import moveaxis, swapaxes
+from ._symbolic import Symbolic, beside, certainly, larger
 from ._typing import ArrayLike
 
 __all__ = ["pad"]
@@ -49,10 +49,32 @@ def _statistic(reduction: str, lines: ndarray, width: int, length: Any) -> ndarr
     return sw.rint(value) if is_rounded else value
 
 
+def _periodic_by_position(
+    image_of: slice, lines: ndarray, width: int, reflect_type: str | None
+) -> ndarray:
+    """As `_periodic`, where the number of images is not known: each position has a formula."""
+    length, steps = lines.shape[0], sw.arange(width)
+    if image_of.step is None:
+        return lines[steps % length]
+    # A reflection does not repeat the ends, so its period is shorter, and it starts one step in.
+    shift = 0 if image_of.start is None else 1
+    periods, phase = divmod(steps + shift, larger(2 * (length - shift), 1))
+    is_mirrored = phase < length
+    image = lines[sw.where(is_mirrored, length - 1 - phase, phase - length + shift)]
+    if reflect_type != "odd":
+        return image
+    column = (..., *[None] * (lines.ndim - 1))
+    rises = (periods + ~is_mirrored).astype(lines.dtype)[column] * (2 * (lines[-1:] - lines[:1]))
+    border: ndarray = sw.where(is_mirrored[column], 2 * lines[-1:] - image, image) + rises
+    return border
+
+
 def _periodic(image_of: slice, lines: ndarray, width: int, reflect_type: str | None) -> ndarray:
     """Continue with an image of the lines, which doubles until it is as wide as the border."""
     if lines.shape[0] == 1:
         return lines
+    if isinstance(lines.shape[0] + width, Symbolic):
+        return _periodic_by_position(image_of, lines, width, reflect_type)
     image = lines[image_of][:width]
     if reflect_type == "odd":
         image = (2 * lines[-1:] - image).astype(lines.dtype, copy=False)
@@ -105,19 +127,17 @@ def _widths(pad_width: Any, ndim: int) -> _Pairs:
     for width in chain.from_iterable(widths):
         if isinstance(width, float):
             raise TypeError(f"pad_width must be integers, but got {pad_width}")
-        if width < 0:
+        if certainly(width < 0):
             raise ValueError(f"pad_width may not be negative, but got {pad_width}")
     return widths
 
 
-def _embed(
-    a: ndarray, widths: _Pairs, create: Callable[..., ndarray]
-) -> tuple[ndarray, list[slice]]:
+def _embed(a: ndarray, widths: _Pairs, create: str) -> tuple[ndarray, list[slice]]:
     """Copy an array into the middle of a larger one; return that, and where the middle is."""
     sides = list(zip(a.shape, widths, strict=True))
     shape = [before + length + after for length, (before, after) in sides]
     middle = [slice(before, before + length) for length, (before, _) in sides]
-    result = create(shape, a.dtype, "F" if a.flags.fnc else "C")
+    result = beside([a], create)(shape, a.dtype, "F" if a.flags.fnc else "C")
     result[tuple(middle)] = a
     return result, middle
 
@@ -125,7 +145,7 @@ def _embed(
 def _pad_with_function(
     a: ndarray, widths: _Pairs, fill: Callable[..., Any], options: dict[str, Any]
 ) -> ndarray:
-    result, _ = _embed(a, widths, zeros)
+    result, _ = _embed(a, widths, "zeros")
     for axis, pair in enumerate(widths):
         lines = moveaxis(result, axis, -1)
         for position in ndindex(lines.shape[:-1]):
@@ -157,9 +177,9 @@ def pad(
     options = _pairs(kwargs.get(option or "", default), a.ndim, option or mode)
 
     # Filling one array copies the middle once, where joining would copy it once for each axis.
-    result, middle = _embed(a, widths, empty)
+    result, middle = _embed(a, widths, "empty")
     for axis, (before, after) in enumerate(widths):
-        if border is None or before == after == 0:
+        if border is None or certainly(before + after == 0):
             continue
         if a.shape[axis] == 0 and mode != "constant":
             raise ValueError(f"cannot extend empty axis {axis} with mode {mode!r}")
@@ -168,8 +188,8 @@ def pad(
         if lines.size == 0:
             continue
         inner = lines[middle[axis]]
-        if before:
-            lines[before - 1 :: -1] = border(inner[::-1], before, options[axis][0])
-        if after:
-            lines[-after:] = border(inner, after, options[axis][1])
+        if not certainly(before == 0):
+            lines[:before][::-1] = border(inner[::-1], before, options[axis][0])
+        if not certainly(after == 0):
+            lines[middle[axis].stop :] = border(inner, after, options[axis][1])
     return result

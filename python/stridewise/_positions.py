@@ -1,7 +1,6 @@
 """Positions of elements, as flat indices and as coordinates."""
 
 import math
-import operator
 from collections.abc import Sequence
 
 from ._arguments import as_tuple
@@ -14,6 +13,7 @@ from ._joining import stack
 from ._ndarray import ndarray
 from ._scalars import int64, uint64
 from ._shapes import broadcast_arrays, ravel
+from ._symbolic import as_length, certainly, holds_anywhere
 from ._typing import ArrayLike, ShapeLike
 
 __all__ = ["argwhere", "flatnonzero", "ravel_multi_index", "unravel_index"]
@@ -56,13 +56,13 @@ def bring_into_range(indices: ndarray, length: int, mode: str) -> ndarray:
         raise ValueError(f"mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
     # Read as unsigned, negative indices are too large as well.
     is_outside = indices.view(uint64) >= length
-    if is_outside.any():
+    if holds_anywhere(is_outside):
         raise ValueError(f"index {indices[is_outside][0]} is out of bounds for size {length}")
     return indices
 
 
 def _axes_from_outermost(shape: tuple[int, ...], order: str) -> range:
-    if any(length < 0 for length in shape) or math.prod(shape) >= 2**63:
+    if any(certainly(length < 0) for length in shape) or certainly(math.prod(shape) >= 2**63):
         raise ValueError(f"no array can have shape {shape}")
     if order not in ("C", "F"):
         raise ValueError(f"order must be 'C' or 'F', not {order!r}")
@@ -75,7 +75,7 @@ def unravel_index(indices: ArrayLike, shape: ShapeLike, order: str = "C") -> tup
     >>> sw.unravel_index([1, 5], (2, 3))
     (array([0, 1]), array([1, 2]))
     """
-    lengths = tuple(map(operator.index, as_tuple(shape)))
+    lengths = tuple(map(as_length, as_tuple(shape)))
     axes = _axes_from_outermost(lengths, order)
     rest = bring_into_range(as_indices(indices), math.prod(lengths), "raise")
     if not lengths and rest.ndim:
@@ -101,7 +101,7 @@ def ravel_multi_index(
     >>> sw.ravel_multi_index(([0, 1], [1, 2]), (2, 3))
     array([1, 5])
     """
-    lengths = tuple(map(operator.index, as_tuple(dims)))
+    lengths = tuple(map(as_length, as_tuple(dims)))
     axes = _axes_from_outermost(lengths, order)
     modes = [mode] * len(lengths) if isinstance(mode, str) else mode
     if not len(multi_index) == len(modes) == len(lengths):

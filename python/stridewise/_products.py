@@ -12,6 +12,7 @@ from ._joining import stack
 from ._matmul import conjugated, matmul
 from ._ndarray import ndarray
 from ._shapes import moveaxis
+from ._symbolic import certainly
 from ._typing import ArrayLike, AxesLike, DTypeLike
 from ._ufuncs import multiply
 from ._warnings import warn
@@ -45,7 +46,7 @@ def tensordot(a: ArrayLike, b: ArrayLike, axes: TensordotAxes = 2) -> ndarray:
     first, second = (normalize_axes(side, x.ndim) for side, x in zip(axes, (a, b), strict=True))
     count = len(first)
     if count != len(second) or any(
-        a.shape[i] != b.shape[j] for i, j in zip(first, second, strict=True)
+        certainly(a.shape[i] != b.shape[j]) for i, j in zip(first, second, strict=True)
     ):
         raise ValueError(
             f"shape-mismatch for sum: axes {first} of shape {a.shape} "
@@ -137,7 +138,7 @@ def cross(
         raise ValueError(f"cross needs vectors, but got shapes {a.shape} and {b.shape}")
     x, y = moveaxis(a, axisa, -1), moveaxis(b, axisb, -1)
     lengths = x.shape[-1], y.shape[-1]
-    if any(length != 2 and length != 3 for length in lengths):
+    if any(certainly(length != 2) and certainly(length != 3) for length in lengths):
         raise ValueError(f"cross needs vectors of length 2 or 3, but got lengths {lengths}")
     if 2 in lengths:
         message = "Arrays of 2-dimensional vectors are deprecated. Use 3-dimensional vectors."

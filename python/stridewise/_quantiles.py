@@ -10,11 +10,11 @@ from ._creation import ones_like
 from ._dtypes import result_type
 from ._indexing import take_along_axis, where
 from ._joining import concatenate
-from ._moments import holds_anywhere
 from ._ndarray import ndarray
 from ._searching import searchsorted
 from ._shapes import broadcast_to, moveaxis
 from ._sorting import argsort, partition, sort
+from ._symbolic import holds_anywhere, shapes_differ
 from ._typing import ArrayLike, AxesLike
 from ._ufuncs import ceil, floor, isfinite, isnan, maximum, minimum, rint
 from ._warnings import warn
@@ -137,12 +137,14 @@ def _unweighted(samples: _Samples, q: ndarray, method: str, is_weak: bool) -> nd
 def _weight_rows(samples: _Samples, weights: ndarray, has_axis: bool) -> ndarray:
     if holds_anywhere(weights < 0):
         raise ValueError("weights must not be negative")
-    if weights.shape == samples.shape:
+    if weights.shape == samples.shape or not (
+        has_axis or shapes_differ(weights.shape, samples.shape)
+    ):
         return samples.as_rows(weights)
     if not has_axis:
         raise TypeError(f"weights of shape {weights.shape} for shape {samples.shape} need an axis")
     expected = tuple(samples.shape[i] for i in samples.axes)
-    if weights.shape != expected:
+    if shapes_differ(weights.shape, expected):
         raise ValueError(f"weights need shape {expected} or {samples.shape}, not {weights.shape}")
     return broadcast_to(weights.reshape(-1), samples.rows.shape)
 

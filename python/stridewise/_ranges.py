@@ -1,7 +1,6 @@
 """A given number of samples between two ends."""
 
 import math
-import operator
 from typing import Any
 
 import stridewise as sw
@@ -15,6 +14,7 @@ from ._joining import with_leading_axes
 from ._ndarray import ndarray
 from ._scalars import float64
 from ._shapes import moveaxis
+from ._symbolic import Symbolic, as_length, certainly, holds_anywhere, larger
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = ["geomspace", "linspace", "logspace"]
@@ -30,7 +30,9 @@ def _offsets(
     counts: ndarray, span: ndarray, intervals: int, *, is_constant: bool
 ) -> tuple[ndarray, Any]:
     """Return each sample's distance from the start, and the step. It may overwrite `counts`."""
-    if intervals <= 0:
+    if isinstance(intervals, Symbolic):
+        intervals = larger(intervals, 1)
+    elif intervals <= 0:
         return counts * span, math.nan
     step = span / intervals
     # Where the step underflows, dividing first keeps the samples apart.
@@ -63,19 +65,19 @@ def linspace(
     check_device(device)
     if isinstance(num, float):
         raise TypeError(f"the number of samples must be an integer, not {num}")
-    if num < 0:
+    if certainly(num < 0):
         raise ValueError(f"the number of samples may not be negative, but got {num}")
-    is_constant = isinstance(start, int | float) and isinstance(stop, int | float)
+    is_constant = all(isinstance(each, int | float) for each in (start, stop, num))
     ends = as_operand(start), as_operand(stop)
     computed = result_type(*ends, 1.0)
     first, last = (asarray(end, computed) for end in ends)
     span = last - first
     counts = arange(num, dtype=computed)[(..., *(None,) * span.ndim)]
-    intervals = operator.index(num) - 1 if endpoint else operator.index(num)
+    intervals = as_length(num) - 1 if endpoint else as_length(num)
     samples, step = _offsets(counts, span, intervals, is_constant=is_constant)
     samples += first
-    if endpoint and num > 1:
-        samples[-1] = last
+    if endpoint:
+        samples[1:][-1:] = last
     if dtype is not None and isdtype(result_type(dtype), "integral"):
         samples = sw.floor(samples)
     samples = _finish(samples, axis, dtype)
@@ -118,7 +120,7 @@ def geomspace(
     [1.0, 10.0, 100.0]
     """
     first, last = asarray(start), asarray(stop)
-    if ((first == 0) | (last == 0)).any():
+    if holds_anywhere((first == 0) | (last == 0)):
         raise ValueError(
             f"a geometric sequence cannot include zero, but runs from {start} to {stop}"
         )
@@ -130,6 +132,6 @@ def geomspace(
         logspace(sw.log10(first / direction), sw.log10(last / direction), num, endpoint) * direction
     )
     samples[:1] = first
-    if endpoint and num > 1:
-        samples[-1] = last
+    if endpoint:
+        samples[1:][-1:] = last
     return _finish(samples, axis, dtype)

@@ -15,6 +15,7 @@ from ._ndarray import ndarray
 from ._scalars import int64
 from ._shapes import broadcast_to, ravel, swapaxes
 from ._splitting import slice_axis
+from ._symbolic import Symbolic, Weak, as_length, beside, certainly, larger, smaller
 from ._typing import ArrayLike, AxesLike, ShapeLike
 
 __all__ = ["flip", "fliplr", "flipud", "repeat", "resize", "roll", "rot90", "tile"]
@@ -26,8 +27,8 @@ def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> ndarray
     >>> sw.repeat([1, 2, 3], [2, 0, 1])
     array([1, 1, 3])
     """
-    if type(repeats) is int:
-        return _engine.joining.repeat(asanyarray(a), repeats, axis)
+    if type(repeats) is int or isinstance(repeats, Weak):
+        return _engine.joining.repeat(asanyarray(a), as_length(repeats), axis)
     counts = asarray(repeats, None if hasattr(repeats, "dtype") else int64)
     return _engine.joining.repeat_each(asanyarray(a), counts, axis)
 
@@ -45,10 +46,10 @@ def tile(A: ArrayLike, reps: ArrayLike) -> ndarray:
     key: list[slice | None] = []
     spread: list[int] = []
     for count, length in zip(counts, a.shape, strict=True):
-        if count < 0:
+        if certainly(count < 0):
             raise ValueError(f"reps may not be negative, but got {reps}")
-        key += [slice(None)] if count == 1 else [None, slice(None)]
-        spread += [length] if count == 1 else [count, length]
+        key += [slice(None)] if certainly(count == 1) else [None, slice(None)]
+        spread += [length] if certainly(count == 1) else [count, length]
     shape = [count * length for count, length in zip(counts, a.shape, strict=True)]
     return broadcast_to(a[(*key, ...)], spread).copy().reshape(shape)
 
@@ -60,11 +61,14 @@ def resize(a: ArrayLike, new_shape: ShapeLike) -> ndarray:
     [[1, 2], [3, 1]]
     """
     flat, shape = ravel(a), as_tuple(new_shape)
-    if any(length < 0 for length in shape):
+    if any(certainly(length < 0) for length in shape):
         raise ValueError(f"negative dimensions are not allowed, but got shape {shape}")
     size = math.prod(shape)
-    if flat.size == 0 or size == 0:
-        return zeros(shape, flat.dtype)
+    if isinstance(flat.size, Symbolic):
+        # If it turns out to be empty, one zero is repeated.
+        flat = concatenate([flat, zeros(1 - smaller(flat.size, 1), flat.dtype)])
+    elif flat.size == 0 or certainly(size == 0):
+        return beside([flat], "zeros")(shape, flat.dtype, "C")
     return tile(flat[:size], (size + flat.size - 1) // flat.size)[:size].reshape(shape)
 
 
@@ -120,7 +124,9 @@ def _shifts_by_axis(shift: ArrayLike, axis: int | Sequence[int], ndim: int) -> d
         shifts *= len(axes)
     elif len(axes) == 1:
         axes *= len(shifts)
-    if len(shifts) != len(axes) or any(isinstance(step, Iterable) for step in shifts):
+    if len(shifts) != len(axes) or any(
+        isinstance(step, Iterable) and getattr(step, "ndim", 1) for step in shifts
+    ):
         raise ValueError(f"shift {shift} and axis {axis} must be numbers or lists of one length")
     totals: dict[int, int] = {}
     for step, given in zip(shifts, axes, strict=True):
@@ -134,7 +140,7 @@ def _exchange_blocks(a: ndarray, cuts: dict[int, int]) -> ndarray:
     moves = [[(slice(None), slice(None))] for _ in a.shape]
     for axis, cut in cuts.items():
         rest = a.shape[axis] - cut
-        if cut != 0:
+        if not certainly(cut == 0):
             moves[axis] = [(slice(rest), slice(cut, None)), (slice(rest, None), slice(cut))]
     result = empty_like(a)
     for move in product(*moves):
@@ -155,7 +161,7 @@ def roll(a: ArrayLike, shift: ArrayLike, axis: AxesLike | None = None) -> ndarra
     shifts = _shifts_by_axis(shift, axis, rolled.ndim)
     if rolled.size == 0 or not shifts:
         return rolled.copy("K")
-    cuts = {along: -step % rolled.shape[along] for along, step in shifts.items()}
+    cuts = {along: -step % larger(rolled.shape[along], 1) for along, step in shifts.items()}
     if len(cuts) > 1:
         return _exchange_blocks(rolled, cuts)
     ((along, cut),) = cuts.items()

@@ -4,7 +4,7 @@ from typing import Any, SupportsIndex
 
 from . import _engine
 from ._conversion import asanyarray, deliver
-from ._creation import full
+from ._creation import full_like
 from ._dtypes import can_cast
 from ._joining import concatenate
 from ._ndarray import ndarray
@@ -240,7 +240,10 @@ def _cumulative(
     running = _running(ufunc, x, axis, dtype, None)
     along = 0 if axis is None else as_axis(axis) % running.ndim
     shape = (*running.shape[:along], 1, *running.shape[along + 1 :])
-    return finish(concatenate([full(shape, ufunc.identity, running.dtype), running], along), out)
+    return finish(
+        concatenate([full_like(running, ufunc.identity, order="C", shape=shape), running], along),
+        out,
+    )
 
 
 def cumulative_sum(

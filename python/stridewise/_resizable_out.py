@@ -5,11 +5,12 @@ from typing import Any
 from . import _engine
 from ._conversion import deliver
 from ._ndarray import ndarray
+from ._symbolic import beside, shapes_differ
 
 
 def fit_output(out: Any, shape: tuple[int, ...]) -> None:
     """Give `out` this shape if it is empty, and else insist that it has it."""
-    if not hasattr(out, "shape") or tuple(out.shape) == shape:
+    if not hasattr(out, "shape") or not shapes_differ(tuple(out.shape), shape):
         return
     if not isinstance(out, ndarray) or 0 not in out.shape:
         raise ValueError(
@@ -18,7 +19,7 @@ def fit_output(out: Any, shape: tuple[int, ...]) -> None:
         )
     if not out.flags.writeable:
         raise ValueError("out= is read-only")
-    _engine.rebind(out, _engine.zeros(shape, out.dtype, "C"))
+    _engine.rebind(out, beside([out], "zeros")(shape, out.dtype, "C"))
 
 
 def deliver_resizing(result: ndarray, out: Any, casting: str) -> ndarray:

@@ -4,9 +4,11 @@ from typing import Any, Literal
 
 from . import _engine
 from ._conversion import asarray
+from ._indexing import where
 from ._joining import concatenate, stack
 from ._ndarray import ndarray
 from ._sorting import argsort
+from ._symbolic import Symbolic, shapes_differ
 from ._typing import ArrayLike
 
 __all__ = ["digitize", "interp", "searchsorted"]
@@ -46,6 +48,10 @@ def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     if edges.ndim != 1:
         raise ValueError(f"bins must be 1-dimensional, but got shape {edges.shape}")
     side: Literal["left", "right"] = "left" if right else "right"
+    if isinstance(edges, Symbolic):
+        falls = (edges[1:] < edges[:-1]).any()
+        ranks = searchsorted(where(falls, edges[::-1], edges), x, side)
+        return where(falls, edges.size - ranks, ranks)[()]  # type: ignore[no-any-return]
     if not (edges[1:] < edges[:-1]).any():
         return searchsorted(edges, x, side)
     if (edges[1:] > edges[:-1]).any():
@@ -55,7 +61,7 @@ def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
 
 def _wrap_around(xp: ndarray, fp: ndarray, period: float) -> tuple[ndarray, ndarray]:
     """Return the points within one period, and a neighbour from outside it at either end."""
-    if xp.ndim != 1 or xp.shape != fp.shape:
+    if xp.ndim != 1 or shapes_differ(xp.shape, fp.shape):
         return xp, fp  # For the engine to refuse.
     xp = xp.astype("float64", casting="safe") % period
     order = argsort(xp)

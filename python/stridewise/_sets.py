@@ -1,15 +1,17 @@
 """Distinct elements, and arrays as sets. Results are always sorted."""
 
+import math
 from typing import Any, NamedTuple
 
 from ._conversion import asarray
-from ._creation import arange, empty_like, full, ones
+from ._creation import empty_like, full_like, ones
 from ._dtypes import promote_types
 from ._joining import concatenate
 from ._ndarray import ndarray
 from ._searching import searchsorted
 from ._shapes import moveaxis
 from ._sorting import argsort, lexsort, sort
+from ._symbolic import Symbolic, beside, certainly, smaller
 from ._typing import ArrayLike
 from ._ufuncs import isnan
 
@@ -49,17 +51,19 @@ def _run_starts(ordered: ndarray, equal_nan: bool) -> ndarray:
     differs = ordered[1:] != ordered[:-1]
     if ordered.ndim > 1:
         differs = differs.any(axis=tuple(range(1, ordered.ndim)))
-    elif equal_nan and ordered.dtype.kind not in "biu" and isnan(ordered[-1:]).any():
+    elif (
+        equal_nan and ordered.dtype.kind not in "biu" and not certainly(~isnan(ordered[-1:]).any())
+    ):
         differs &= ~isnan(ordered[:-1])
-    return concatenate([ones(min(len(ordered), 1), bool), differs])
+    return concatenate([ones(smaller(ordered.shape[0], 1), bool), differs])
 
 
 def _order_of_entries(entries: ndarray) -> ndarray:
     if entries.ndim == 1:
         return argsort(entries)
     if entries.size == 0:
-        return arange(len(entries))
-    return lexsort(entries.reshape(len(entries), -1).T[::-1])
+        return beside([entries], "arange")(0, entries.shape[0], 1, None)
+    return lexsort(entries.reshape(entries.shape[0], math.prod(entries.shape[1:])).T[::-1])
 
 
 def _run_of_each_entry(starts: ndarray, order: ndarray) -> ndarray:
@@ -173,8 +177,11 @@ def isin(
         narrowed = members.astype(element.dtype)
         members = narrowed[narrowed == members]
     if members.size == 0:
-        return full(element.shape, bool(invert))
+        return full_like(element, bool(invert), bool, "C")
     members = sort(members)
+    if isinstance(members.size, Symbolic):  # There may be none to compare with.
+        is_found = searchsorted(members, element) < searchsorted(members, element, "right")
+        return asarray((is_found & (element == element)) != bool(invert))
     nearest = members[searchsorted(members[:-1], element)]
     return asarray(nearest != element if invert else nearest == element)
 

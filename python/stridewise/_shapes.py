@@ -8,6 +8,7 @@ from . import _engine
 from ._axes import normalize_axes, normalize_axis
 from ._conversion import array, asanyarray
 from ._ndarray import ndarray
+from ._symbolic import beside, smaller
 from ._typing import ArrayLike, AxesLike, ShapeLike
 
 __all__ = [
@@ -235,7 +236,7 @@ def resize_in_place(a: ndarray, new_shape: Any, refcheck: bool) -> None:
         raise ValueError(
             "cannot resize an array that another array refers to: use sw.resize or refcheck=False"
         )
-    resized = _engine.zeros(new_shape, a.dtype, order)
-    kept = min(count, a.size)
+    resized = beside([a], "zeros")(new_shape, a.dtype, order)
+    kept = smaller(count, a.size)
     ravel(resized, order)[:kept] = ravel(a, order)[:kept]
     return _engine.rebind(a, resized)

@@ -8,6 +8,7 @@ from . import _engine
 from ._conversion import asarray
 from ._indexing import take_along_axis
 from ._ndarray import ndarray
+from ._symbolic import as_length, shapes_differ
 from ._typing import ArrayLike
 
 __all__ = ["argpartition", "argsort", "lexsort", "partition", "sort", "sort_complex", "top_k"]
@@ -157,7 +158,7 @@ def top_k(
     if mode not in ("largest", "smallest"):
         raise ValueError(f"mode must be 'largest' or 'smallest', not {mode!r}")
     a, axis = along_axis(a, axis)
-    indices = _engine.sorting.argtop_k(a, operator.index(k), axis, mode == "largest")
+    indices = _engine.sorting.argtop_k(a, as_length(k), axis, mode == "largest")
     return TopKResult(take_along_axis(a, indices, axis), indices)
 
 
@@ -172,7 +173,7 @@ def lexsort(keys: ArrayLike | Sequence[ArrayLike], axis: SupportsIndex = -1) -> 
         raise TypeError("lexsort needs at least one key")
     shape = columns[0].shape
     for column in columns:
-        if column.shape != shape:
+        if shapes_differ(column.shape, shape):
             raise ValueError(f"all keys need the same shape, but got {shape} and {column.shape}")
     axis = operator.index(axis)
     order = argsort(columns[0], axis)

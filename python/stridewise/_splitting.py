@@ -7,6 +7,7 @@ from ._axes import normalize_axis
 from ._conversion import asanyarray
 from ._ndarray import ndarray
 from ._shapes import moveaxis
+from ._symbolic import certainly
 from ._typing import ArrayLike
 
 __all__ = ["array_split", "dsplit", "hsplit", "split", "unstack", "vsplit"]
@@ -37,7 +38,7 @@ def _split(a: ndarray, cuts: Any, axis: int, *, evenly: bool) -> list[ndarray]:
         sections, length = int(cuts), a.shape[axis]
         if sections <= 0:
             raise ValueError(f"the number of sections must be larger than 0, not {cuts}")
-        if evenly and length % cuts != 0:
+        if evenly and certainly(length % cuts != 0):
             raise ValueError(
                 f"array split does not result in an equal division: {length} by {cuts}"
             )

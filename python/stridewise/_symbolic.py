@@ -1,10 +1,12 @@
 """What the package's functions need in order to run on lengths that may be symbolic."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import stridewise as sw
+
+from . import _engine
 
 
 class Symbolic:
@@ -13,9 +15,37 @@ class Symbolic:
     __slots__ = ()
 
 
+class Weak(Symbolic):
+    """One that stands for a Python number, and so has no dtype of its own."""
+
+    __slots__ = ()
+
+    def _example(self) -> complex:
+        """A Python number that promotes as it does."""
+        return 1
+
+
 def certainly(condition: Any) -> bool:
     """Whether a comparison is known to hold. Checks raise only then; the rest is for run time."""
     return not isinstance(condition, Symbolic) and bool(condition)
+
+
+def holds_anywhere(condition: Any) -> bool:
+    """Whether a check of values finds a fault. Arrays without data pass."""
+    return not isinstance(condition, Symbolic) and bool(condition.any())
+
+
+def beside(arrays: Iterable[Any], primitive: str) -> Callable[..., "sw.ndarray"]:
+    """The engine's `empty`, `zeros` or `arange`: without data, if one of `arrays` has none."""
+    for each in arrays:
+        if isinstance(each, Symbolic):
+            return sw._meta.array.RULES[primitive]
+    return getattr(_engine, primitive)  # type: ignore[no-any-return]
+
+
+def typical(length: int) -> int:
+    """A number to estimate costs with."""
+    return getattr(length, "samples", (length,))[0]
 
 
 def shapes_differ(a: Sequence[int], b: Sequence[int]) -> bool:
@@ -30,13 +60,11 @@ def as_length(given: Any) -> int:
 
 def smaller(a: Any, b: Any) -> int:
     """`min` of two lengths."""
-    if isinstance(a, sw.ndarray) or isinstance(b, sw.ndarray):
-        return sw.minimum(a, b)  # type: ignore[no-any-return]
-    return sw._meta.lengths.smaller(a, b)  # type: ignore[return-value]
+    is_array = isinstance(a, sw.ndarray) or isinstance(b, sw.ndarray)
+    return (sw.minimum if is_array else sw._meta.lengths.smaller)(a, b)  # type: ignore[return-value]
 
 
 def larger(a: Any, b: Any) -> int:
     """`max` of two lengths."""
-    if isinstance(a, sw.ndarray) or isinstance(b, sw.ndarray):
-        return sw.maximum(a, b)  # type: ignore[no-any-return]
-    return sw._meta.lengths.larger(a, b)  # type: ignore[return-value]
+    is_array = isinstance(a, sw.ndarray) or isinstance(b, sw.ndarray)
+    return (sw.maximum if is_array else sw._meta.lengths.larger)(a, b)  # type: ignore[return-value]

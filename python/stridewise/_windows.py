@@ -7,7 +7,9 @@ from . import _engine
 from ._arguments import as_tuple
 from ._axes import normalize_axis
 from ._conversion import asarray
+from ._meta.array import RULES
 from ._ndarray import ndarray
+from ._symbolic import Symbolic, certainly
 from ._typing import ArrayLike, AxesLike, ShapeLike
 
 __all__ = ["as_strided", "sliding_window_view"]
@@ -56,8 +58,11 @@ def sliding_window_view(
         raise ValueError(f"window shape {window} needs one length for each of {len(axes)} axes")
     shape = list(a.shape)
     for along, length in zip(axes, window, strict=True):
-        if length < 0 or length > shape[along]:
+        if certainly(length < 0) or certainly(length > shape[along]):
             raise ValueError(f"window shape {window} does not fit an array of shape {a.shape}")
         shape[along] -= length - 1
     strides = [*a.strides, *(a.strides[along] for along in axes)]
+    if any(isinstance(each, Symbolic) for each in (a, *window)):
+        gather = RULES["sliding_windows"]
+        return gather(a, (*shape, *window), strides, axes, writeable)  # type: ignore[no-any-return]
     return as_strided(x if subok else a, (*shape, *window), strides, subok, writeable)

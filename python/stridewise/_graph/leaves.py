@@ -12,12 +12,13 @@ from .._meta.recording import value_of
 from .._meta.scope import Value, current
 from .._numpy_interop import is_numpy_scalar
 from .._scalars import generic
+from .._symbolic import certainly
 from .tensor_array import TensorArray
 
 
 class Leaf(NamedTuple):
     value: Value
-    kind: type[MetaArray]  #: What it is to the user's code. For a list, this does not matter.
+    kind: type[MetaArray] = MetaArray  #: Tells an array from a scalar and a Python number.
 
     def as_object(self) -> Any:
         """An object with elements of its own."""
@@ -36,6 +37,14 @@ def leaf_of(given: Any) -> Leaf:
     value = given._read() if isinstance(given, TensorArray) else value_of(as_array(given))
     current().check(value)
     return Leaf(value, kind_of(given))
+
+
+def truth_of(predicate: Any) -> Leaf:
+    a = as_array(predicate)
+    if certainly(a.size != 1):
+        raise ValueError(f"a condition has one element, not shape {a.shape}: use any() or all()")
+    a = a.reshape(()) if a.ndim else a
+    return leaf_of(a if a.dtype == bool else a.astype(bool))
 
 
 def separate(given: Any) -> Any:

@@ -16,7 +16,7 @@ from .._ndarray import ndarray
 from .leaves import Leaf
 from .model import Graph, live_nodes
 from .tensor_array import list_holding
-from .trees import flatten
+from .trees import Tree, flatten
 
 
 class Region:
@@ -42,11 +42,11 @@ class Region:
             scope.overwritten = {}
 
     def graph(
-        self, name: str, inputs: tuple[Value, ...], outputs: Iterable[Value], like: Iterable[Leaf]
+        self, name: str, inputs: tuple[Value, ...], outputs: Iterable[Leaf], like: Iterable[Leaf]
     ) -> Graph:
         """Its nodes, with the outputs cast to the dtypes `like`."""
         with self.entered():
-            cast = tuple(map(cast_like, outputs, like))
+            cast = tuple(map(cast_like, (leaf.value for leaf in outputs), like))
         known = self._outer.symbols.union(symbols_bound_by(inputs))
         return Graph(inputs, live_nodes(self._scope.nodes, known, cast), cast, name=name)
 
@@ -56,6 +56,23 @@ def cast_like(value: Value, like: Leaf) -> Value:
     if value.is_list or value.dtype == dtype:
         return value
     return record("astype", (value, dtype, "K"), value.shape, dtype)
+
+
+def deliver(tree: Tree, leaves: list[Leaf], cells: list[Cell]) -> Any:
+    """The last leaves go to the cells, and the others to the user's code."""
+    count = len(leaves) - len(cells)
+    for cell, leaf in zip(cells, leaves[count:], strict=True):
+        cell.store(leaf.value)
+    return tree.build(leaf.as_object() for leaf in leaves[:count])
+
+
+def finish(tree: Tree, leaves: list[Leaf], cells: list[Cell]) -> Any:
+    """The same for the results of a branch or loop, which are scalars if they are 0-d."""
+    results = [
+        Leaf(value, MetaScalar if kind is MetaArray and value.ndim == 0 else kind)
+        for value, kind in leaves
+    ]
+    return deliver(tree, results, cells)
 
 
 def _reachable_data(functions: Iterable[Any], operands: Any) -> list[ndarray]:
@@ -102,8 +119,11 @@ class Joiner:
         self._role = role
         self._scope = current()
         self._first_inner = lengths.fresh().serial
-        #: The lengths that were made because others disagreed.
-        self.general: set[str] = set()
+        self._general: set[str] = set()
+
+    def is_general(self, length: Any) -> bool:
+        """Whether a length was made because two others disagreed."""
+        return isinstance(length, Dim) and not length.args and length.name in self._general
 
     def _is_outer(self, length: Any) -> bool:
         if not isinstance(length, Dim):
@@ -112,19 +132,19 @@ class Joiner:
         return is_old and self._scope.knows(length)
 
     def _length(self, a: Any, b: Any) -> Any:
-        if isinstance(a, Dim) and not a.args and a.name in self.general:
+        if self.is_general(a):
             return a
         if self._is_outer(a) and lengths.is_equal(a, b):
             return a
         length = lengths.fresh()
-        self.general.add(length.name)
+        self._general.add(length.name)
         return length
 
     def join(self, first: Leaf, second: Leaf) -> Leaf:
         """A leaf with a new value of the common type."""
         a, b = first.value, second.value
         if a.is_list and b.is_list:
-            return Leaf(list_holding(a, b, is_kept=self._is_outer), MetaArray)
+            return Leaf(list_holding(a, b, is_kept=self._is_outer))
         weak = [leaf.value.dtype for leaf in (first, second) if leaf.kind is MetaNumber]
         strong = [leaf.value.dtype for leaf in (first, second) if leaf.kind is not MetaNumber]
         dtype = _engine.promote(strong, [each.type(1).item() for each in weak])

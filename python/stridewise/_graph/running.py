@@ -204,8 +204,6 @@ def call_graph(graph: Graph, arguments: tuple[Any, ...]) -> Any:
     run = _checked_inputs(graph, given)
     targets = {last: run.arrays[first] for first, last in graph.writes.items()}
     results = run.run(graph)
-    for last, target in targets.items():
-        target[...] = run.resolve(last)
     constants = _constants_of(graph)
     finished = []
     for value, a, kind in zip(graph.outputs, results, graph.output_kinds, strict=True):
@@ -214,4 +212,6 @@ def call_graph(graph: Graph, arguments: tuple[Any, ...]) -> Any:
         elif isinstance(a, ndarray) and id(a if a.base is None else a.base) in constants:
             a = a.copy("K")  # The graph keeps its constants to itself.
         finished.append(_as_result(a, kind))
+    for last, target in targets.items():
+        target[...] = run.resolve(last)
     return graph.output_tree.build(finished)

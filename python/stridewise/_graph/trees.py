@@ -24,13 +24,13 @@ class Tree(NamedTuple):
 
     def leaves_of(self, given: Any, role: str) -> list[Any]:
         """The leaves of something that must have this structure. A dict's order does not matter."""
-        if self.kind is None:
+        if self.kind is None and not isinstance(given, tuple | dict):
             return [given]
         if self.kind is str and type(given) is type(self.keys) and given == self.keys:
             return []
         if self.kind is dict and isinstance(given, dict) and set(given) == set(self.keys):
             items = [given[key] for key in self.keys]
-        elif issubclass(self.kind, tuple | list) and isinstance(given, tuple | list):
+        elif self.kind and issubclass(self.kind, tuple | list) and isinstance(given, tuple | list):
             items = list(given)
         else:
             items = None

@@ -212,6 +212,9 @@ class MetaNumber(WeakNumber, MetaScalar):
 
     __slots__ = ()
 
+    def _example(self) -> complex:
+        return self.dtype.type(1).item()  # type: ignore[no-any-return]
+
 
 #: The rule of each primitive, by its name within `_engine`.
 RULES: dict[str, Callable[..., Any]] = {}

@@ -153,9 +153,9 @@ def _samples_of_symbol(name: str) -> tuple[int, ...]:
     return (100 + bits % 401, 2**40 + bits % 2**32, 2 + bits % 23, 0, 1, *small)
 
 
-def _new(key: tuple[Any, ...], args: tuple[Length, ...], low: int, high: int) -> Dim:
-    tree = _trees[key] = Dim()
-    tree.op, tree.args, tree.low, tree.high = key[0], args, low, high
+def _new(op: str, args: tuple[Length, ...], low: int, high: int) -> Dim:
+    tree = Dim()
+    tree.op, tree.args, tree.low, tree.high = op, args, low, high
     tree.serial, tree.form = next(_serials), None
     return tree
 
@@ -164,8 +164,9 @@ def symbol(name: str, low: int = 0) -> Dim:
     """The length called `name`."""
     tree = _trees.get(("symbol", name))
     if tree is None:
-        tree = _new(("symbol", name), (), low, _LARGEST)
+        tree = _new("symbol", (), low, _LARGEST)
         tree.name, tree.symbols, tree.samples = name, frozenset([name]), _samples_of_symbol(name)
+        tree = _trees.setdefault(("symbol", name), tree)
     return tree
 
 
@@ -176,13 +177,16 @@ def fresh() -> Dim:
 
 def unknown_integer() -> Dim:
     """Stands for an element of an array while a rule runs; see `settled`."""
-    return symbol(f"?{next(_anonymous)}?", -_LARGEST - 1)
+    return symbol(f"?{next(_anonymous)}!", -_LARGEST - 1)
 
 
 def settled(length: Length) -> Length:
     """`length`, or a fresh one if it depends on an `unknown_integer`."""
-    is_open = isinstance(length, Dim) and any(name[-1] == "?" for name in length.symbols)
-    return fresh() if is_open else length
+    return fresh() if isinstance(length, Dim) and _is_open(length) else length
+
+
+def _is_open(length: Dim) -> bool:
+    return any(name.endswith("!") for name in length.symbols)
 
 
 def low(a: Length) -> int:
@@ -220,9 +224,10 @@ def _tree(op: str, args: Iterable[Length], lowest: int, highest: int) -> Length:
     key = (op, *[(each.serial,) if isinstance(each, Dim) else each for each in args])
     tree = _trees.get(key)
     if tree is None:
-        tree = _new(key, args, lowest, highest)
+        tree = _new(op, args, lowest, highest)
         tree.symbols = frozenset().union(*[each.symbols for each in args if isinstance(each, Dim)])
         tree.samples = tuple(map(_ON_INTEGERS[op], zip(*map(samples, args), strict=True)))
+        _trees[key] = tree
     return tree
 
 
@@ -386,7 +391,7 @@ def is_at_most(a: Length, b: Length, margin: int = 0) -> bool:
     gap = subtract(b, a)
     if low(gap) >= margin:
         return True
-    if not isinstance(gap, Dim) or not _may_use_algebra.get():
+    if not isinstance(gap, Dim) or not _may_use_algebra.get() or _is_open(gap):
         return False
     from . import algebra
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import stridewise as sw
 
-from .._symbolic import Symbolic
+from .._symbolic import Weak
 from .._ufuncs import BY_NAME
 from .._warnings import is_ours
 from ..exceptions import NoDataError
@@ -26,14 +26,14 @@ def operate(name: str, *operands: Any) -> Any:
     if not all(is_weak(each) or hasattr(each, "dtype") for each in operands):
         return NotImplemented
     result = BY_NAME[name](*operands)
-    return result._weakened() if all(map(is_weak, operands)) else result
+    return result._weakened() if all(map(is_weak, operands)) and name != "divmod" else result
 
 
 def _operators(name: str) -> tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]:
     return lambda a, b: operate(name, a, b), lambda a, b: operate(name, b, a)
 
 
-class WeakNumber(Symbolic):
+class WeakNumber(Weak):
     """A number whose value is unknown and which, like Python's, adapts to an array's dtype."""
 
     __slots__ = ()
@@ -87,6 +87,9 @@ class Condition(SymbolicNumber):
 
     def __init__(self, relation: str, left: Any, right: Any) -> None:
         self.relation, self.left, self.right = relation, left, right
+
+    def _example(self) -> complex:
+        return True
 
     def __repr__(self) -> str:
         return f"{self.left} {self._SIGNS[self.relation]} {self.right}"

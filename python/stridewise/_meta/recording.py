@@ -86,8 +86,10 @@ def view_of(a: ndarray, spec: Spec, step: Step | None, writable: bool = True) ->
         step = step._replace(args=map_leaves(value_of, step.args))
     if isinstance(a, generic):
         # What is made from a scalar is a copy.
-        op, args = step[:2] if step else ("astype", (a.dtype, "C"))
-        return new_array(op, (a, *args), dense(spec.shape, spec.dtype))
+        value = record("astype", (a, a.dtype, "C"), (), a.dtype)
+        if step is not None:
+            value = record(step.op, (value, *step.args), spec.shape, spec.dtype)
+        return array_of(value)
     if isinstance(a, MetaArray):
         parent = a._window
         window = Window(spec, parent.cell, parent, step)

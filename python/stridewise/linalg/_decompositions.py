@@ -6,6 +6,7 @@ from .. import _engine
 from .._conversion import asarray
 from .._indexing import take_along_axis, where
 from .._ndarray import ndarray
+from .._symbolic import certainly
 from .._typing import ArrayLike
 from ._matrices import adjoint, as_matrices
 
@@ -158,7 +159,7 @@ def eigvalsh(a: ArrayLike, UPLO: str = "L") -> ndarray:
 
 def _eig(a: ndarray, with_vectors: bool) -> EigResult:
     values, vectors = _engine.linalg.eig(a, with_vectors)
-    if a.dtype.kind == "c" or values.imag.any():
+    if a.dtype.kind == "c" or not certainly(~values.imag.any()):
         return EigResult(values, vectors)
     return EigResult(values.real.copy(), vectors.real.copy())
 

@@ -10,6 +10,7 @@ from .._matrices import eye
 from .._ndarray import ndarray
 from .._products import TensordotAxes, dot
 from .._shapes import broadcast_to
+from .._symbolic import certainly, typical
 from .._typing import ArrayLike, DTypeLike
 from ._solving import inv
 
@@ -79,7 +80,8 @@ def multi_dot(arrays: Iterable[ArrayLike], *, out: ndarray | None = None) -> nda
             )
     first_rows = chain[0].shape[0] if chain[0].ndim == 2 else 1
     last_columns = chain[-1].shape[1] if chain[-1].ndim == 2 else 1
-    splits = _cheapest_splits([first_rows, *(array.shape[0] for array in chain[1:]), last_columns])
+    lengths = [first_rows, *(array.shape[0] for array in chain[1:]), last_columns]
+    splits = _cheapest_splits(list(map(typical, lengths)))
 
     def product(first: int, end: int, out: ndarray | None = None) -> ndarray:
         if end - first == 1:
@@ -135,7 +137,7 @@ def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
     [0, 0, 1]
     """
     a, b = asarray(x1), asarray(x2)
-    if a.shape[axis] != 3 or b.shape[axis] != 3:
+    if certainly(a.shape[axis] != 3) or certainly(b.shape[axis] != 3):
         raise ValueError(
             f"linalg.cross needs length 3 along axis {axis}, but got shapes {a.shape} and {b.shape}"
         )

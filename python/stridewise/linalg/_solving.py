@@ -13,6 +13,7 @@ from .._indexing import where
 from .._matmul import matmul
 from .._ndarray import ndarray
 from .._shapes import moveaxis
+from .._symbolic import certainly
 from .._typing import ArrayLike
 from .._ufuncs import maximum
 from ._decompositions import svd
@@ -162,7 +163,7 @@ def lstsq(
     [2.0]
     """
     a, b = asarray(a), asarray(b)
-    if a.ndim != 2 or b.ndim not in (1, 2) or a.shape[0] != b.shape[0]:
+    if a.ndim != 2 or b.ndim not in (1, 2) or certainly(a.shape[0] != b.shape[0]):
         raise LinAlgError(f"Incompatible dimensions: lstsq got shapes {a.shape} and {b.shape}")
     dtype = _engine.linalg.solve_dtype(a.dtype, b.dtype)
     a = a.astype(result_type(a, "float64"), copy=False)
@@ -176,10 +177,11 @@ def lstsq(
     weights = _reciprocals(s, fraction)
     x = matmul(adjoint(vh), weights[:, None] * matmul(adjoint(u), sides))
     rank = (weights != 0).sum(dtype="int32")
-    if a.shape[0] > a.shape[1] and rank == a.shape[1]:
-        residuals = (abs(sides - matmul(a, x)) ** 2).sum(0)
-    else:
+    has_residuals = (rank == a.shape[1]) & (a.shape[0] > a.shape[1])
+    if certainly(~has_residuals):
         residuals = s[:0]
+    else:
+        residuals = (abs(sides - matmul(a, x)) ** 2).sum(0)[: has_residuals * sides.shape[1]]
     x = (x if b.ndim == 2 else x[:, 0]).astype(dtype)
     return x, residuals.astype(x.real.dtype), rank, s.astype(x.real.dtype)
 
@@ -195,7 +197,7 @@ def tensorsolve(a: ArrayLike, b: ArrayLike, axes: Sequence[int] | None = None) -
         a = moveaxis(a, tuple(axes), tuple(range(-len(axes), 0)))
     shape = a.shape[b.ndim :]
     unknowns = math.prod(shape)
-    if a.size != unknowns * unknowns:
+    if certainly(a.size != unknowns * unknowns):
         raise LinAlgError(
             f"the first {b.ndim} axes of shape {a.shape} must hold as many elements as the others"
         )

@@ -18,6 +18,7 @@ from .._ndarray import ndarray
 from .._positions import flatnonzero
 from .._scalars import float64, int64, uint64
 from .._shapes import broadcast_shapes, broadcast_to
+from .._symbolic import Symbolic, certainly, holds_anywhere, larger, shapes_differ
 from .._typing import ArrayLike, DTypeLike, ShapeLike
 from ._seeding import Seed, Streams
 
@@ -38,12 +39,14 @@ def _finish(samples: ndarray, size: _Size) -> Any:
     """A single number is a Python number, or with `size=()` a 0-d array, as in NumPy."""
     if samples.ndim:
         return samples
-    return samples.item() if size is None else asarray(samples)
+    if size is not None:
+        return asarray(samples)
+    return samples[()] if isinstance(samples, Symbolic) else samples.item()
 
 
 def _as_scale(scale: ArrayLike) -> ndarray:
     a = asarray(scale, float64)
-    if (a < 0).any():
+    if holds_anywhere(a < 0):
         raise ValueError(f"a scale must not be negative, but got {a.min()}")
     return a
 
@@ -51,8 +54,10 @@ def _as_scale(scale: ArrayLike) -> ndarray:
 def _as_weights(p: ArrayLike, length: int) -> ndarray:
     given = asarray(p)
     weights = given.astype(float64, copy=False)
-    if weights.shape != (length,):
+    if shapes_differ(weights.shape, (length,)):
         raise ValueError(f"probabilities of shape {weights.shape} do not fit {length} items")
+    if isinstance(weights, Symbolic):
+        return weights
     if not (weights >= 0).all():
         raise ValueError(f"probabilities must not be negative or NaN, but got {weights.min()}")
     total = float(weights.sum())
@@ -159,9 +164,9 @@ class Generator:
             return self._standard(_engine.random.uniform, size, float64, None, low, high)
         start = asarray(low, float64)
         span = asarray(high, float64) - start
-        if not sw.isfinite(span).all():
+        if holds_anywhere(~sw.isfinite(span)):
             raise OverflowError(f"the range from {low} to {high} is not finite")
-        if (span < 0).any():
+        if holds_anywhere(span < 0):
             raise ValueError(f"high must not be below low, but got {low} and {high}")
         return _finish(start + span * self.random(_shape_for(size, span)), size)
 
@@ -224,11 +229,12 @@ class Generator:
         shape = _shape_for(size, low, high)
         if 0 in shape:
             return empty(shape, dtype)
-        if (high < low if endpoint else high <= low).any():
+        if holds_anywhere(high < low if endpoint else high <= low):
             raise ValueError(f"there is no integer between low {low} and high {high}")
         excluded = 0 if endpoint else 1
         # An empty draw between the extremes applies the engine's rule for bounds and dtype.
-        _engine.random.integers((0, 0), (0,), int(low.min()), int(high.max()) - excluded, dtype)
+        if not isinstance(low, Symbolic) and not isinstance(high, Symbolic):
+            _engine.random.integers((0, 0), (0,), int(low.min()), int(high.max()) - excluded, dtype)
         start = low.astype(uint64)
         spans = broadcast_to(high.astype(uint64) - start - excluded, shape)
         return (start + _engine.random.integers_up_to(self._streams.next(), spans)).astype(dtype)
@@ -237,7 +243,7 @@ class Generator:
         self, length: int, shape: tuple[int, ...], replace: bool, p: ArrayLike
     ) -> ndarray:
         count = math.prod(shape)
-        if length <= 0 and count != 0:
+        if certainly(length <= 0) and count != 0:
             raise ValueError(f"cannot choose from {length} items")
         if p is None and replace:
             return asarray(self.integers(length, size=shape))
@@ -249,7 +255,7 @@ class Generator:
             return asarray((edges / edges[-1]).searchsorted(self.random(shape), side="right"))
         # In a race of exponential clocks, items finish in the order of successive weighted draws.
         possible = flatnonzero(weights)
-        if count > possible.size:
+        if certainly(count > possible.size):
             raise ValueError(
                 f"cannot draw {count} of {possible.size} possible items without replacement"
             )
@@ -280,7 +286,7 @@ class Generator:
         if items.ndim == 0:
             if not isdtype(items.dtype, "integral"):
                 raise ValueError(f"choice takes an array or an integer, not {a!r}")
-            return _finish(self._positions(items.item(), _shape_for(size), replace, p), size)
+            return _finish(self._positions(_as_count(a), _shape_for(size), replace, p), size)
         axis = normalize_axis(axis, items.ndim)
         positions = self._positions(items.shape[axis], _shape_for(size), replace, p)
         chosen = take(items, positions, axis)
@@ -294,7 +300,7 @@ class Generator:
         """
         items = asarray(x)
         if items.ndim == 0 and isdtype(items.dtype, "integral"):
-            return _engine.random.permutation(self._streams.next(), max(items.item(), 0), None)
+            return _engine.random.permutation(self._streams.next(), larger(_as_count(x), 0), None)
         axis = normalize_axis(axis, items.ndim)
         return take(items, self.permutation(items.shape[axis]), axis)
 
@@ -306,14 +312,13 @@ class Generator:
         >>> sorted(cards)
         [1, 2, 3]
         """
-        length = len(x)
-        if hasattr(x, "ndim"):
+        if getattr(x, "ndim", 0):
             target = asarray(x, copy=False)
             target[...] = self.permutation(target, axis)
             return
         if axis != 0:
             raise NotImplementedError(f"a {type(x).__name__} is shuffled along axis 0, not {axis}")
-        for position, item in enumerate([x[i] for i in self.permutation(length).tolist()]):
+        for position, item in enumerate([x[i] for i in self.permutation(len(x)).tolist()]):
             x[position] = item
 
 
@@ -321,11 +326,15 @@ def _is_list_of_strings(a: ArrayLike) -> bool:
     return isinstance(a, list | tuple) and len(a) > 0 and isinstance(a[0], str)
 
 
+def _as_count(given: ArrayLike) -> Any:
+    return given if isinstance(given, Symbolic) else asarray(given).item()
+
+
 def _as_bound(bound: ArrayLike) -> int | ndarray:
     if isinstance(bound, int):
         return bound
     a = asarray(bound)
-    if a.ndim == 0:
+    if a.ndim == 0 and not isinstance(a, Symbolic):
         return int(a)
     return a if isdtype(a.dtype, "integral") else a.astype(int64)
 

@@ -133,6 +133,11 @@ def shares_memory(a: ndarray, b: ndarray, exactly: bool) -> bool:
     return True
 
 
+@rule("count_sharers")
+def count_sharers(a: ndarray) -> int:
+    return 0
+
+
 @rule("rebind")
 def rebind(a: Any, replacement: Any) -> None:
     if not isinstance(a, Symbolic):

@@ -16,12 +16,11 @@ from ..array import MetaArray, MetaNumber, MetaScalar, Spec, array_of
 from ..dispatch import as_array, rule
 from ..lengths import Dim
 from ..numbers import PLAIN_NUMBERS
-from ..recording import as_target, check_writable, record, record_all
+from ..recording import as_target, check_writable, record, record_all, value_of
 from ..scope import Value
 from .creation import warn_of_cast
 
 _COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
-_ONE_OF_KIND = {"b": True, "i": 1, "u": 1, "f": 1.0, "c": 1j}
 _NUMBER = Spec((), (), None)  # type: ignore[arg-type]
 
 
@@ -30,8 +29,12 @@ def _operands(name: str, given: tuple[Any, ...]) -> list[Any]:
     operands = [x if type(x) in (*PLAIN_NUMBERS, Dim) else as_array(x) for x in given]
     if name in _COMPARISONS and all(_kind(x) in "biu" for x in operands):
         # Integers are compared exactly, so an unknown one must not be cast to a narrow dtype.
-        return [as_array(x)[...] if isinstance(x, Dim | MetaNumber) else x for x in operands]
+        return [_strong(x) if isinstance(x, Dim | MetaNumber) else x for x in operands]
     return operands
+
+
+def _strong(number: Any) -> ndarray:
+    return array_of(value_of(as_array(number)), cls=MetaScalar)
 
 
 def _kind(operand: Any) -> str:
@@ -43,7 +46,7 @@ def _kind(operand: Any) -> str:
 def _type_of(operand: Any) -> Any:
     """A dtype, or a Python number of the operand's kind if it has none."""
     if isinstance(operand, Dim | MetaNumber):
-        return _ONE_OF_KIND[_kind(operand)]
+        return operand._example()
     return operand.dtype if isinstance(operand, ndarray) else operand
 
 

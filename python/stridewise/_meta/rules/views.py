@@ -10,8 +10,8 @@ from ..._dtypes import DType, as_dtype
 from ..._engine import rules
 from ..._ndarray import ndarray
 from .. import lengths
-from ..array import Spec, Step, dense
-from ..dispatch import Axes, Counts, lengths_of, rule
+from ..array import RULES, Spec, Step, dense
+from ..dispatch import Axes, Counts, integer_of, lengths_of, rule
 from ..recording import cannot_undo, new_array, record, undo_get_item, undo_reshape, view_of
 from ..scope import Value, current
 
@@ -156,3 +156,19 @@ def as_strided(a: ndarray, shape: Counts, strides: Counts) -> ndarray:
     spec = Spec(dense(lengths_of(shape), a.dtype).shape, lengths_of(strides), a.dtype)
     rules.is_contiguous(spec, a.itemsize, "C")  # It refuses a wrong number of strides.
     return view_of(a, spec, Step("as_strided", (shape, strides), cannot_undo("as_strided()")))
+
+
+@rule("sliding_windows")
+def sliding_windows(a: ndarray, shape: Counts, strides: Any, axes: Axes, writable: bool) -> ndarray:
+    """Without strides, a graph gathers the windows, whose axes follow those of `a`."""
+
+    view = Spec(lengths_of(shape), tuple(map(integer_of, strides)), a.dtype)
+
+    def along(axis: int) -> ndarray:
+        positions = RULES["arange"](0, shape[axis], 1, None)
+        return positions[(..., *[None] * (len(view.shape) - 1 - axis))]  # type: ignore[no-any-return]
+
+    key = list(map(along, range(a.ndim)))
+    for place, axis in enumerate(axes, a.ndim):
+        key[axis] = key[axis] + along(place)
+    return view_of(a, view, Step("get_item", ((*key, ...), 0), cannot_undo("windows")), writable)
