@@ -24,6 +24,7 @@ Length: TypeAlias = "int | Dim"
 
 _LARGEST = 2**63 - 1
 _SAMPLES = 8
+_KEPT_PRODUCTS = 16
 _serials = itertools.count()
 _anonymous = itertools.count(1)
 _trees: weakref.WeakValueDictionary[tuple[Any, ...], Dim] = weakref.WeakValueDictionary()
@@ -66,6 +67,7 @@ class Dim(SymbolicNumber):
     high: int
     samples: tuple[int, ...]  #: Its values at some fixed sizes, of which the first are typical.
     serial: int
+    products: dict[Any, Length]  #: Every new array of a shape asks for the same ones, as strides.
     form: Any  #: The simplest equal expression that `algebra` knows, once it has been asked.
 
     __add__, __radd__ = _exact("add", lambda a, b: add(a, b))
@@ -156,7 +158,7 @@ def _samples_of_symbol(name: str) -> tuple[int, ...]:
 def _new(op: str, args: tuple[Length, ...], low: int, high: int) -> Dim:
     tree = Dim()
     tree.op, tree.args, tree.low, tree.high = op, args, low, high
-    tree.serial, tree.form = next(_serials), None
+    tree.serial, tree.form, tree.products = next(_serials), None, {}
     return tree
 
 
@@ -221,7 +223,7 @@ def _tree(op: str, args: Iterable[Length], lowest: int, highest: int) -> Length:
     if lowest == highest:
         return lowest
     args = tuple(args)
-    key = (op, *[(each.serial,) if isinstance(each, Dim) else each for each in args])
+    key = (op, *map(_identity, args))
     tree = _trees.get(key)
     if tree is None:
         tree = _new(op, args, lowest, highest)
@@ -229,6 +231,10 @@ def _tree(op: str, args: Iterable[Length], lowest: int, highest: int) -> Length:
         tree.samples = tuple(map(_ON_INTEGERS[op], zip(*map(samples, args), strict=True)))
         _trees[key] = tree
     return tree
+
+
+def _identity(a: Length) -> Any:
+    return (a.serial,) if isinstance(a, Dim) else a
 
 
 def _rank(a: Length) -> int:
@@ -283,8 +289,13 @@ def subtract(a: Length, b: Length) -> Length:
 
 
 def multiply(a: Length, b: Length) -> Length:
+    if isinstance(b, Dim) and (known := b.products.get(_identity(a))) is not None:
+        return known
     (first, ours), (second, theirs) = _factored(a), _factored(b)
-    return _product(first * second, tuple(sorted(ours + theirs, key=_rank)))
+    product = _product(first * second, tuple(sorted(ours + theirs, key=_rank)))
+    if isinstance(b, Dim) and len(b.products) < _KEPT_PRODUCTS:
+        b.products[_identity(a)] = product
+    return product
 
 
 def floor_divide(a: Length, b: Length) -> Length:
@@ -386,6 +397,8 @@ def is_at_most(a: Length, b: Length, margin: int = 0) -> bool:
     """Whether `a + margin <= b` for all sizes, as far as can be shown. So are the next three."""
     if high(a) + margin <= low(b):
         return True
+    if low(a) + margin > high(b):
+        return False
     if min(map(operator.sub, samples(b), samples(a))) < margin:
         return False
     gap = subtract(b, a)
@@ -407,7 +420,9 @@ def is_equal(a: Length, b: Length) -> bool:
 
 
 def is_unequal(a: Length, b: Length) -> bool:
-    return a is not b and (is_less(a, b) or is_less(b, a))
+    if any(map(operator.eq, samples(a), samples(b))):
+        return False
+    return is_less(a, b) or is_less(b, a)
 
 
 def _compare(relation: str, a: Length, b: Length) -> bool | Condition:
