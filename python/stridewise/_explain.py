@@ -6,6 +6,7 @@ from typing import Any
 from . import _engine
 from ._keys import NUMPY, normalize_key
 from ._ndarray import ndarray
+from ._symbolic import certainly
 
 __all__ = ["explain"]
 
@@ -62,7 +63,9 @@ def _describe(item: Any, lengths: tuple[int, ...], made: tuple[int, ...]) -> str
         return f"keeps {made[0]} of {lengths[0]}"
     if isinstance(item, ndarray):
         return "picks where it is true" if item.dtype == bool else "picks by position"
-    return f"picks position {item % lengths[0]}" + (", as an index array" if made else "")
+    return f"picks position {item + lengths[0] if certainly(item < 0) else item}" + (
+        ", as an index array" if made else ""
+    )
 
 
 def explain(array_or_shape: Any, key: Any) -> Explanation:
