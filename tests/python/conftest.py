@@ -8,7 +8,16 @@ import stridewise as sw
 
 #: The test files that reach the loops which are compiled per instruction set.
 LOOP_TESTS = {
-    *("casts", "counting", "known_traps", "math_accuracy", "matmul", "nn", "reading_by_key"),
+    *(
+        "casts",
+        "counting",
+        "guard_pages",
+        "known_traps",
+        "math_accuracy",
+        "matmul",
+        "nn",
+        "reading_by_key",
+    ),
     *("reductions", "searching", "sorting", "ufunc_values", "writing_by_key"),
 }
 

@@ -32,7 +32,10 @@ struct Table {
       infos[row] = {rows[row].name, rows[row].traits, loops[0].inputs, loops[0].outputs, loops, {}};
       const Loop* vectorized = vector_loops().rows[row].loops;
       for (Loop& loop : loops) {
-        if (vectorized->run) loop.run = vectorized->run;
+        if (vectorized->run) {
+          loop.run = vectorized->run;
+          loop.through_float32 = vectorized->through_float32;
+        }
         loop.run_with_constant = vectorized++->run_with_constant;
         if (takes_only(loop, loop.dtypes[0])) {
           infos[row].exact[static_cast<int>(loop.dtypes[0])] = &loop;

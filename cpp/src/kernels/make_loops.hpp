@@ -142,6 +142,31 @@ constexpr Loop make_loop_from() {
   return loop;
 }
 
+#ifdef __F16C__
+/// For the cheapest operations, converting in registers is twice as fast as through buffers.
+template <class Functor>
+void run_float16(char* const* operands, std::int64_t count) {
+  constexpr int width = 8;
+  const auto step = [](char* out, const char* first, const char* second) {
+    const __m256 result = Functor::lanewise(_mm256_cvtph_ps(load<__m128i>(first)),
+                                            _mm256_cvtph_ps(load<__m128i>(second)));
+    store(out, _mm256_cvtps_ph(result, _MM_FROUND_TO_NEAREST_INT));
+  };
+  const char* const first = operands[0];
+  const char* const second = operands[1];
+  char* const out = operands[2];
+  std::int64_t i = 0;
+  for (; i + width <= count; i += width) step(out + 2 * i, first + 2 * i, second + 2 * i);
+  for (; i < count; ++i) {
+    const auto a = _mm_set1_epi16(read<std::int16_t>(first, i));
+    const auto b = _mm_set1_epi16(read<std::int16_t>(second, i));
+    char results[2 * width];
+    step(results, reinterpret_cast<const char*>(&a), reinterpret_cast<const char*>(&b));
+    std::memcpy(out + 2 * i, results, 2);
+  }
+}
+#endif
+
 template <bool Vectorized, class Functor, class T>
 constexpr Loop make_loop() {
   if constexpr (is_half<T> && !requires { Functor::takes_halves; }) {
@@ -150,6 +175,12 @@ constexpr Loop make_loop() {
     loop.through_float32 = true;
     loop.cost *= 3;
     loop.update = nullptr;
+#ifdef __F16C__
+    if constexpr (std::is_same_v<T, Float16> && requires { Functor::lanewise(0.0F, 0.0F); }) {
+      loop.run = run_float16<Functor>;
+      loop.through_float32 = false;
+    }
+#endif
     return loop;
   } else {
     return make_loop_from<Vectorized, Functor, T, &Functor::template apply<T>>();

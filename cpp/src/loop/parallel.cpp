@@ -24,6 +24,14 @@ constexpr int64_t min_piece_work = 64 << 10;
 constexpr int64_t pieces_per_thread = 8;
 constexpr int64_t poll_interval_ns = 50'000'000;
 
+/// A worker that starts this late had to wait for a processor. Since a parallel region ends only
+/// when all have come, short work then stays on one thread for many times as long as the wait.
+constexpr int64_t crowded_delay_ns = 1'000'000;
+constexpr int64_t pause_per_delay = 16;
+constexpr int64_t max_pause_ns = 200'000'000;
+constexpr int64_t max_paused_work = 64 << 20;
+std::atomic<int64_t> paused_until_ns = 0;
+
 int initial_thread_count() {
 #ifdef _OPENMP
   // libgomp's pool does not survive a fork; ending it beforehand lets both sides start a new one.
@@ -53,14 +61,16 @@ thread_local struct {
   const Job* job;
 } this_thread;
 
-int64_t coarse_now_ns() {
+int64_t now_ns() {
   timespec now{};
-#ifdef CLOCK_MONOTONIC_COARSE
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-#else
   clock_gettime(CLOCK_MONOTONIC, &now);
-#endif
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+[[maybe_unused]] void note_start_of_worker(int64_t called_ns) {
+  const int64_t now = now_ns();
+  if (now - called_ns < crowded_delay_ns) return;
+  paused_until_ns = now + smaller(pause_per_delay * (now - called_ns), max_pause_ns);
 }
 
 /// Unwinds a thread whose job has already failed elsewhere.
@@ -111,10 +121,14 @@ struct Job {
 
 void run_on_threads(Job& job, [[maybe_unused]] int threads) {
 #ifdef _OPENMP
+  const int64_t called_ns = now_ns();
 #pragma omp parallel num_threads(threads)
   {
     const int thread = omp_get_thread_num();
-    if (thread != 0) take_float_flags();
+    if (thread != 0) {
+      note_start_of_worker(called_ns);
+      take_float_flags();
+    }
     job.work(thread);
     if (const int flags = thread != 0 ? take_float_flags() : 0) job.float_flags |= flags;
   }
@@ -149,7 +163,7 @@ void set_host_hooks(const HostHooks* hooks) noexcept { host_hooks = hooks; }
 void LongWork::begin() {
   if (!host_hooks || this_thread.in_long_work || this_thread.job) return;
   this_thread.host_token = host_hooks->release();
-  this_thread.last_poll_ns = coarse_now_ns();
+  this_thread.last_poll_ns = now_ns();
   this_thread.in_long_work = is_outermost_ = true;
 }
 
@@ -161,7 +175,7 @@ void LongWork::end() {
 void poll_interrupt() {
   if (this_thread.job && this_thread.job->failed.load(std::memory_order_relaxed)) throw Abandoned{};
   if (!this_thread.host_token) return;
-  const int64_t now = coarse_now_ns();
+  const int64_t now = now_ns();
   if (now - this_thread.last_poll_ns < poll_interval_ns) return;
   this_thread.last_poll_ns = now;
   const QuietFloatFlags keep_our_flags;
@@ -178,7 +192,8 @@ int threads_for(int64_t work) {
 
 void run_long_work(int64_t count, int64_t work, RangeFunction body, bool in_order) {
   const LongWork scope(work);
-  const int threads = in_order ? 1 : static_cast<int>(smaller(threads_for(work), count));
+  const bool is_serial = in_order || (work < max_paused_work && now_ns() < paused_until_ns);
+  const int threads = is_serial ? 1 : static_cast<int>(smaller(threads_for(work), count));
   const int64_t piece_work =
       threads == 1
           ? max_piece_work

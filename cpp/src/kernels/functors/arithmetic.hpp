@@ -8,6 +8,11 @@ namespace stridewise::kernels::STRIDEWISE_TARGET {
 struct Add : VectorizesAll {
   static constexpr bool is_often_scattered = true;
 
+  template <class V>
+  STRIDEWISE_INLINE static V lanewise(V a, V b) {
+    return a + b;
+  }
+
   template <class T>
   STRIDEWISE_INLINE static T apply(T a, T b) {
     if constexpr (Boolean<T>)
@@ -24,6 +29,11 @@ struct Add : VectorizesAll {
 struct Subtract : VectorizesAll {
   static constexpr bool is_often_scattered = true;
 
+  template <class V>
+  STRIDEWISE_INLINE static V lanewise(V a, V b) {
+    return a - b;
+  }
+
   template <class T>
   STRIDEWISE_INLINE static T apply(T a, T b) {
     if constexpr (Integer<T>)
@@ -37,6 +47,11 @@ struct Subtract : VectorizesAll {
 
 struct Multiply : VectorizesAll {
   static constexpr bool is_often_scattered = true;
+
+  template <class V>
+  STRIDEWISE_INLINE static V lanewise(V a, V b) {
+    return a * b;
+  }
 
   template <class T>
   STRIDEWISE_INLINE static T apply(T a, T b) {

@@ -8,6 +8,7 @@
 //                           vectorize; if not, it is compiled once, with exact floating-point flags
 //   vector(V a, ...)        whole vectors of float or double, used in place of `apply`
 //   vectors<V>(bytes, ...)  a loop of its own over `vector`, with the same results
+//   lanewise(V a, V b)      one instruction on vectors of float, for a float16 loop without buffers
 //   flags(T a, T b)         the FloatFlags that an integer element raises
 //   with_constant<T>(...)   a ConstantLoop
 //   mixed(A a, B b)         int64 beside uint64
