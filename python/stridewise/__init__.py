@@ -15,10 +15,12 @@ from . import _connect as _connect
 # isort: split
 from . import _array_api as _array_api
 from . import _conversion as _conversion
+from . import _dask as _dask
 from . import _indexing as _indexing
 from . import _keys as _keys
 from . import _meta as _meta
 from . import _shapes as _shapes
+from . import _threadpoolctl as _threadpoolctl
 from . import exceptions as exceptions
 from . import lib as lib
 from . import linalg as linalg

@@ -26,6 +26,10 @@ dtype = np.dtype
 DType = np.dtype[Any]
 
 
+class UnsupportedDTypeError(TypeError):
+    """The data needs a dtype that NumPy has and the engine lacks."""
+
+
 @functools.cache
 def bfloat16_dtype() -> DType:
     """It is loaded on first use, because importing ml_dtypes can take seconds."""
@@ -96,7 +100,7 @@ def as_dtype(given: DTypeLike) -> DType:
     except KeyError:
         if is_bfloat16(found):
             return bfloat16_dtype()
-        raise TypeError(
+        raise UnsupportedDTypeError(
             f"Stridewise has no dtype {found}: its arrays hold bools and numbers of up to 64 bits"
         ) from None
 

@@ -1,6 +1,6 @@
-"""Says in words what a key does."""
+"""Says in words, and in a notebook draws, what a key does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from . import _engine
@@ -34,6 +34,12 @@ class Explanation:
     shape: tuple[int, ...]  #: The shape of the result.
     is_view: bool  #: Whether the result shares the array's memory.
     steps: tuple[Step, ...]
+    items: tuple[Any, ...] = field(compare=False)  #: For each step, its item of the key.
+
+    def _repr_svg_(self) -> str:
+        from ._drawing.explanation import draw
+
+        return draw(self)
 
     def __repr__(self) -> str:
         width = max((len(step.item) for step in self.steps), default=0)
@@ -71,6 +77,8 @@ def _describe(item: Any, lengths: tuple[int, ...], made: tuple[int, ...]) -> str
 def explain(array_or_shape: Any, key: Any) -> Explanation:
     """What each item of `key` does, the `.shape` of the result, and whether it `.is_view`.
 
+    A notebook draws it: where each axis goes, and which cells are selected.
+
     >>> sw.explain((2, 6, 7), (1, slice(None, None, 2), [0, 3, 4, 6]))
     (2, 6, 7) -> (4, 3), a copy
       1         axis 0: picks position 1, as an index array -> result axis 0
@@ -91,4 +99,4 @@ def explain(array_or_shape: Any, key: Any) -> Explanation:
         steps.append(Step(_spell(item), tuple(axes), tuple(result_axes), action))
     is_scalar = not shape and not has_ellipsis
     is_view = not is_scalar and not any(isinstance(item, ndarray) for item in items)
-    return Explanation(source, shape, is_view, tuple(steps))
+    return Explanation(source, shape, is_view, tuple(steps), complete[: len(steps)])

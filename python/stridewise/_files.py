@@ -1,8 +1,6 @@
 """Saving and loading arrays in NumPy's .npy and .npz files."""
 
 import os
-import zipfile
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -26,16 +24,21 @@ _MMAP_MODES = {
     "readwrite": "r+",
     "copyonwrite": "c",
 }
-# What a damaged, encrypted or exotic archive makes `zipfile` raise.
-_ZIP_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    RuntimeError,
-    ValueError,
-    OSError,
-    OverflowError,
-)
+
+
+def _zipfile() -> Any:
+    """It is slow to import, and only archives need it."""
+    import zipfile
+
+    return zipfile
+
+
+def _zip_errors() -> tuple[type[Exception], ...]:
+    """What a damaged, encrypted or exotic archive makes `zipfile` raise."""
+    import zlib
+
+    builtin = (EOFError, RuntimeError, ValueError, OSError, OverflowError)
+    return (_zipfile().BadZipFile, zlib.error, *builtin)
 
 
 @contextmanager
@@ -55,8 +58,8 @@ class NpzFile(Mapping[str, Any]):
     """The arrays of an .npz file by name, each read when it is asked for. Close it after use."""
 
     def __init__(self, source: str | IO[bytes], name: str, max_header_size: int) -> None:
-        with _naming(name, *_ZIP_ERRORS):
-            self._archive = zipfile.ZipFile(source)
+        with _naming(name, *_zip_errors()):
+            self._archive = _zipfile().ZipFile(source)
         self._name = name
         self._max_header_size = max_header_size
         self._members = {
@@ -70,7 +73,10 @@ class NpzFile(Mapping[str, Any]):
         if self._archive.fp is None:
             raise ValueError(f"cannot load {key!r}: {self._name} is closed")
         info = self._members.get(key) or self._members[key.removesuffix(".npy")]
-        with _naming(f"{key!r} of {self._name}", *_ZIP_ERRORS), self._archive.open(info) as stream:
+        with (
+            _naming(f"{key!r} of {self._name}", *_zip_errors()),
+            self._archive.open(info) as stream,
+        ):
             start = stream.read(len(_npy.MAGIC))
             if start != _npy.MAGIC and not info.filename.endswith(".npy"):
                 return start + stream.read()
@@ -185,7 +191,7 @@ def _save_archive(
     arrays = {name: asarray(value) for name, value in (named | numbered).items()}
     with (
         _open_to_write(file, ".npz") as stream,
-        zipfile.ZipFile(stream, "w", compression) as archive,
+        _zipfile().ZipFile(stream, "w", compression) as archive,
     ):
         for name, a in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
@@ -201,7 +207,7 @@ def savez(file: _File, *args: ArrayLike, allow_pickle: bool = True, **kwds: Arra
     >>> sw.load(io.BytesIO(file.getvalue())).files
     ['weights', 'arr_0']
     """
-    _save_archive(file, args, kwds, zipfile.ZIP_STORED)
+    _save_archive(file, args, kwds, _zipfile().ZIP_STORED)
 
 
 def savez_compressed(
@@ -215,4 +221,4 @@ def savez_compressed(
     >>> len(file.getvalue()) < 1000
     True
     """
-    _save_archive(file, args, kwds, zipfile.ZIP_DEFLATED)
+    _save_archive(file, args, kwds, _zipfile().ZIP_DEFLATED)

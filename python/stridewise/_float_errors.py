@@ -1,9 +1,13 @@
-"""What happens on floating-point errors: `errstate`, `seterr` and `seterrcall`."""
+"""What happens on floating-point errors: `errstate`, `seterr` and `seterrcall`.
+
+The settings are NumPy's own, since libraries that take any array silence errors with `np.errstate`.
+"""
 
 import contextlib
-import contextvars
 import sys
 from typing import Any
+
+import numpy as np
 
 from ._warnings import warn
 
@@ -16,24 +20,6 @@ _CAUSES = {
     "under": "underflow",
     "invalid": "invalid value",
 }
-_ACTIONS = ("ignore", "warn", "raise", "call", "print", "log")
-_DEFAULTS = {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn", "call": None}
-_state: contextvars.ContextVar[dict[str, Any]] = contextvars.ContextVar(
-    "errstate", default=_DEFAULTS
-)
-
-
-def _changed(changes: dict[str, Any]) -> dict[str, Any]:
-    state = dict(_state.get())
-    for cause in _CAUSES:
-        action = changes.get(cause) or changes.get("all") or state[cause]
-        if action not in _ACTIONS:
-            raise ValueError(f"invalid error mode {action!r}: use one of {_ACTIONS}")
-        state[cause] = action
-    handler = state["call"] = changes.get("call", state["call"])
-    if not (handler is None or callable(handler) or callable(getattr(handler, "write", None))):
-        raise TypeError("the error handler must be callable or have a write method")
-    return state
 
 
 def geterr() -> dict[str, str]:
@@ -42,7 +28,7 @@ def geterr() -> dict[str, str]:
     >>> sw.geterr()["under"]
     'ignore'
     """
-    return {cause: _state.get()[cause] for cause in _CAUSES}
+    return dict(np.geterr())  # type: ignore[arg-type]
 
 
 def seterr(
@@ -60,10 +46,7 @@ def seterr(
     >>> sw.seterr(**old)["over"]
     'raise'
     """
-    old = geterr()
-    changes = {"all": all, "divide": divide, "over": over, "under": under, "invalid": invalid}
-    _state.set(_changed(changes))
-    return old
+    return dict(np.seterr(all, divide, over, under, invalid))  # type: ignore[arg-type]
 
 
 def geterrcall() -> Any:
@@ -72,7 +55,7 @@ def geterrcall() -> Any:
     >>> sw.geterrcall() is None
     True
     """
-    return _state.get()["call"]
+    return np.geterrcall()
 
 
 def seterrcall(func: Any) -> Any:
@@ -82,9 +65,7 @@ def seterrcall(func: Any) -> Any:
     >>> sw.seterrcall(old)
     <built-in function print>
     """
-    old = geterrcall()
-    _state.set(_changed({"call": func}))
-    return old
+    return np.seterrcall(func)
 
 
 class errstate(contextlib.ContextDecorator):
@@ -96,25 +77,27 @@ class errstate(contextlib.ContextDecorator):
     """
 
     def __init__(self, **changes: Any) -> None:
-        if unknown := changes.keys() - _DEFAULTS.keys() - {"all"}:
+        if unknown := changes.keys() - _CAUSES.keys() - {"all", "call"}:
             raise TypeError(f"errstate() got an unexpected keyword argument {unknown.pop()!r}")
         self._changes = changes
-        self._tokens: list[contextvars.Token[dict[str, Any]]] = []
+        self._blocks: list[np.errstate] = []
 
     def _recreate_cm(self) -> "errstate":
         # A decorated function may run on several threads at once.
         return errstate(**self._changes)
 
     def __enter__(self) -> None:
-        self._tokens.append(_state.set(_changed(self._changes)))
+        block = np.errstate(**self._changes)
+        block.__enter__()
+        self._blocks.append(block)
 
     def __exit__(self, *exception: object) -> None:
-        _state.reset(self._tokens.pop())
+        self._blocks.pop().__exit__(None, None, None)
 
 
 def report_float_errors(flags: int, operation: str) -> None:
     """Act on the flags that the engine raised in `operation`."""
-    state = _state.get()
+    state: dict[str, Any] = {**geterr(), "call": geterrcall()}
     for bit, (cause, text) in enumerate(_CAUSES.items()):
         action = state[cause]
         if action == "ignore" or not flags >> bit & 1:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import stridewise as sw
 
-from . import _dlpack, _engine, _numpy_interop, _pickling, _printing
+from . import _dlpack, _engine, _numpy_dispatch, _numpy_interop, _pickling, _printing
+from ._dtypes import as_dtype
 from ._flags import Flags
 from ._methods import FunctionMethods
 from ._symbolic import shapes_differ
@@ -188,12 +189,12 @@ class ndarray(_engine.Array, FunctionMethods):
         """
         if casting != "unsafe" and not _engine.can_cast(self.dtype, dtype, casting):
             raise TypeError(
-                f"cannot cast array data from {self.dtype} to {sw.dtype(dtype)} "
+                f"cannot cast array data from {self.dtype} to {as_dtype(dtype)} "
                 f"according to the rule {casting!r}"
             )
         if copy and subok:
             return _engine.astype(self, dtype, order or "K")
-        return sw.array(self, sw.dtype(dtype), copy=copy or None, order=order, subok=subok)
+        return sw.array(self, as_dtype(dtype), copy=copy or None, order=order, subok=subok)
 
     @_engine.with_shortcut
     def copy(self, order: str = "C") -> ndarray:
@@ -398,6 +399,9 @@ class ndarray(_engine.Array, FunctionMethods):
         return sw
 
     __array__ = _numpy_interop.to_numpy
+    __array_interface__ = property(_numpy_interop.array_interface)
+    __array_ufunc__ = _numpy_dispatch.array_ufunc
+    __array_function__ = _numpy_dispatch.array_function
     __dlpack__ = _dlpack.export
     __dlpack_device__ = _dlpack.device_of
     __reduce_ex__ = _pickling.reduce_array

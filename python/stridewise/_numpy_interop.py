@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _engine
-from ._dtypes import as_dtype, is_bfloat16
+from ._dtypes import UnsupportedDTypeError, as_dtype, is_bfloat16
 from ._warnings import warn
 
 if TYPE_CHECKING:
@@ -28,6 +28,13 @@ def to_numpy(a: Any, dtype: Any = None, copy: bool | None = None) -> np.ndarray[
     if is_bfloat16(a.dtype):
         return to_numpy(_engine.view(a, np.uint16)).view(a.dtype)
     return np.asarray(memoryview(a))
+
+
+def array_interface(a: Any) -> dict[str, Any]:
+    """The memory as NumPy's array interface describes it, which is what Pillow reads."""
+    if is_bfloat16(a.dtype):  # NumPy would read it as two opaque bytes, and not ask `__array__`.
+        raise AttributeError("the array interface has no name for bfloat16")
+    return a.__array__().__array_interface__  # type: ignore[no-any-return]
 
 
 def from_numpy(source: np.ndarray[Any, Any]) -> ndarray:
@@ -69,7 +76,7 @@ def convert_foreign(source: Any) -> Any:
         ):
             return [source[i] for i in range(len(source))]
     dtype = np.asarray(source).dtype if isinstance(source, str | bytes) else "object"
-    raise TypeError(
+    raise UnsupportedDTypeError(
         f"Stridewise has no dtype {dtype}, which a value of type {type(source).__name__} would need"
     )
 
@@ -78,10 +85,21 @@ def is_numpy_scalar(source: Any) -> bool:
     return isinstance(source, np.generic)
 
 
-def wants_to_go_first(operand: Any) -> bool:
+def has_own_ufuncs(operand: Any) -> bool:
     """Whether an operand, such as a Dask array, has ufuncs of its own, or refuses them."""
     handler = getattr(type(operand), "__array_ufunc__", np.ndarray.__array_ufunc__)
     return handler is not np.ndarray.__array_ufunc__
+
+
+def is_richer_than_numpy(cls: type) -> bool:
+    """Whether it is a NumPy subclass, as of masked arrays, that means more than its elements."""
+    priority = getattr(cls, "__array_priority__", None)
+    return issubclass(cls, np.ndarray) and isinstance(priority, int | float) and priority > 0
+
+
+def wants_to_go_first(operand: Any) -> bool:
+    """Whether our operators leave the operation to this operand's."""
+    return has_own_ufuncs(operand) or is_richer_than_numpy(type(operand))
 
 
 def raw_bytes(buffer: Any) -> memoryview:

@@ -112,7 +112,7 @@ def unique(
     return results[0] if len(results) == 1 else tuple(results)
 
 
-def unique_all(x: ArrayLike, /) -> UniqueAllResult:
+def unique_all(x: ArrayLike) -> UniqueAllResult:
     """Return the distinct elements with their first indices, inverse indices and counts.
 
     >>> sw.unique_all([5, 3, 5]).indices
@@ -121,7 +121,7 @@ def unique_all(x: ArrayLike, /) -> UniqueAllResult:
     return UniqueAllResult(*unique(x, True, True, True, equal_nan=False))
 
 
-def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
+def unique_counts(x: ArrayLike) -> UniqueCountsResult:
     """Return the distinct elements and how often each occurs.
 
     >>> sw.unique_counts([5, 3, 5])
@@ -130,7 +130,7 @@ def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
     return UniqueCountsResult(*unique(x, return_counts=True, equal_nan=False))
 
 
-def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
+def unique_inverse(x: ArrayLike) -> UniqueInverseResult:
     """Return the distinct elements and the indices that rebuild `x` from them.
 
     >>> sw.unique_inverse([5, 3, 5]).inverse_indices
@@ -139,7 +139,7 @@ def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
     return UniqueInverseResult(*unique(x, return_inverse=True, equal_nan=False))
 
 
-def unique_values(x: ArrayLike, /) -> ndarray:
+def unique_values(x: ArrayLike) -> ndarray:
     """Return the distinct elements. Each NaN is distinct.
 
     >>> sw.unique_values([5, 3, 5])

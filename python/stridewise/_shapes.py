@@ -6,7 +6,7 @@ from typing import Any
 
 from . import _engine
 from ._axes import normalize_axes, normalize_axis
-from ._conversion import array, asanyarray
+from ._conversion import array, asanyarray, asarray
 from ._ndarray import ndarray
 from ._symbolic import beside, smaller
 from ._typing import ArrayLike, AxesLike, ShapeLike
@@ -170,13 +170,13 @@ def diagonal(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1) -> n
     return _engine.diagonal(asanyarray(a), offset, axis1, axis2)
 
 
-def broadcast_to(a: ArrayLike, /, shape: ShapeLike, subok: bool = False) -> ndarray:
-    """A read-only view that repeats `a` to fill `shape`.
+def broadcast_to(array: ArrayLike, shape: ShapeLike, subok: bool = False) -> ndarray:
+    """A read-only view that repeats `array` to fill `shape`.
 
     >>> sw.broadcast_to([1, 2], (2, 2)).strides
     (0, 8)
     """
-    return _engine.broadcast_to(array(a, copy=None, subok=subok), shape)
+    return _engine.broadcast_to((asanyarray if subok else asarray)(array), shape)
 
 
 def broadcast_shapes(*args: ShapeLike) -> tuple[int, ...]:

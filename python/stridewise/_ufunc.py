@@ -1,5 +1,6 @@
 """The class of elementwise functions."""
 
+import inspect
 from typing import Any
 
 from . import _engine, _ufunc_reductions
@@ -10,7 +11,25 @@ from ._typing import ArrayLike
 
 __all__ = ["ufunc"]
 
-_KEYWORDS = 'where=True, dtype=None, casting="same_kind", order="K"'
+_KEYWORDS = {"where": True, "dtype": None, "casting": "same_kind", "order": "K", "subok": True}
+
+
+def _input_names(count: int) -> list[str]:
+    return ["x"] if count == 1 else [f"x{i + 1}" for i in range(count)]
+
+
+class _Signature:
+    """What `inspect.signature` and editors read. It is made on demand, to keep the import short."""
+
+    def __get__(self, function: "ufunc | None", owner: type) -> inspect.Signature | None:
+        if function is None:
+            return None
+        make = inspect.Parameter
+        return inspect.Signature(
+            [make(name, make.POSITIONAL_ONLY) for name in _input_names(function.nin)]
+            + [make("out", make.POSITIONAL_OR_KEYWORD, default=None)]
+            + [make(name, make.KEYWORD_ONLY, default=value) for name, value in _KEYWORDS.items()]
+        )
 
 
 class ufunc(_engine.Ufunc):
@@ -23,6 +42,7 @@ class ufunc(_engine.Ufunc):
     """
 
     __module__ = "stridewise"
+    __signature__ = _Signature()
 
     reduce = _ufunc_reductions.reduce
     accumulate = _ufunc_reductions.accumulate
@@ -35,9 +55,10 @@ class ufunc(_engine.Ufunc):
         self.__name__ = self.__qualname__ = name
         self.nargs = self.nin + self.nout
         self.signature = None
-        inputs = "x" if self.nin == 1 else ", ".join(f"x{i + 1}" for i in range(self.nin))
+        inputs = ", ".join(_input_names(self.nin))
+        keywords = ", ".join(f"{keyword}={value!r}" for keyword, value in _KEYWORDS.items())
         self.__doc__ = (
-            f"{name}({inputs}, /, out=None, *, {_KEYWORDS})\n\n{summary}\n\n"
+            f"{name}({inputs}, /, out=None, *, {keywords})\n\n{summary}\n\n"
             f">>> print(sw.{name}({example}))\n{result}\n"
         )
 

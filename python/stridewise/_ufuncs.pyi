@@ -1,5 +1,20 @@
 # The names that _ufuncs.py makes from the engine's table. A test holds this list complete.
+from typing import Any
+
+from ._ndarray import ndarray
 from ._ufunc import ufunc as _ufunc
+
+class _pair_ufunc(_ufunc):
+    def __call__(  # type: ignore[override]
+        self,
+        *operands: Any,
+        out: Any = None,
+        where: Any = True,
+        dtype: Any = None,
+        casting: str = "same_kind",
+        order: str | None = "K",
+        subok: bool = True,
+    ) -> tuple[ndarray, ndarray]: ...
 
 BY_NAME: dict[str, _ufunc]
 abs: _ufunc
@@ -37,7 +52,7 @@ cosh: _ufunc
 deg2rad: _ufunc
 degrees: _ufunc
 divide: _ufunc
-divmod: _ufunc
+divmod: _pair_ufunc
 equal: _ufunc
 exp: _ufunc
 exp2: _ufunc
@@ -49,7 +64,7 @@ floor_divide: _ufunc
 fmax: _ufunc
 fmin: _ufunc
 fmod: _ufunc
-frexp: _ufunc
+frexp: _pair_ufunc
 gcd: _ufunc
 greater: _ufunc
 greater_equal: _ufunc
@@ -77,7 +92,7 @@ logical_xor: _ufunc
 maximum: _ufunc
 minimum: _ufunc
 mod: _ufunc
-modf: _ufunc
+modf: _pair_ufunc
 multiply: _ufunc
 negative: _ufunc
 nextafter: _ufunc

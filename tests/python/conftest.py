@@ -1,9 +1,13 @@
+import os
 import zlib
 
 import numpy as np
 import pytest
 
 import stridewise as sw
+
+# SciPy reads this once, when it is imported.
+os.environ["SCIPY_ARRAY_API"] = "1"
 
 
 #: The test files that reach the loops which are compiled per instruction set.

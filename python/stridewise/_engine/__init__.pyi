@@ -17,6 +17,7 @@ _Integers: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 _Method = TypeVar("_Method")
 _ArrayT = TypeVar("_ArrayT", bound=ndarray)
 
+python_api: object
 AxisError = np.exceptions.AxisError
 LinAlgError = np.linalg.LinAlgError
 
@@ -106,7 +107,7 @@ class Ufunc:
         casting: str = "same_kind",
         order: str | None = "K",
         subok: bool = True,
-    ) -> Any: ...
+    ) -> ndarray: ...
 
 def with_shortcut(method: _Method, /) -> _Method: ...
 def connect(**parts: Any) -> None: ...

@@ -1,6 +1,5 @@
 """From a user's seed to the engine's streams."""
 
-import hashlib
 import operator
 import os
 import threading
@@ -28,6 +27,8 @@ def _first_stream(seed: Seed) -> tuple[int, int]:
             raise ValueError(f"a seed may not be negative, but got {seed}")
         if len(numbers) == 1 and numbers[0] < _WORD:
             return numbers[0], 0
+        import hashlib  # It is slow to import, and few seeds need it.
+
         digest = hashlib.blake2b(",".join(map(hex, numbers)).encode(), digest_size=16).digest()
     return divmod(int.from_bytes(digest, "little"), _WORD)
 

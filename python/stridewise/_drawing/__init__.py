@@ -1,0 +1,1 @@
+"""Pictures for notebooks. Nothing here is imported before a notebook asks."""

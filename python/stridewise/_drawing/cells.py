@@ -1,0 +1,77 @@
+"""Which few cells of an array to show for a key, and where each lands in the result."""
+
+import math
+from collections.abc import Sequence
+
+import stridewise as sw
+
+from .._explain import Explanation
+
+
+class Cells:
+    """Its work grows with the key's arrays, and not with the array that is indexed."""
+
+    def __init__(self, explanation: Explanation, limits: Sequence[int]) -> None:
+        shape, result = explanation.source_shape, explanation.shape
+        self._is_empty = 0 in result
+        #: For each axis that no array indexes, its positions and their step in the flat result.
+        self._ranges: dict[int, tuple[range, int]] = {}
+        arrays: dict[int, sw.ndarray] = {}
+        self._joint_step = 0
+        for step, item in zip(explanation.steps, explanation.items, strict=True):
+            steps = [math.prod(result[axis + 1 :]) for axis in step.result_axes]
+            if isinstance(item, sw.ndarray):
+                parts = (sw.nonzero(item) if item.ndim else ()) if item.dtype == bool else (item,)
+                for axis, part in zip(step.axes, parts, strict=True):
+                    positions = part.astype("int64")
+                    arrays[axis] = sw.where(positions < 0, positions + shape[axis], positions)
+                self._joint_step = steps[-1] if steps else 0
+            elif isinstance(item, int):
+                self._ranges[step.axes[0]] = range(shape[step.axes[0]])[item:][:1], 0
+            elif item is not None:
+                taken = item if isinstance(item, slice) else slice(None)
+                for axis, distance in zip(step.axes, steps, strict=True):
+                    self._ranges[axis] = range(shape[axis])[taken], distance
+        selected = {axis: positions for axis, (positions, _) in self._ranges.items()}
+        firsts = {axis: array.flat[: limits[axis]].tolist() for axis, array in arrays.items()}
+        #: For each axis, the positions to draw, in order.
+        self.shown = [
+            _worth_showing(length, selected.get(axis, firsts.get(axis, ())), limits[axis])
+            for axis, length in enumerate(shape)
+        ]
+        self._array_axes = list(arrays)
+        self._points = self._shown_points(arrays)
+
+    def _shown_points(self, arrays: dict[int, sw.ndarray]) -> dict[tuple[int, ...], int]:
+        """Where each shown point first occurs among those that the index arrays name."""
+        if not arrays or self._is_empty:
+            return {(): 0}
+        is_shown = sw.asarray(True)
+        for axis, array in arrays.items():
+            is_shown = is_shown & sw.isin(array, self.shown[axis])
+        places = sw.flatnonzero(is_shown)
+        points = sw.stack([each.flat[places] for each in sw.broadcast_arrays(*arrays.values())], 1)
+        points, firsts = sw.unique(points, return_index=True, axis=0)
+        return dict(zip(map(tuple, points.tolist()), places[firsts].tolist(), strict=True))
+
+    def place_of(self, cell: Sequence[int]) -> int | None:
+        """A shown cell's first position in the flattened result, if the key selects it."""
+        point = self._points.get(tuple(cell[axis] for axis in self._array_axes))
+        if point is None or self._is_empty:
+            return None
+        place = point * self._joint_step
+        for axis, (positions, distance) in self._ranges.items():
+            if cell[axis] not in positions:
+                return None
+            place += positions.index(cell[axis]) * distance
+        return place
+
+
+def _worth_showing(length: int, selected: Sequence[int], limit: int) -> list[int]:
+    """All positions of a short axis; else both ends of it and of the selection, with neighbours."""
+    if length <= limit:
+        return list(range(length))
+    wanted = [*selected[:1], *selected[-1:], 0, length - 1]
+    wanted += [position + side for position in wanted[:2] for side in (-1, 1)]
+    wanted += [position + side for position in selected[:limit] for side in (0, 1)]
+    return sorted([each for each in dict.fromkeys(wanted) if 0 <= each < length][:limit])
