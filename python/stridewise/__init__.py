@@ -7,7 +7,7 @@ array([[-1,  2],
        [ 8, -1]])
 """
 
-from typing import TYPE_CHECKING as _TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 # This comes first: no array can be made before it.
 from . import _connect as _connect
@@ -22,76 +22,48 @@ from . import _meta as _meta
 from . import _shapes as _shapes
 from . import _threadpoolctl as _threadpoolctl
 from . import exceptions as exceptions
-from . import lib as lib
-from . import linalg as linalg
-from . import random as random
-from ._bit_packing import *
 from ._choosing import *
-from ._closeness import *
 from ._constants import *
 from ._conversion import *
-from ._convolution import *
-from ._covariance import *
 from ._creation import *
-from ._differences import *
 from ._dlpack import *
 from ._dtypes import *
-from ._editing import *
-from ._einsum import *
 from ._elementwise import *
-from ._explain import *
-from ._files import *
 from ._flat import *
 from ._float_errors import *
-from ._graph.control import *
-from ._graph.tensor_array import *
-from ._graph.tracing import *
-from ._grids import *
-from ._histograms import *
 from ._indexing import *
 from ._iteration import *
 from ._joining import *
 from ._keys import *
 from ._matmul import *
 from ._matrices import *
-from ._meta import rules as _rules  # noqa: F401
-from ._meta.array import *
 from ._moments import *
-from ._nan_reductions import *
 from ._ndarray import *
-from ._nn import *
-from ._numerics import *
-from ._padding import *
 from ._positions import *
 from ._printing import *
 from ._products import *
-from ._quantiles import *
 from ._ranges import *
 from ._rearranging import *
 from ._reductions import *
 from ._runtime import *
 from ._scalars import *
 from ._searching import *
-from ._sets import *
 from ._shapes import *
 from ._sorting import *
-from ._splitting import *
 from ._ufunc import *
 from ._ufuncs import *
-from ._windows import *
-from .random._bernoulli import bernoulli as bernoulli
 
 __version__ = "0.1.0"
 __array_api_version__ = _array_api.VERSION
 __array_namespace_info__ = _array_api.NamespaceInfo
 
-if not _TYPE_CHECKING:
+if TYPE_CHECKING:
+    from . import lib as lib
+    from . import linalg as linalg
+    from . import random as random
+    from ._late_names import *
+else:
+    from ._late_loading import find_name as __getattr__  # noqa: F401
+    from ._late_loading import list_names as __dir__  # noqa: F401
 
-    def __getattr__(name):
-        import numpy
-
-        hint = ": see docs/numpy-compatibility.md for what it leaves out of NumPy"
-        is_numpys = not name.startswith("_") and name in numpy.__all__
-        raise AttributeError(
-            f"module 'stridewise' has no attribute {name!r}{hint if is_numpys else ''}"
-        )
+    del TYPE_CHECKING

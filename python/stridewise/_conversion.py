@@ -97,7 +97,7 @@ def asarray(
     >>> source
     bytearray(b'Ab')
     """
-    if type(a) is ndarray and dtype is order is device is copy is None:
+    if type(a) is ndarray and dtype is order is device is None and copy is None:
         return a
     check_device(device)
     return array(a, dtype, copy=copy, order=order)
@@ -116,7 +116,7 @@ def asanyarray(
     >>> sw.asanyarray([1, 2])
     array([1, 2])
     """
-    if type(a) is ndarray and dtype is order is device is copy is None:
+    if type(a) is ndarray and dtype is order is device is None and copy is None:
         return a
     check_device(device)
     return array(a, dtype, copy=copy, order=order, subok=True)

@@ -35,7 +35,8 @@ def bfloat16_dtype() -> DType:
     """It is loaded on first use, because importing ml_dtypes can take seconds."""
     import ml_dtypes
 
-    return np.dtype(ml_dtypes.bfloat16)
+    found: DType = np.dtype(ml_dtypes.bfloat16)
+    return found
 
 
 def is_bfloat16(dtype: DType) -> bool:
@@ -183,7 +184,7 @@ def finfo(dtype: Any, /) -> Any:
         return np.finfo(found)
     import ml_dtypes
 
-    return ml_dtypes.finfo(found)
+    return ml_dtypes.finfo(found)  # type: ignore[no-untyped-call]
 
 
 def iinfo(int_type: Any, /) -> Any:

@@ -1,6 +1,6 @@
 """Functions that read and write by position. Each is one key."""
 
-from typing import Any
+from typing import Any, overload
 
 from . import _engine
 from ._axes import normalize_axis
@@ -172,6 +172,10 @@ def nonzero(a: ArrayLike) -> tuple[ndarray, ...]:
     return _engine.nonzero(a)
 
 
+@overload
+def where(condition: ArrayLike, /) -> tuple[ndarray, ...]: ...
+@overload
+def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike, /) -> ndarray: ...
 def where(condition: ArrayLike, x: ArrayLike = _ABSENT, y: ArrayLike = _ABSENT, /) -> Any:
     """`x` where `condition` is true and `y` elsewhere; without those, `nonzero(condition)`.
 

@@ -139,7 +139,7 @@ def _searchable(a: ArrayLike, axis: SupportsIndex | None, worst: float) -> ndarr
     missing = isnan(array)
     if holds_anywhere(_reductions.all(missing, axis)) and array.size != 0:
         raise ValueError(_ALL_NAN)
-    return _indexing.where(missing, asanyarray(worst, array.dtype), array)  # type: ignore[no-any-return]
+    return _indexing.where(missing, asanyarray(worst, array.dtype), array)
 
 
 def nanargmin(

@@ -331,7 +331,7 @@ class ndarray(_engine.Array, FunctionMethods):
         """
         if self.dtype.kind != "c" and out is None:
             return self
-        return sw.conjugate(self, out=out)  # type: ignore[no-any-return]
+        return sw.conjugate(self, out=out)
 
     conj = conjugate
 

@@ -26,7 +26,7 @@ def to_numpy(a: Any, dtype: Any = None, copy: bool | None = None) -> np.ndarray[
     if copy:
         a = _engine.astype(a, a.dtype, "K")
     if is_bfloat16(a.dtype):
-        return to_numpy(_engine.view(a, np.uint16)).view(a.dtype)
+        return to_numpy(_engine.view(a, np.uint16)).view(as_dtype(a.dtype))
     return np.asarray(memoryview(a))
 
 

@@ -55,17 +55,17 @@ class generic(ndarray):
     def __reduce_ex__(self, protocol: Any) -> Any:
         return type(self), (self.tolist(),)
 
-    @property
-    def real(self) -> ndarray:  # type: ignore[misc]
+    @property  # type: ignore[misc]
+    def real(self) -> ndarray:
         """The real part."""
         return _engine.real(self)[()]
 
-    @property
-    def imag(self) -> ndarray:  # type: ignore[misc]
+    @property  # type: ignore[misc]
+    def imag(self) -> ndarray:
         """The imaginary part."""
         return _engine.imag(self)[()]
 
-    def astype(self, dtype: DTypeLike, *options: Any, **keywords: Any) -> ndarray:  # type: ignore[override]
+    def astype(self, dtype: DTypeLike, *options: Any, **keywords: Any) -> ndarray:
         """The value as a scalar of another type.
 
         >>> sw.float32(1.5).astype(int)

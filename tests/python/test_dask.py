@@ -1,6 +1,10 @@
 """Our arrays as the chunks of Dask's, on threads and on a cluster of processes."""
 
 import pickle
+import re
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest

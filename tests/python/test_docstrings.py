@@ -49,7 +49,7 @@ def test_example_holds(name, text):
 def test_public_functions_have_examples(name):
     lacking = [
         function_name
-        for function_name, value in vars(importlib.import_module(name)).items()
+        for function_name, value in inspect.getmembers(importlib.import_module(name))
         if not function_name.startswith("_")
         and (inspect.isfunction(value) or isinstance(value, sw.ufunc))
         and is_ours(value)

@@ -139,7 +139,7 @@ def test_large_images_on_threads(rng, threads, channels_last):
 )
 def test_bad_arguments_are_named(call, error, message):
     with pytest.raises(error, match=message):
-        eval(call, dict(vars(sw)))
+        eval(call, {name: getattr(sw, name) for name in dir(sw)})
 
 
 WITH_OUT = {

@@ -54,3 +54,16 @@ def test_the_picture_names_axes_and_items():
     texts = [each.text for each in picture.iter(f"{SVG}text")]
     assert {"(0, 6) → (1, 0), a view", "axis 1: 6", "None", "picks position 1"} <= set(texts)
     assert len(list(picture.iter(f"{SVG}path"))) == 4
+
+
+def test_named_lengths_have_axes_but_no_cells():
+    explanation = sw.explain(sw.meta(("n", 3)), np.s_[1:, 0])
+    assert ">axis 0: n<" in explanation._repr_svg_()
+    assert drawn_cells(explanation) == []
+
+
+def test_a_graph_shows_its_listing():
+    graph = sw.trace(lambda x: sw.exp(x[x < 1]), sw.meta(("n",), "float32"))
+    listing = ElementTree.fromstring(graph._repr_html_())
+    assert "".join(listing.itertext()) == repr(graph)
+    assert {"graph", "less", "exp", "return", ": bool[n]"} <= {span.text for span in listing}

@@ -192,3 +192,10 @@ def test_conversion_respects_copy_and_read_only():
     assert a.__array__("int8").tolist() == [1, 1]
     with pytest.raises(ValueError, match="unable to avoid a copy"):
         a.__array__("int8", copy=False)
+
+
+def test_numpys_functions_take_arrays_without_data():
+    x = sw.meta(("n", 3), "float32")
+    assert np.concatenate([np.sin(x), np.ones(3) + x], axis=1).shape == (x.shape[0], 6)
+    with pytest.raises(sw.exceptions.NoDataError):
+        np.fft.fft(x)

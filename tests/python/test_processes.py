@@ -148,3 +148,16 @@ sys.path.clear()
 print(importlib.util.find_spec("threadpoolctl"))
 """
     assert run(program) == "None"
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "from stridewise import *; print(einsum('i->', linalg.inv([[1]])[0]))",
+        "from stridewise.random import default_rng; print(default_rng(0).uniform(1, 1))",
+        "import stridewise as sw; print(float({'pad', 'random'} < set(dir(sw))))",
+        "import stridewise as sw; print(float((sw.meta('n') + 1).ndim))",
+    ],
+)
+def test_names_that_load_late_are_found(program):
+    assert run(program) == "1.0"

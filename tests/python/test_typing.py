@@ -53,9 +53,10 @@ def declared(body):
     return {name: node for name, node in names.items() if not re.match("_[^_]", name)}
 
 
-def count_parameters(function):
-    """pybind11 puts the signature first in the docstring."""
-    return len(re.findall(r"\barg\d+:", function.__doc__.partition("\n")[0]))
+def bound_signature(function):
+    """pybind11 puts it first in the docstring. A primitive wraps the function that it binds."""
+    bound = function.__self__[-1] if isinstance(function.__self__, tuple) else function
+    return bound.__doc__.partition("\n")[0]
 
 
 @pytest.mark.parametrize("stub", sorted(PACKAGE.glob("_engine/*.pyi")), ids=lambda path: path.stem)
@@ -70,8 +71,9 @@ def test_the_engines_stubs_match_it(stub):
             members = declared(node.body).keys() - {"__buffer__"}
             assert members <= set(dir(actual)), name
             assert {each for each in vars(actual) if not each.startswith("_")} <= members, name
-        elif isinstance(node, ast.FunctionDef) and "*args" not in actual.__doc__:
-            assert len(node.args.posonlyargs + node.args.args) == count_parameters(actual), name
+        elif isinstance(node, ast.FunctionDef) and "*" not in bound_signature(actual):
+            count = len(re.findall(r"\barg\d+:", bound_signature(actual)))
+            assert len(node.args.posonlyargs + node.args.args) == count, name
 
 
 def test_the_stub_of_the_ufuncs_matches_them():

@@ -49,6 +49,11 @@ class Graph:
 
         return spell_graph(self)
 
+    def _repr_html_(self) -> str:
+        from .._drawing.listing import highlight
+
+        return highlight(repr(self))
+
 
 def values_in(args: Iterable[Any]) -> Iterator[Value]:
     """The values among a node's arguments, without those that only its subgraphs use."""

@@ -25,7 +25,7 @@ def operate(name: str, *operands: Any) -> Any:
     """An operator through its ufunc. As in Python, what only weak numbers make is weak."""
     if not all(is_weak(each) or hasattr(each, "dtype") for each in operands):
         return NotImplemented
-    result = BY_NAME[name](*operands)
+    result: Any = BY_NAME[name](*operands)
     return result._weakened() if all(map(is_weak, operands)) and name != "divmod" else result
 
 

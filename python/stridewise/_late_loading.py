@@ -1,0 +1,37 @@
+"""The package's `__getattr__` and `__dir__`, which load submodules and `_late_names`."""
+
+import importlib
+from typing import Any
+
+import numpy as np
+
+import stridewise as sw
+
+_SUBMODULES = ("lib", "linalg", "random")
+
+
+def _load_late_names() -> None:
+    for name, value in vars(importlib.import_module("stridewise._late_names")).items():
+        if not name.startswith("_"):
+            vars(sw).setdefault(name, value)
+
+
+def list_names() -> list[str]:
+    _load_late_names()
+    return sorted({*vars(sw), *_SUBMODULES})
+
+
+def find_name(name: str) -> Any:
+    if name in _SUBMODULES:
+        return importlib.import_module(f"stridewise.{name}")
+    if name == "__all__":
+        return [each for each in list_names() if not each.startswith("_")]
+    is_public = not name.startswith("_")
+    if is_public:
+        _load_late_names()
+    if name in vars(sw):
+        return vars(sw)[name]
+    hint = ": see docs/numpy-compatibility.md for what it leaves out of NumPy"
+    raise AttributeError(
+        f"module 'stridewise' has no attribute {name!r}{hint * (is_public and name in np.__all__)}"
+    )
