@@ -70,8 +70,15 @@ def _run_in_numpy(function: _Function, arguments: Any, options: Any) -> Any:
     return _map_nested(take_back, function(*arguments, **options))
 
 
+def _is_swapped(value: Any) -> bool:
+    """The engine would get a copy of such an array, and so could not write to it."""
+    if isinstance(value, tuple):
+        return any(map(_is_swapped, value))
+    return isinstance(value, np.ndarray) and not value.dtype.isnative
+
+
 def _run(ours: _Function | None, theirs: _Function, arguments: Any, options: Any) -> Any:
-    if ours is not None:
+    if ours is not None and not _is_swapped((*arguments, *options.values())):
         try:
             return ours(*arguments, **options)
         except UnsupportedDTypeError:

@@ -97,8 +97,9 @@ def test_numpy_works_on_our_memory():
     assert out.tolist() == [4, 0, 0, 0]
 
 
-def test_numpys_arrays_are_written_in_place():
-    target = same = np.zeros(3)
+@pytest.mark.parametrize("dtype", ["<f8", ">f8"])
+def test_numpys_arrays_are_written_in_place(dtype):
+    target = same = np.zeros(3, dtype)
     target += sw.arange(3)
     assert target is same
     assert np.cumsum(sw.ones(3), out=target[::-1]).base is target

@@ -71,7 +71,7 @@ def test_the_engines_stubs_match_it(stub):
             members = declared(node.body).keys() - {"__buffer__"}
             assert members <= set(dir(actual)), name
             assert {each for each in vars(actual) if not each.startswith("_")} <= members, name
-        elif isinstance(node, ast.FunctionDef) and "*" not in bound_signature(actual):
+        elif inspect.isbuiltin(actual) and "*" not in bound_signature(actual):
             count = len(re.findall(r"\barg\d+:", bound_signature(actual)))
             assert len(node.args.posonlyargs + node.args.args) == count, name
 
