@@ -69,8 +69,8 @@ MetaIndex to_index(py::handle item) {
 }
 
 /// The plan's view and placements. `counts` holds each mask's count at the mask's place in the key.
-py::tuple plan(const MetaLayout& source, const py::tuple& items, int indexing,
-               const py::tuple& counts, const std::optional<Lengths>& assigned) {
+py::tuple plan_without_data(const MetaLayout& source, const py::tuple& items, int indexing,
+                            const py::tuple& counts, const std::optional<Lengths>& assigned) {
   std::vector<MetaIndex> key;
   for (const py::handle item : items) key.push_back(to_index(item));
   const auto count = [&](int item, int) { return Symbolic::from(counts[item].ptr()); };
@@ -117,7 +117,7 @@ MetaLayout elementwise(const py::list& arrays, std::size_t outs, DType dtype, Or
   return dense(shape, dtype, elementwise_order(all, shape.size(), order, all_fortran));
 }
 
-void bind_layouts(py::module_& module) {
+void bind_layout_rules(py::module_& module) {
   module.def("integers", [](const Shape& numbers) { return numbers; });
   module.def("dense", [](const Lengths& shape, DType dtype, Order order) {
     return dense(shape, dtype, plain_axis_order(shape.size(), order));
@@ -139,7 +139,7 @@ void bind_layouts(py::module_& module) {
              static_cast<void (*)(const Lengths&, const Lengths&)>(check_assignable));
 }
 
-void bind_views(py::module_& module) {
+void bind_view_rules(py::module_& module) {
   module.def("resolved_shape", &resolved_shape<Symbolic>);
   module.def("reshaped", [](const MetaLayout& a, const Lengths& shape, int size, Order order) {
     return reshaped(a, shape, size, order);
@@ -156,9 +156,9 @@ void bind_views(py::module_& module) {
 }  // namespace
 
 void bind_rules(py::module_ module) {
-  bind_layouts(module);
-  bind_views(module);
-  module.def("plan", plan);
+  bind_layout_rules(module);
+  bind_view_rules(module);
+  module.def("plan", plan_without_data);
   module.def("loop_dtypes", loop_dtypes);
   module.def("elementwise", elementwise);
   bind_operation_rules(module);

@@ -13,7 +13,7 @@ namespace {
 
 using OptionalAxes = std::optional<Axes>;
 
-void bind_reductions(py::module_& module) {
+void bind_reduction_rules(py::module_& module) {
   module.def("reduction_dtype", [](Operation operation, DType input, std::optional<DType> dtype) {
     return reduction_loop(operation, input, dtype).dtypes[0];
   });
@@ -45,7 +45,7 @@ void bind_reductions(py::module_& module) {
   });
 }
 
-void bind_sorting(py::module_& module) {
+void bind_sorting_rules(py::module_& module) {
   module.def("top_k_shape", [](const Lengths& shape, const Symbolic& k, int64_t axis) {
     return top_k_shape(shape, k, normalize_axis(axis, shape.size()));
   });
@@ -69,7 +69,7 @@ void bind_sorting(py::module_& module) {
              });
 }
 
-void bind_joining(py::module_& module) {
+void bind_joining_rules(py::module_& module) {
   module.def("concatenated", [](const py::list& arrays, int64_t axis, DType dtype) {
     const MetaLayouts parts(arrays);
     const Lengths shape = concatenated_shape(parts.list(), axis);
@@ -93,11 +93,11 @@ void bind_joining(py::module_& module) {
   module.def("check_repeat_counts", &check_repeat_counts<Symbolic>);
 }
 
-py::tuple to_tuple(const linalg::FactorShapes<Symbolic>& shapes) {
+py::tuple to_triple(const linalg::FactorShapes<Symbolic>& shapes) {
   return py::make_tuple(shapes.left, shapes.values, shapes.right);
 }
 
-void bind_linalg(py::module_& module) {
+void bind_linalg_rules(py::module_& module) {
   using namespace linalg;
   module.def("matmul_shape", [](const Lengths& a, const Lengths& b) { return matmul_shape(a, b); });
   module.def("correlate_shape", [](const Lengths& a, const Lengths& v, int mode) {
@@ -108,23 +108,23 @@ void bind_linalg(py::module_& module) {
   module.def("det_shape", &det_shape<Symbolic>);
   module.def("solve_shape", &solve_shape<Symbolic>);
   module.def("svd_shapes", [](const Lengths& a, int basis) {
-    return to_tuple(svd_shapes(a, static_cast<Basis>(basis)));
+    return to_triple(svd_shapes(a, static_cast<Basis>(basis)));
   });
   module.def("qr_shapes", [](const Lengths& a, int basis) {
-    return to_tuple(qr_shapes(a, static_cast<Basis>(basis)));
+    return to_triple(qr_shapes(a, static_cast<Basis>(basis)));
   });
   module.def("eig_shapes", [](const Lengths& a, bool with_vectors) {
-    return to_tuple(eig_shapes(a, with_vectors));
+    return to_triple(eig_shapes(a, with_vectors));
   });
 }
 
 }  // namespace
 
 void bind_operation_rules(py::module_& module) {
-  bind_reductions(module);
-  bind_sorting(module);
-  bind_joining(module);
-  bind_linalg(module);
+  bind_reduction_rules(module);
+  bind_sorting_rules(module);
+  bind_joining_rules(module);
+  bind_linalg_rules(module);
   module.def("selected_axis", selected_axis);
   module.def("selected_shape", &selected_shape<Symbolic>);
   module.def("reflection_padded", &reflection_padded<Symbolic>);
