@@ -23,34 +23,44 @@ def both(expression):
     xp.array(5); xp.array([]); xp.array([[], []]); xp.array([True, 2]); xp.array([1, 2.5, 1j])
     xp.array([2**63]); xp.array([2**63, 1]); xp.array([2**63, -1]); xp.array([1e3, 2**70], float)
     xp.array([300], "uint8"); xp.array([-1], "uint8"); xp.array([1.9, -1.9], int)
-    xp.array([xp.nan], int); xp.array([xp.inf], int); xp.array([1j], float); xp.array([1, None], float)
+    xp.array([xp.nan], int); xp.array([xp.inf], int); xp.array([1j], float)
+    xp.array([1, None], float)
     xp.array([[1, 2], [3]]); xp.array([1, [2]]); xp.array([[1], 2]); xp.array([[], [1]])
     xp.array([xp.ones(2, "int8"), (3, 4)]); xp.array([xp.float32(1), xp.int8(2)])
     xp.array([np.float32(1), 2.0]); xp.array([np.ones(2, "f2"), np.ones(2, "u1")])
     xp.array(range(2, 9, 3)); xp.array([range(2), [5, 6]]); xp.array(bytearray(b"ab"))
     xp.array([1, 2], ndmin=3); xp.array([1], copy=False); xp.array([[1, 2]] * 2, order="F").strides
     xp.array(xp.ones(2), "f4", copy=False); xp.array([1], order="X"); xp.asarray(xp.int8(1))
-    xp.zeros((2, 0, 3), "i2"); xp.zeros(-1); xp.zeros(1.5); xp.zeros((1,) * 65); xp.zeros((2**40,) * 2)
+    xp.zeros((2, 0, 3), "i2"); xp.zeros(-1); xp.zeros(1.5); xp.zeros((1,) * 65)
+    xp.zeros((2**40,) * 2)
     xp.zeros(2**70); xp.ones((2, 3), bool, "F").strides; xp.ones(()); xp.empty(2, order="K")
     xp.full((2, 2), [1, 2.5]); xp.full(2, 1.5, int); xp.full(2, 300, "u1"); xp.full(2, [1, 2, 3])
-    xp.zeros_like([[1, 2]], shape=3); xp.ones_like(xp.ones((2, 3)).T).strides; xp.full_like([1], 2.5)
+    xp.zeros_like([[1, 2]], shape=3); xp.ones_like(xp.ones((2, 3)).T).strides
+    xp.full_like([1], 2.5)
     xp.arange(0); xp.arange(5, 0, -2); xp.arange(1, 2, 0.1); xp.arange(0, 9, 0.7, "f4")
-    xp.arange(3, dtype="c8"); xp.arange(0, 5, 1.5, int); xp.arange(300, dtype="u1"); xp.arange(stop=2)
+    xp.arange(3, dtype="c8"); xp.arange(0, 5, 1.5, int); xp.arange(300, dtype="u1")
+    xp.arange(stop=2)
     xp.arange(2**62, 2**62 + 3); xp.arange(1, 2, 0); xp.arange(xp.inf); xp.arange(xp.nan)
-    xp.arange(3, dtype=bool); xp.arange(0, 1, 1e300); xp.arange(100_000) ; xp.arange(0, 50, 0.3, "f2")
-    xp.frombuffer(b"abcd", "u2"); xp.frombuffer(b"abcd", ">u2").tolist(); xp.frombuffer(b"abc", "u2")
+    xp.arange(3, dtype=bool); xp.arange(0, 1, 1e300); xp.arange(100_000)
+    xp.arange(0, 50, 0.3, "f2")
+    xp.frombuffer(b"abcd", "u2"); xp.frombuffer(b"abcd", ">u2").tolist()
+    xp.frombuffer(b"abc", "u2")
     xp.frombuffer(b"abcd", "u1", 2, 1); xp.frombuffer(b"ab", "u1", 3); xp.frombuffer(b"", "u1")
     xp.ndarray((2, 2), "u1", b"abcdef", 1, (2, 1)); xp.ndarray((2, 3), "i2", order="F").strides
     xp.arange(6).reshape(-1, -1); xp.arange(6).reshape(4, -1); xp.zeros(0).reshape(-1, 0)
-    xp.ones((2, 3)).T.reshape(6, copy=False); xp.ones((2, 3)).transpose(0, 0); xp.ones(2).transpose(1)
+    xp.ones((2, 3)).T.reshape(6, copy=False); xp.ones((2, 3)).transpose(0, 0)
+    xp.ones(2).transpose(1)
     xp.ones((1, 2)).squeeze(1); xp.expand_dims([1], 3); xp.ones(2).mT; xp.ones(2).diagonal()
     xp.broadcast_to([1, 2], (3,)); xp.broadcast_to([1], ()); xp.broadcast_shapes((2,), (3,))
     xp.broadcast_arrays([[1], [2]], [3, 4]); xp.moveaxis(xp.ones((2, 3, 4)), [0, 1], [-1, 0])
-    xp.arange(4, dtype="u1").view("u2"); xp.ones(3, "u1").view("u2"); xp.ones(4, "u1")[::2].view("u2")
-    xp.arange(6).reshape(2, 3).item(4); xp.ones((2, 3)).item(1, -1); xp.ones(2).item(); xp.ones(2).item(2)
+    xp.arange(4, dtype="u1").view("u2"); xp.ones(3, "u1").view("u2")
+    xp.ones(4, "u1")[::2].view("u2")
+    xp.arange(6).reshape(2, 3).item(4); xp.ones((2, 3)).item(1, -1); xp.ones(2).item()
+    xp.ones(2).item(2)
     bool(xp.ones(1)); bool(xp.ones(2)); bool(xp.ones(0)); int(xp.array(2.5)); float(xp.ones(2))
     complex(xp.array(1 + 2j)); [1, 2][xp.array(1)]; [1, 2][xp.array(1.0)]; len(xp.array(1))
-    list(xp.array(1)); list(xp.arange(2)); list(reversed(xp.arange(2))); 2 in xp.arange(3); hash(xp.ones(1))
+    list(xp.array(1)); list(xp.arange(2)); list(reversed(xp.arange(2))); 2 in xp.arange(3)
+    hash(xp.ones(1))
     format(xp.array(1.5), ".2f"); format(xp.ones(2), ".2f"); f"{xp.float32(0.1)} {xp.arange(2)}"
     """.replace("\n", ";").split(";")[1:-1],
     ids=str.strip,
@@ -67,7 +77,8 @@ def test_views_have_numpys_strides_and_flags(rng):
         order, offset = pick(rng, "CFA"), rng.integers(-3, 4)
         expression = pick(
             rng,
-            f"a.reshape({merged}, order='{order}'); a.reshape(-1, 2); a.ravel('{pick(rng, 'CFAK')}');"
+            f"a.reshape({merged}, order='{order}'); a.reshape(-1, 2);"
+            f"a.ravel('{pick(rng, 'CFAK')}');"
             f"a.flatten('{pick(rng, 'CFAK')}'); a.T; a.swapaxes(0, -1); a.squeeze(); a.real;"
             f"a.diagonal({offset}, -1, 0); a.astype('c16', '{order}'); a.view('u1')".split(";"),
         ).strip()

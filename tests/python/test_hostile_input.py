@@ -243,7 +243,8 @@ def test_a_million_small_operations_leak_nothing():
         watched = (a, index, foreign, number, sw.ndarray, sw.float64, a.dtype)
         good, also_good, *bad = [compile(each, "", "exec") for each in (
             "a[1, 2] * number; a[1:, None].T; a[[0, 1]]; a[0] = foreign; a + foreign; a.sum()",
-            "np.asarray(a); divmod(a, 2); sw.array([a[0], foreign]); a.astype('f4'); a[a > 0] = number",
+            "np.asarray(a); divmod(a, 2); sw.array([a[0], foreign]); a.astype('f4');"
+            "a[a > 0] = number",
             "a[index]", "a[9, number]", "a + index", "a[0] = [number] * 3", "sw.array([a, number])",
             "sw.add(a, 1, out=index)", "a.reshape(3)",
         )]

@@ -21,7 +21,8 @@ from test_ufunc_values import NAMES
 import stridewise as sw
 
 NUMBERS = [True, 3, -1, 300, 2**63, 1.5, 2j]
-OPERATORS = "add sub mul truediv floordiv mod pow lshift rshift and_ or_ xor".split()
+ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow"]
+OPERATORS = [*ARITHMETIC, "lshift", "rshift", "and_", "or_", "xor"]
 
 
 def dtypes_of(result):

@@ -2,8 +2,10 @@
 
 #include "core/tensor.hpp"
 #include "index/few_rows.hpp"
+#include "kernels/cast.hpp"
 #include "loop/copy.hpp"
 #include "loop/overlap.hpp"
+#include "loop/parallel.hpp"
 #include "stridewise/indexing.hpp"
 
 namespace stridewise {
@@ -19,6 +21,27 @@ bool is_cheaper_to_undo(Selector& selector) {
   }
   const Tensor& target = selector.array();
   return index_bytes >= min_index_bytes && target.size() * target.itemsize() <= index_bytes / 16;
+}
+
+/// `a[mask] = number` on dense arrays needs no count and no offsets.
+bool try_fill_by_mask(const Tensor& a, const Key& key, const Tensor& value) {
+  if (key.size() != 1 || !key[0].is_mask() || value.ndim() != 0) return false;
+  const Tensor& mask = key[0].array();
+  const auto are_dense = [&](Order order) {
+    return a.is_contiguous(order) && mask.is_contiguous(order);
+  };
+  if (!(mask.shape() == a.shape()) || !(are_dense(Order::c) || are_dense(Order::fortran)) ||
+      extents_overlap(mask, a)) {
+    return false;
+  }
+  alignas(16) char element[16];
+  kernels::cast_loop(value.dtype(), a.dtype())(element, value.bytes(), 1);
+  const int size = a.itemsize();
+  parallel_for(a.size(), size + 1, [&](int64_t begin, int64_t end) {
+    kernels::offset_kernels().fill_masked(a.bytes() + begin * size, mask.bytes() + begin,
+                                          end - begin, element, size);
+  });
+  return true;
 }
 
 /// Writes through a leading mask as its offsets are found, if both sides' rows are dense.
@@ -80,10 +103,10 @@ void write_selection(Selector& selector, const Tensor& values, bool is_idempoten
 
 void set_item(const Tensor& a, const Key& key, const Operand& value, Indexing indexing) {
   check_writable(a);
-  if (value.tensor() && try_set_few_rows(a, key, *value.tensor())) return;
+  const Tensor source = as_tensor(value, a.dtype());
+  if (try_fill_by_mask(a, key, source) || try_set_few_rows(a, key, source)) return;
   const Key separate_key = separated_from(a, key);
   Selector selector(a, separate_key, indexing);
-  const Tensor source = as_tensor(value, a.dtype());
   check_assignable<Tensor>(source.shape(), {key.begin(), key.end()}, selector.plan());
   if (!selector.plan().has_arrays) return assign(with_layout(a, selector.plan().view), source);
 

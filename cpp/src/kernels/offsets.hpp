@@ -37,6 +37,10 @@ struct OffsetKernels {
   std::int64_t (*mask_offsets)(std::int64_t* offsets, const char* mask, std::int64_t count,
                                std::int64_t first, std::int64_t step);
 
+  /// Writes one element to a dense run wherever `mask` is nonzero, and touches no other.
+  void (*fill_masked)(char* to, const char* mask, std::int64_t count, const char* element,
+                      int itemsize);
+
   /// Copies the items of `item_bytes` at `from + offsets[i]` to a dense run.
   void (*gather)(char* to, const char* from, const std::int64_t* offsets, std::int64_t count,
                  std::int64_t item_bytes);

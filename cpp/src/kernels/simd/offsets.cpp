@@ -114,6 +114,37 @@ int64_t mask_offsets(int64_t* offsets, const char* mask, int64_t count, int64_t 
   return next - offsets;
 }
 
+/// Stores `value` to those of 64 elements whose bit is set.
+template <class T>
+STRIDEWISE_INLINE void fill_bits(char* to, uint64_t bits, T value) {
+#ifdef __AVX512BW__
+  if constexpr (sizeof(T) <= 8) {
+    const auto values = __m512i(splat<Vector<T>>(value));
+    for (; bits; bits = bits >> (lanes<T> - 1) >> 1, to += vector_bytes) {
+      __builtin_prefetch(reinterpret_cast<char*>(reinterpret_cast<std::uintptr_t>(to) + 1024), 1);
+      if constexpr (sizeof(T) == 1) _mm512_mask_storeu_epi8(to, bits, values);
+      if constexpr (sizeof(T) == 2) _mm512_mask_storeu_epi16(to, __mmask32(bits), values);
+      if constexpr (sizeof(T) == 4) _mm512_mask_storeu_epi32(to, __mmask16(bits), values);
+      if constexpr (sizeof(T) == 8) _mm512_mask_storeu_epi64(to, __mmask8(bits), values);
+    }
+  }
+#endif
+  if (bits == ~uint64_t{0}) {
+    for (int i = 0; i < 64; ++i) store(to + i * sizeof(T), value);
+  } else {
+    for (; bits; bits &= bits - 1) store(to + __builtin_ctzll(bits) * sizeof(T), value);
+  }
+}
+
+void fill_masked(char* to, const char* mask, int64_t count, const char* element, int itemsize) {
+  visit_itemsize(itemsize, [&]<class T>() {
+    const T value = load<T>(element);
+    for (int64_t i = 0; i < count; i += 64) {
+      fill_bits(to + i * sizeof(T), true_bits(mask + i, count - i), value);
+    }
+  });
+}
+
 /// How many items ahead memory is asked for: about as many misses as a core keeps in flight.
 constexpr int64_t items_ahead = 16;
 constexpr int64_t rows_ahead = 6;
@@ -243,8 +274,9 @@ void look_up(char* to, const char* table, const char* indices, int64_t count, in
 }  // namespace
 
 const OffsetKernels& offset_kernels() {
-  static constexpr OffsetKernels table{index_offsets, count_true,  mask_offsets, gather,
-                                       scatter,       owned_items, prefetch,     look_up};
+  static constexpr OffsetKernels table{index_offsets, count_true, mask_offsets,
+                                       fill_masked,   gather,     scatter,
+                                       owned_items,   prefetch,   look_up};
   return table;
 }
 
