@@ -235,7 +235,7 @@ def test_no_public_function_or_method_is_left_out():
     for module, prefix in [(sw, "sw."), (sw.linalg, "sw.linalg."), (sw.random, "sw.random.")]:
         functions = [
             f"{name}("
-            for name, value in vars(module).items()
+            for name, value in inspect.getmembers(module)
             if inspect.isroutine(value) and name[0] != "_" and name not in TAKE_NO_ARRAY
         ]
         assert [name for name in functions if not used(calls, prefix)(name)] == []
