@@ -62,7 +62,19 @@ struct Multiply : VectorizesAll {
     else if constexpr (Floating<T>)
       return a * b;
     else
-      return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+      return {multiply_add(a.re, b.re, -(a.im * b.im)), multiply_add(a.re, b.im, a.im * b.re)};
+  }
+
+ private:
+  /// g++ fuses a complex product in whole vectors whatever it is told. Asking for that everywhere
+  /// keeps an element's result independent of its position.
+  template <class T>
+  STRIDEWISE_INLINE static T multiply_add(T a, T b, T c) {
+#ifdef __FMA__
+    if constexpr (std::is_same_v<T, float>) return __builtin_fmaf(a, b, c);
+    if constexpr (std::is_same_v<T, double>) return __builtin_fma(a, b, c);
+#endif
+    return a * b + c;
   }
 };
 
