@@ -1,6 +1,7 @@
 // The extension module: its types, its link to the package, and its submodules.
 #include "define.hpp"
 #include "kernels/elementwise.hpp"
+#include "native/fusion.hpp"
 #include "native/shortcuts.hpp"
 
 namespace stridewise::python {
@@ -157,6 +158,7 @@ PYBIND11_MODULE(_engine, module) {
   bind_rules(module.def_submodule("rules"));
   bind_sorting(module.def_submodule("sorting"));
   bind_joining(module.def_submodule("joining"));
+  add_fusion(module.def_submodule("fusion").ptr());
   bind_nn(module.def_submodule("nn"));
   bind_random(module.def_submodule("random"));
   bind_linalg(module.def_submodule("linalg"));

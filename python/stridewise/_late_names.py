@@ -14,6 +14,7 @@ from ._graph.tensor_array import *
 from ._graph.tracing import *
 from ._grids import *
 from ._histograms import *
+from ._jit.decorator import *
 from ._meta import rules as _rules  # noqa: F401
 from ._meta.array import *
 from ._nan_reductions import *

@@ -12,7 +12,7 @@ from cpp_projects import CHECKOUT, PATH, run
 #: Folders of cpp/src, from the lowest layer up. Those of one layer may use each other.
 CPP_LAYERS = [["core"], ["kernels"], ["loop"], ["index"], ["ops", "linalg"], ["fuse", "io"]]
 #: Subpackages that stand above the array, from the lowest up.
-PYTHON_LAYERS = ["_meta", "_graph", "onnx"]
+PYTHON_LAYERS = ["_meta", "_graph", "_jit", "onnx"]
 #: What a public header may include. Each is light, which keeps a user's compile time down.
 STANDARD_HEADERS = {
     *("cstddef", "cstdint", "cstring", "exception", "initializer_list", "iosfwd", "new"),

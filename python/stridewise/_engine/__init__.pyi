@@ -5,6 +5,7 @@ import numpy as np
 
 from stridewise._ndarray import ndarray
 
+from . import fusion as fusion
 from . import joining as joining
 from . import linalg as linalg
 from . import nn as nn

@@ -160,6 +160,14 @@ class _Run:
         return while_loop(lambda s: step(test, s)[0], lambda s: step(body, s), list(initial))
 
 
+def run_node(node: Node, arrays: dict[Value, Any], sizes: dict[str, int]) -> list[Any]:
+    """The results of one node, which leaves the arrays that it is given as they are."""
+    run = _Run()
+    run.arrays, run.sizes = arrays, sizes
+    run._run_node(node, [])
+    return list(map(run.resolve, node.outputs))
+
+
 def _checked_inputs(graph: Graph, given: list[Any]) -> _Run:
     run = _Run()
     arrays = []
@@ -189,7 +197,7 @@ def _checked_inputs(graph: Graph, given: list[Any]) -> _Run:
     return run
 
 
-def _as_result(a: Any, kind: type[MetaArray]) -> Any:
+def as_result(a: Any, kind: type[MetaArray]) -> Any:
     if isinstance(a, TensorArray):
         return a
     if kind is not MetaArray:
@@ -211,7 +219,7 @@ def call_graph(graph: Graph, arguments: tuple[Any, ...]) -> Any:
             a = targets[value]
         elif isinstance(a, ndarray) and id(a if a.base is None else a.base) in constants:
             a = a.copy("K")  # The graph keeps its constants to itself.
-        finished.append(_as_result(a, kind))
+        finished.append(as_result(a, kind))
     for last, target in targets.items():
         target[...] = run.resolve(last)
     return graph.output_tree.build(finished)

@@ -207,7 +207,7 @@ def magnitude(stride: Dim) -> int:
     return min(abs(stride.samples[0]), _LARGEST)
 
 
-_ON_INTEGERS: dict[str, Callable[[tuple[int, ...]], int]] = {
+ON_INTEGERS: dict[str, Callable[[tuple[int, ...]], int]] = {
     "add": sum,
     "mul": math.prod,
     "min": min,
@@ -228,7 +228,7 @@ def _tree(op: str, args: Iterable[Length], lowest: int, highest: int) -> Length:
     if tree is None:
         tree = _new(op, args, lowest, highest)
         tree.symbols = frozenset().union(*[each.symbols for each in args if isinstance(each, Dim)])
-        tree.samples = tuple(map(_ON_INTEGERS[op], zip(*map(samples, args), strict=True)))
+        tree.samples = tuple(map(ON_INTEGERS[op], zip(*map(samples, args), strict=True)))
         _trees[key] = tree
     return tree
 
@@ -379,7 +379,7 @@ _BINARY: dict[str, Callable[[Length, Length], Length]] = {
 
 def _rebuild(op: str, args: Any) -> Length:
     if not any(isinstance(each, Dim) for each in args):
-        return _ON_INTEGERS[op](args)
+        return ON_INTEGERS[op](args)
     return select_negative(*args) if op == "select" else functools.reduce(_BINARY[op], args)
 
 

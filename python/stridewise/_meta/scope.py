@@ -5,10 +5,11 @@ from __future__ import annotations
 import contextlib
 import contextvars
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .._dtypes import DType
+from .._float_errors import geterr
 from .._ndarray import ndarray
 from .._warnings import user_frame
 from .lengths import Dim
@@ -55,6 +56,8 @@ class Node:
     file: str
     line: int
     loop: tuple[DType, ...] | None = None  #: For a ufunc, the dtypes that its operands take.
+    #: The `errstate` in force when it was recorded.
+    float_errors: dict[str, str] = field(default_factory=geterr)
 
 
 class Cell:

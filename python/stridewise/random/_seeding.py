@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from .._arguments import as_tuple
 from .._ndarray import ndarray
+from .._unrepeatable import refuse_in_plan
 
 Seed = int | Sequence[int] | ndarray | None
 
@@ -52,6 +53,7 @@ class Streams:
 
     def next(self) -> tuple[int, int]:
         """Return the key and the number of an unused stream."""
+        refuse_in_plan("draws random numbers")
         with self._lock:
             number = self._number
             self._number = (number + 1) % _WORD

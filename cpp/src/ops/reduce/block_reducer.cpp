@@ -36,6 +36,7 @@ int64_t BlockReducer::saved_bytes(const TreePlan& plan) {
 BlockReducer::BlockReducer(const TreePlan& plan, int64_t max_tiles)
     : plan_(plan),
       reducer_(plan.reducer),
+      source_(plan.computed ? plan.computed->open() : nullptr),
       reduced_(plan.nest.reduced),
       pitch_(pitch_of(plan)),
       level_bytes_(saved_bytes(plan)),
@@ -123,6 +124,12 @@ void BlockReducer::add_tile(Plane reduced, int64_t rows, int64_t columns) {
 /// Makes dense runs of `count` planes like `run`, which start `stride` bytes apart.
 kernels::Runs BlockReducer::stage_runs(Plane run, int64_t rows, int64_t columns, int64_t count,
                                        int64_t stride) {
+  if (source_) {
+    TileAxis axes[] = {{columns, run.column_stride}, {rows, run.row_stride}, {count, stride}};
+    char* const data = source_->produce(run.data, axes);
+    run = {data, axes[1].stride, axes[0].stride};
+    stride = axes[2].stride;
+  }
   if (plan_.is_direct) return {run.data, stride, count, columns};
   const int64_t run_bytes = rows * columns * itemsize(reducer_.input);
   if (rows == 1) {

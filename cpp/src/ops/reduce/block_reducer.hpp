@@ -50,6 +50,7 @@ class BlockReducer {
 
   const TreePlan& plan_;
   const Reducer& reducer_;
+  std::unique_ptr<TileSource> source_;
   LoopNest reduced_;
   const Tile* block_ = nullptr;
   int64_t width_ = 0;

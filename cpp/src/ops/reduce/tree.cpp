@@ -96,10 +96,11 @@ void reduce_subtrees(const TreePlan& plan, int64_t blocks, int64_t tiles, int64_
 
 }  // namespace
 
-void reduce_in_tree(const Reducer& reducer, std::span<const Tensor* const> operands,
-                    AxisMask axes) {
-  if (reduce_directly(reducer, operands)) return;
-  const TreePlan plan(reducer, operands, axes);
+void reduce_in_tree(const Reducer& reducer, std::span<const Tensor* const> operands, AxisMask axes,
+                    const ComputedInput* computed) {
+  if (!computed && reduce_directly(reducer, operands)) return;
+  TreePlan plan(reducer, operands, axes);
+  plan.computed = computed;
   const int64_t blocks = count_tiles(plan.nest.kept, plan.blocks);
   const int64_t tiles = count_tiles(plan.nest.reduced, plan.tiles);
   const int64_t block_work =

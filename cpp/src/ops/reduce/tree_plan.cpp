@@ -102,7 +102,8 @@ void TreePlan::plan_down(int64_t max_width) {
 int64_t TreePlan::element_work() const {
   const int64_t size = itemsize(reducer.input);
   const int64_t passes = reducer.operation ? 3 * reducer.operation->cost : reducer.fields;
-  return size * passes + (is_direct ? 0 : 2 * size + itemsize(dtypes[0]));
+  return size * passes + (is_direct ? 0 : 2 * size + itemsize(dtypes[0])) +
+         (computed ? computed->work : 0);
 }
 
 }  // namespace stridewise

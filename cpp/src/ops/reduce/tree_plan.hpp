@@ -4,6 +4,7 @@
 
 #include "ops/reduce/reducer.hpp"
 #include "ops/reduce/split_nest.hpp"
+#include "ops/reduce/tile_source.hpp"
 
 namespace stridewise {
 
@@ -27,6 +28,7 @@ struct TreePlan {
   bool is_direct;                ///< Whether the loops read the input where it lies.
   Tiling blocks;                 ///< Of `nest.kept`; a single line if `is_along`.
   Tiling tiles;                  ///< Of `nest.reduced`; a single row unless `is_along`.
+  const ComputedInput* computed = nullptr;
 
  private:
   bool prefers_along() const;
