@@ -60,6 +60,7 @@ __array_namespace_info__ = _array_api.NamespaceInfo
 if TYPE_CHECKING:
     from . import lib as lib
     from . import linalg as linalg
+    from . import onnx as onnx
     from . import random as random
     from ._late_names import *
 else:

@@ -8,6 +8,8 @@ import numpy as np
 import stridewise as sw
 
 _SUBMODULES = ("lib", "linalg", "random")
+# It needs an extra, and a star import of it would hide the package of that name.
+_OPTIONAL = "onnx"
 
 
 def _load_late_names() -> None:
@@ -22,10 +24,10 @@ def list_names() -> list[str]:
 
 
 def find_name(name: str) -> Any:
-    if name in _SUBMODULES:
+    if name in (*_SUBMODULES, _OPTIONAL):
         return importlib.import_module(f"stridewise.{name}")
     if name == "__all__":
-        return [each for each in list_names() if not each.startswith("_")]
+        return [each for each in list_names() if not each.startswith("_") and each != _OPTIONAL]
     is_public = not name.startswith("_")
     if is_public:
         _load_late_names()

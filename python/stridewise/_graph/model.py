@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._meta.array import MetaArray
 from .._meta.lengths import Dim
 from .._meta.scope import Node, Value, leaves_of, symbols_bound_by
 from .trees import Tree
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 __all__ = ["Graph", "Node", "Value", "values_in"]
 
@@ -53,6 +56,17 @@ class Graph:
         from .._drawing.listing import highlight
 
         return highlight(repr(self))
+
+    def to_onnx(self, opset: int = 18) -> ModelProto:
+        """An ONNX model whose inputs are the arguments' arrays. It needs the extra `onnx`.
+
+        >>> model = sw.trace(lambda x: x[0, 1:], sw.meta(("n", "m"), "float32")).to_onnx()
+        >>> [node.op_type for node in model.graph.node]
+        ['Slice', 'Squeeze']
+        """
+        from ..onnx._export import export
+
+        return export(self, opset)
 
 
 def values_in(args: Iterable[Any]) -> Iterator[Value]:

@@ -1,0 +1,112 @@
+"""Operators that read and write by position."""
+
+from collections.abc import Callable
+from typing import Any
+
+import stridewise as sw
+
+from ..._axes import normalize_axis
+from .shapes import integers
+
+_REDUCTIONS = {"add": sw.add, "mul": sw.multiply, "max": sw.maximum, "min": sw.minimum}
+
+
+def slice_(data: sw.ndarray, starts: Any, ends: Any, axes: Any = None, steps: Any = None) -> Any:
+    starts = integers(starts)
+    axes = range(len(starts)) if axes is None else integers(axes)
+    steps = [1] * len(starts) if steps is None else integers(steps)
+    key = [slice(None)] * data.ndim
+    for start, end, axis, step in zip(starts, integers(ends), axes, steps, strict=True):
+        axis = normalize_axis(axis, data.ndim)
+        # A start before the front means the first element, even going backwards.
+        key[axis] = slice(max(start, -data.shape[axis]), end, step)
+    return data[(*key, ...)]
+
+
+def gather(data: sw.ndarray, indices: sw.ndarray, *, axis: int = 0) -> Any:
+    return data[(*[slice(None)] * normalize_axis(axis, data.ndim), indices)]
+
+
+def _grid(shape: tuple[int, ...], ndim: int) -> list[sw.ndarray]:
+    """The positions along each axis of `shape`, as the leading ones of `ndim` axes."""
+    return [sw.arange(n)[(..., *[None] * (ndim - 1 - axis))] for axis, n in enumerate(shape)]
+
+
+def _element_key(data: sw.ndarray, indices: sw.ndarray, axis: int) -> tuple[sw.ndarray, ...]:
+    if indices.ndim != data.ndim:
+        raise ValueError(f"indices of shape {indices.shape} lack the rank of data of {data.shape}")
+    key = _grid(indices.shape, indices.ndim)
+    key[normalize_axis(axis, data.ndim)] = indices
+    return tuple(key)
+
+
+def _tuple_key(indices: sw.ndarray, batch_dims: int = 0) -> tuple[sw.ndarray, ...]:
+    batches = _grid(indices.shape[:batch_dims], indices.ndim - 1)
+    return (*batches, *(indices[..., i] for i in range(indices.shape[-1])))
+
+
+def gather_elements(data: sw.ndarray, indices: sw.ndarray, *, axis: int = 0) -> Any:
+    return data[_element_key(data, indices, axis)]
+
+
+def gather_nd(data: sw.ndarray, indices: sw.ndarray, *, batch_dims: int = 0) -> Any:
+    return data[_tuple_key(indices, batch_dims)]
+
+
+def _scatter(
+    data: sw.ndarray, key: tuple[sw.ndarray, ...], updates: sw.ndarray, reduction: str
+) -> Any:
+    expected = sw.explain(data, key).shape
+    if updates.shape != expected:
+        raise ValueError(f"the indices take updates of shape {expected}, not {updates.shape}")
+    result = data.copy()
+    if reduction == "none":
+        result[key] = updates
+    elif reduction == "mean":
+        counts = sw.ones(data.shape, "int64")
+        sw.add.at(counts, key, 1)
+        sw.add.at(result, key, updates)
+        divide = sw.floor_divide if sw.isdtype(data.dtype, "integral") else sw.divide
+        return divide(result, counts).astype(data.dtype)
+    else:
+        _REDUCTIONS[reduction].at(result, key, updates)
+    return result
+
+
+def scatter_elements(
+    data: sw.ndarray,
+    indices: sw.ndarray,
+    updates: sw.ndarray,
+    *,
+    axis: int = 0,
+    reduction: str = "none",
+) -> Any:
+    return _scatter(data, _element_key(data, indices, axis), updates, reduction)
+
+
+def scatter_nd(
+    data: sw.ndarray, indices: sw.ndarray, updates: sw.ndarray, *, reduction: str = "none"
+) -> Any:
+    return _scatter(data, _tuple_key(indices), updates, reduction)
+
+
+def compress(data: sw.ndarray, condition: sw.ndarray, *, axis: int | None = None) -> Any:
+    if condition.ndim != 1:
+        raise ValueError(f"the condition must be a vector, not of shape {condition.shape}")
+    return sw.take(data, sw.nonzero(condition)[0], axis)
+
+
+def non_zero(x: sw.ndarray) -> Any:
+    return sw.stack(sw.nonzero(x)) if x.ndim else sw.empty((0, int(bool(x))), "int64")
+
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    "Compress": compress,
+    "Gather": gather,
+    "GatherElements": gather_elements,
+    "GatherND": gather_nd,
+    "NonZero": non_zero,
+    "ScatterElements": scatter_elements,
+    "ScatterND": scatter_nd,
+    "Slice": slice_,
+}
