@@ -29,7 +29,11 @@ const Tensor* pin_output(PyObject* out, Pinned& pinned) {
   if (!is_foreign && (!is_array(out) || is_scalar(out))) {
     fail<TypeError>({"out= must be an array, not ", Py_TYPE(out)->tp_name});
   }
-  return &pinned.pin(to_array(out));
+  const Tensor& target = pinned.pin(to_array(out));
+  if (is_foreign && !as_array(pinned.object())->base) {
+    fail<ValueError>({"out= must have native byte order"});
+  }
+  return &target;
 }
 
 /// The first input whose class is a user's subclass of ndarray, or null.

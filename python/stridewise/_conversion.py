@@ -192,13 +192,21 @@ def isscalar(element: object) -> bool:
     return isinstance(element, kinds) or is_numpy_scalar(element)
 
 
+def writable_view(target: Any) -> ndarray:
+    """Any library's array as one of ours, through which writes reach it."""
+    view = asanyarray(target)
+    if view is not target and view.base is None:
+        raise ValueError("an array to write to must have native byte order")
+    return view
+
+
 def deliver(result: ndarray, out: Any, casting: str = "same_kind") -> ndarray:
     """`result`, or `out` after storing it there: what a function's `out=` does."""
     if out is None:
         return result
     if not hasattr(out, "shape") or isinstance(out, generic):
         raise TypeError(f"out= must be an array, not {type(out).__name__}")
-    target = asanyarray(out)
+    target = writable_view(out)
     if shapes_differ(target.shape, result.shape):
         raise ValueError(f"out= has shape {target.shape}, but the result has {result.shape}")
     if not _engine.can_cast(result.dtype, target.dtype, casting):

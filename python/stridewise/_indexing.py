@@ -4,7 +4,7 @@ from typing import Any, overload
 
 from . import _engine
 from ._axes import normalize_axis
-from ._conversion import asanyarray, asarray, deliver
+from ._conversion import asanyarray, asarray, deliver, writable_view
 from ._flat import flat_key, repeated_to
 from ._ndarray import ndarray
 from ._symbolic import beside
@@ -57,7 +57,7 @@ def _positions(indices: ArrayLike, size: int, mode: str | None) -> ndarray:
 def _writable(a: Any, function: str) -> ndarray:
     if not hasattr(a, "shape"):
         raise TypeError(f"{function}() writes to an array, not to a {type(a).__name__}")
-    return a if isinstance(a, ndarray) else asarray(a)
+    return a if isinstance(a, ndarray) else writable_view(a)
 
 
 def take(

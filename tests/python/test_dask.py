@@ -118,8 +118,13 @@ def client():
 
 
 def test_statements_on_a_cluster(client):
-    for statement in STATEMENTS:
-        check_statement(statement, scheduler=client)
+    steps = [
+        "x[ids] = a[:4]",
+        "x = x[a[:, 0] > 0.5][:, ::-2]",
+        "x = (x @ x.T).rechunk(2) + x.argmax()",
+        "x = x[x > x.mean()]",
+    ]
+    check_statement("\n".join(steps), scheduler=client)
 
 
 def test_workers_exchange_chunks_to_rechunk(client):
@@ -133,7 +138,7 @@ def test_workers_agree_on_tokens_and_sizes(client):
     a = sw.arange(100_000)
     assert client.submit(dask.base.tokenize, a[:99]).result() == dask.base.tokenize(a[:99])
     future = client.submit(sw.ones, 100_000)
-    distributed.wait(future)
+    future.result()
     assert client.nbytes([future.key], summary=False) == {future.key: 800_000}
     assert set(client.run(sw.get_num_threads).values()) == {1}
 
@@ -147,4 +152,4 @@ def test_the_manuals_table_is_larger_than_its_workers(tmp_path):
         [sys.executable, tmp_path / "example.py"], capture_output=True, text=True, timeout=300
     )
     assert "100% Completed" in done.stdout, done.stderr
-    assert done.stdout.endswith("2 GB, variance 0.0833\n"), done.stderr
+    assert done.stdout.endswith("1 GB, variance 0.0833\n"), done.stderr

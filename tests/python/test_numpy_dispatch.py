@@ -108,6 +108,15 @@ def test_numpys_arrays_are_written_in_place(dtype):
     assert target.tolist() == [5, 2, 9]
 
 
+@pytest.mark.parametrize(
+    "call",
+    ["sw.add(1, 1, out=n)", "sw.cumsum([1], out=n)", "sw.put(n, 0, 1)", "sw.add.at(n, 0, 1)"],
+)
+def test_our_functions_refuse_a_target_that_they_would_copy(call):
+    with pytest.raises(ValueError, match="native byte order"):
+        eval(call, {"sw": sw, "n": np.zeros(1, ">f8")})
+
+
 def test_dtypes_that_we_lack_are_left_to_numpy():
     a = sw.arange(2)
     days = np.array(["2000-01-01"], "datetime64[D]")
