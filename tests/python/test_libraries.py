@@ -93,7 +93,6 @@ def sklearn_names():
         "LinearDiscriminantAnalysis().fit(m, labels).predict_proba(m)",
         "LinearDiscriminantAnalysis().fit(m, labels).predict(m)",
         "Ridge(solver='svd').fit(m, x).predict(m)",
-        "StandardScaler().fit_transform(m)",
         "MinMaxScaler().fit(m).inverse_transform(m)",
         "MaxAbsScaler().fit_transform(m)",
         "Normalizer().fit_transform(m)",
@@ -106,6 +105,12 @@ def sklearn_names():
 )
 def test_scikit_learn(expression, sklearn_names):
     assert_ours_and_close(*both_ways(expression, **sklearn_names))
+
+
+def test_standard_scaler(sklearn_names):
+    """It divides 0 by 0 on purpose, and silences that only for NumPy's arrays."""
+    with np.errstate(invalid="ignore"):
+        assert_ours_and_close(*both_ways("StandardScaler().fit_transform(m)", **sklearn_names))
 
 
 def test_scikit_learn_scores_are_floats(sklearn_names):
