@@ -40,7 +40,8 @@ void deallocate(PyObject* self) {
 
 PyObject* to_tuple(const Shape& numbers) {
   return guarded([&] {
-    const Shape kept = numbers;  // An allocation can run a finalizer that reshapes the array.
+    // An allocation can run a finalizer that reshapes the array.
+    const Shape kept = numbers;  // NOLINT(performance-unnecessary-copy-initialization)
     Reference tuple = Reference::steal(PyTuple_New(kept.size()));
     for (int i = 0; i < kept.size(); ++i) {
       PyTuple_SET_ITEM(tuple.get(), i, Reference::steal(PyLong_FromLongLong(kept[i])).release());

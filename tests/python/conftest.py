@@ -12,17 +12,8 @@ os.environ["SCIPY_ARRAY_API"] = "1"
 
 #: The test files that reach the loops which are compiled per instruction set.
 LOOP_TESTS = {
-    *(
-        "casts",
-        "counting",
-        "guard_pages",
-        "known_traps",
-        "math_accuracy",
-        "matmul",
-        "nn",
-        "reading_by_key",
-    ),
-    *("reductions", "searching", "sorting", "ufunc_values", "writing_by_key"),
+    *("casts", "counting", "guard_pages", "known_traps", "math_accuracy", "matmul", "nn"),
+    *("reading_by_key", "reductions", "searching", "sorting", "ufunc_values", "writing_by_key"),
 }
 
 

@@ -30,7 +30,8 @@ void unravel(const Shape& shape, const SmallVector<Tensor, 2>& indices, int64_t 
     const int64_t row_start = row * row_length;
     do {
       columns[end] = positions[end] - row_start;
-    } while (++end < count && positions[end] - row_start < row_length);
+      ++end;
+    } while (end < count && positions[end] - row_start < row_length);
     for (int axis = last - 1; axis >= 0; --axis) {
       const int64_t outer = axis == 0 ? 0 : quotient(row, shape[axis]);
       int64_t* const run = output(axis);
