@@ -101,6 +101,8 @@ class flatiter:
         return view[full_key]
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
+        if isinstance(key, tuple) and not key:
+            raise IndexError("flat cannot be assigned to with the key (): use flat[...]")
         positions = self._positions(key)
         values = asarray(value, self.base.dtype)
         if isinstance(positions, ndarray):
@@ -125,3 +127,15 @@ class flatiter:
 
     def __ne__(self, other: Any) -> Any:
         return self.base.ravel() != other
+
+    def __lt__(self, other: Any) -> Any:
+        return self.base.ravel() < other
+
+    def __le__(self, other: Any) -> Any:
+        return self.base.ravel() <= other
+
+    def __gt__(self, other: Any) -> Any:
+        return self.base.ravel() > other
+
+    def __ge__(self, other: Any) -> Any:
+        return self.base.ravel() >= other

@@ -49,6 +49,8 @@ def _position(value: int) -> int | ndarray:
 
 def _index_array(item: Any) -> ndarray:
     try:
+        if isinstance(item, range):
+            return _engine.arange(item.start, item.stop, item.step, None)
         a = _engine.to_array(item, None)
     except (TypeError, OverflowError) as error:
         raise IndexError(f"{_VALID}, not this {type(item).__name__}: {error}") from None
@@ -80,7 +82,14 @@ def _normalize_item(item: Any) -> Any:
 def normalize_key(key: Any) -> tuple[Any, ...]:
     """The key as a tuple of ints or lengths, slices of those, Ellipsis, None and arrays."""
     if isinstance(key, tuple):
-        return tuple(map(_normalize_item, key))
+        try:
+            return tuple(map(_normalize_item, key))
+        except TypeError:
+            # As in NumPy, an item that is no index is reported before a slice's bad bound.
+            for item in key:
+                if not isinstance(item, slice):
+                    _normalize_item(item)
+            raise
     return (_normalize_item(key),)
 
 

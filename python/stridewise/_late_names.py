@@ -21,8 +21,10 @@ from ._nan_reductions import *
 from ._nn import *
 from ._numerics import *
 from ._padding import *
+from ._polynomials import *
 from ._quantiles import *
 from ._sets import *
 from ._splitting import *
+from ._tapers import *
 from ._windows import *
 from .random._bernoulli import bernoulli as bernoulli

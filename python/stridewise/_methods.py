@@ -38,7 +38,6 @@ class FunctionMethods:
     argmin = _method(lambda: sw.argmin)
     argpartition = _method(lambda: sw.argpartition)
     argsort = _method(lambda: sw.argsort)
-    choose = _method(lambda: sw.choose)
     clip = _method(lambda: sw.clip)
     cumprod = _method(lambda: sw.cumprod)
     cumsum = _method(lambda: sw.cumsum)

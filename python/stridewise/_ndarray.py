@@ -56,6 +56,8 @@ class ndarray(_engine.Array, FunctionMethods):
         else:
             if buffer is None:
                 buffer = _engine.empty(shape, dtype, "C")
+            else:
+                _numpy_interop.check_native(dtype)
             data = _numpy_interop.raw_bytes(buffer)
             a = _engine.over_bytes(data, shape, strides, offset, dtype, order or "C", buffer)
         self = _engine.construct(cls, a)
@@ -213,6 +215,7 @@ class ndarray(_engine.Array, FunctionMethods):
         """
         if type is None and sw._conversion.is_array_class(dtype):
             dtype, type = None, dtype
+        _numpy_interop.check_native(dtype)
         result = _engine.view(self, self.dtype if dtype is None else dtype)
         return result if type is None else _engine.view_as_class(result, type)
 
@@ -314,6 +317,14 @@ class ndarray(_engine.Array, FunctionMethods):
         array([1, 2, 3])
         """
         self[...] = sw.partition(self, kth, operator.index(axis), kind, order)
+
+    def choose(self, *choices: Any, out: Any = None, mode: str = "raise") -> ndarray:
+        """Each element from the choice that this array names there; see `choose`.
+
+        >>> sw.array([1, 0]).choose(5, 6)
+        array([6, 5])
+        """
+        return sw.choose(self, _unpacked(choices), out, mode)
 
     def compress(self, condition: ArrayLike, axis: int | None = None, out: Any = None) -> ndarray:
         """The slices along `axis` where `condition` is true; see `compress`.

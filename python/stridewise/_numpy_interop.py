@@ -58,6 +58,22 @@ def _has_buffer(source: Any) -> bool:
     return True
 
 
+def _from_protocol(source: Any) -> Any:
+    try:
+        return from_numpy(np.asarray(source))
+    except ValueError:
+        # NumPy refuses an `__array__` that returns one of our arrays.
+        if hasattr(source, "__array__") and isinstance(own := source.__array__(), _engine.Array):
+            return own[...]
+        raise
+
+
+def check_native(dtype: Any) -> None:
+    """Existing bytes would be misread in the other order, which no array can have."""
+    if isinstance(dtype, str | np.dtype) and dtype != "bfloat16" and not np.dtype(dtype).isnative:
+        raise TypeError(f"cannot view memory as {dtype}, of the other byte order: use frombuffer")
+
+
 def convert_foreign(source: Any) -> Any:
     """An array, a list or a Python number in place of an object that the engine cannot read."""
     if isinstance(source, np.ndarray):
@@ -67,10 +83,10 @@ def convert_foreign(source: Any) -> Any:
     if isinstance(source, float | complex):
         return complex(source) if isinstance(source, complex) else float(source)
     if isinstance(source, range):
-        return _engine.arange(source.start, source.stop, source.step, None)
+        return list(source)  # As Python ints, which are checked against the wanted dtype.
     if not isinstance(source, str | bytes | dict | type):
         if any(hasattr(source, name) for name in _ARRAY_PROTOCOLS) or _has_buffer(source):
-            return from_numpy(np.asarray(source))
+            return _from_protocol(source)
         if isinstance(source, Sequence) or all(
             hasattr(source, name) for name in ("__len__", "__getitem__")
         ):

@@ -111,6 +111,14 @@ class integer(number):
         """1, as for `int`."""
         return 1
 
+    def bit_count(self) -> int:
+        """The number of ones in the absolute value, as for `int`.
+
+        >>> sw.uint8(7).bit_count()
+        3
+        """
+        return int(self).bit_count()
+
     def __trunc__(self) -> int:
         return int(self)
 

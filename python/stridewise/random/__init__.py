@@ -1,5 +1,7 @@
 """Random numbers: `default_rng` makes a generator, and the other functions share one."""
 
+from typing import TYPE_CHECKING
+
 from ._generator import Generator, default_rng
 from ._legacy import RandomState
 from ._legacy import shared_state as _shared
@@ -42,3 +44,9 @@ shuffle = _shared.shuffle
 standard_exponential = _shared.standard_exponential
 standard_normal = _shared.standard_normal
 uniform = _shared.uniform
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        hint = "" if name.startswith("_") else ": see docs/numpy-compatibility.md for what it has"
+        raise AttributeError(f"module 'stridewise.random' has no attribute {name!r}{hint}")

@@ -1,0 +1,41 @@
+"""Polynomials, as vectors of coefficients with the highest power first."""
+
+import stridewise as sw
+
+from ._conversion import asarray
+from ._creation import arange, zeros_like
+from ._dtypes import promote_types
+from ._ndarray import ndarray
+from ._typing import ArrayLike
+
+__all__ = ["polyval", "vander"]
+
+
+def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
+    """Evaluate a polynomial by Horner's rule.
+
+    >>> sw.polyval([1, 0, -1], [2, 3])
+    array([3, 8])
+    """
+    points = asarray(x)
+    value = zeros_like(points)
+    for coefficient in asarray(p):
+        value = value * points + coefficient
+    return value
+
+
+def vander(x: ArrayLike, N: int | None = None, increasing: bool = False) -> ndarray:
+    """Return the first `N` powers of each element as a row; by default the matrix is square.
+
+    >>> sw.vander([2, 3], 3).tolist()
+    [[4, 2, 1], [9, 3, 1]]
+    """
+    points = asarray(x)
+    if points.ndim != 1:
+        raise ValueError(f"vander takes a vector, not shape {points.shape}")
+    count = points.shape[0] if N is None else N
+    if count < 0:
+        raise ValueError(f"the number of columns must not be negative, but got {count}")
+    column = points.astype(promote_types(points.dtype, int))[:, None]
+    powers = sw.cumprod(sw.where(arange(count) == 0, 1, column), axis=1)
+    return powers if increasing else powers[:, ::-1].copy()

@@ -1,0 +1,59 @@
+"""The window functions of signal processing."""
+
+import math
+
+import stridewise as sw
+
+from ._creation import arange, zeros
+from ._ndarray import ndarray
+
+__all__ = ["bartlett", "blackman", "hamming", "hanning"]
+
+
+def _positions(count: int) -> ndarray:
+    """Evenly spaced from -1 to 1, and exactly symmetric. A single point is the centre."""
+    return zeros(1) if count == 1 else arange(1 - count, count, 2) / (count - 1)
+
+
+def _cosine_sum(count: int, *weights: float) -> ndarray:
+    phase = math.pi * _positions(count)
+    total = zeros(phase.shape)
+    for harmonic, weight in enumerate(weights):
+        total = total + weight * sw.cos(harmonic * phase)
+    return total
+
+
+def bartlett(M: int) -> ndarray:
+    """Return a triangle of `M` points.
+
+    >>> sw.bartlett(5).tolist()
+    [0.0, 0.5, 1.0, 0.5, 0.0]
+    """
+    return 1 - abs(_positions(M))
+
+
+def blackman(M: int) -> ndarray:
+    """Return the Blackman window of `M` points.
+
+    >>> sw.blackman(5)[1:4].round(2).tolist()
+    [0.34, 1.0, 0.34]
+    """
+    return _cosine_sum(M, 0.42, 0.5, 0.08)
+
+
+def hamming(M: int) -> ndarray:
+    """Return the Hamming window of `M` points.
+
+    >>> sw.hamming(3).round(2).tolist()
+    [0.08, 1.0, 0.08]
+    """
+    return _cosine_sum(M, 0.54, 0.46)
+
+
+def hanning(M: int) -> ndarray:
+    """Return the Hann window of `M` points.
+
+    >>> sw.hanning(3).tolist()
+    [0.0, 1.0, 0.0]
+    """
+    return _cosine_sum(M, 0.5, 0.5)

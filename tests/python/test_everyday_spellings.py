@@ -1,0 +1,65 @@
+"""Less common ways in which NumPy programs convert, index and call."""
+
+import numpy as np
+import pytest
+from oracle import assert_same, outcome
+
+import stridewise as sw
+
+
+class Wrapper:
+    def __init__(self, array):
+        self.array = array
+
+    def __array__(self, dtype=None, copy=None):
+        return self.array
+
+
+EXPRESSIONS = [
+    "xp.array(range(0))",
+    "xp.array(range(300), 'u1')",
+    "xp.array([range(-1, 2)], 'u1')",
+    "xp.zeros(300, 'u1').__setitem__(..., range(300))",
+    "a[range(0)], a[range(2, 0, -1), range(2)]",
+    "a[0.0:, 0.0]",
+    "a[0.0:, 0]",
+    "a[1, Wrapper(xp.array([2]))]",
+    "xp.asarray(Wrapper(a)).fill(0), a",
+    "(a % 2).choose(5, 6), (a % 2).choose([5, 6]), a.choose([5, 6], mode='clip')",
+    "a.T.flat < 5, a.T.flat <= 5, a.T.flat > 5, a.T.flat >= 5",
+    "a.flat.__setitem__((), 1)",
+    "xp.int8(-7).bit_count()",
+    "xp.polyval([1, 2.5, 3], a), xp.polyval([1, 2], 3), xp.polyval([], a)",
+    "xp.vander(a[1]), xp.vander([0.5, 0], 3, True), xp.vander([1], 0)",
+    "xp.vander(a)",
+    "xp.vander([1], -1)",
+]
+
+
+@pytest.mark.parametrize("expression", EXPRESSIONS)
+def test_expression_gives_numpys_result(expression):
+    got, want = (
+        outcome(eval, expression, {"xp": xp, "a": xp.arange(12).reshape(3, 4), "Wrapper": Wrapper})
+        for xp in (sw, np)
+    )
+    assert_same(got, want)
+
+
+@pytest.mark.parametrize("name", ["bartlett", "blackman", "hamming", "hanning"])
+def test_window_functions(name):
+    for count in (-1, 0, 1, 2, 7, 10):
+        assert_same(getattr(sw, name)(count), getattr(np, name)(count), atol=1e-15)
+
+
+def test_memory_is_never_misread_in_the_other_byte_order():
+    other = np.dtype("u2").newbyteorder()
+    for dtype in (other, other.str):
+        with pytest.raises(TypeError, match="other byte order"):
+            sw.zeros(2, "u1").view(dtype)
+        with pytest.raises(TypeError, match="other byte order"):
+            sw.ndarray(1, dtype, b"\0\1")
+
+
+def test_absent_distribution_points_to_the_docs():
+    with pytest.raises(AttributeError, match="numpy-compatibility"):
+        _ = sw.random.zipf
