@@ -157,7 +157,7 @@ void stream_into(const Call& call, const Tensor& result) {
 std::optional<Tensor> run_fused(const Call& call, const Tensor* target) {
   try {
     const std::optional<Reduction>& reduction = call.chain.reduction;
-    if (std::optional<Tensor> reduced = reduction ? reduce_fused(call) : std::nullopt) {
+    if (std::optional<Tensor> reduced = reduction ? reduce_fused(call, *reduction) : std::nullopt) {
       return reduced;
     }
     const bool is_direct = target && !reduction && can_stream_into(call, *target);

@@ -49,8 +49,8 @@ class Call {
 /// Thrown by a tile with an index out of bounds. `finish_unfused` then says which.
 struct BadIndex : std::exception {};
 
-/// The chain's reduction of a prepared call, or nothing if that needs the whole array.
-std::optional<Tensor> reduce_fused(const Call& call);
+/// The reduction of a prepared call's result, or nothing if that needs the whole array.
+std::optional<Tensor> reduce_fused(const Call& call, const Reduction& reduction);
 
 /// The same reduction of an array.
 Tensor reduce_whole(const Reduction& reduction, const Tensor& a);

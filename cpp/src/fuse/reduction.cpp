@@ -109,8 +109,8 @@ bool is_tree_reduction(Operation operation) {
 
 }  // namespace
 
-std::optional<Tensor> reduce_fused(const Call& call) {
-  const auto& [operation, axes, asked, keepdims] = call.chain.reduction.value();
+std::optional<Tensor> reduce_fused(const Call& call, const Reduction& reduction) {
+  const auto& [operation, axes, asked, keepdims] = reduction;
   if (operation && !is_tree_reduction(*operation)) return {};
   const DType stored = call.chain.steps.back().dtype;
   // An array of one tile is no larger than the buffer that would stand in for it.

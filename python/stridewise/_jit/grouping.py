@@ -86,7 +86,7 @@ def _needed_whole(node: Node, kind: str | None) -> list[Value | str]:
 def _naming_lengths(graph: Graph) -> set[Value]:
     """The values from whose shapes symbols get their sizes."""
     known = set(symbols_bound_by(graph.inputs))
-    naming = set()
+    naming: set[Value] = set()
     for node in graph.nodes:
         if new := set(symbols_bound_by(node.outputs)) - known:
             known |= new
