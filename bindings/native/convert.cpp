@@ -6,6 +6,7 @@
 #include "core/tensor.hpp"
 #include "loop/copy.hpp"
 #include "native/errors.hpp"
+#include "ops/values_rules.hpp"
 #include "stridewise/creation.hpp"
 
 namespace stridewise::python {
@@ -59,17 +60,11 @@ class NestedReader {
   }
 
  private:
-  [[noreturn]] void fail_ragged(int depth) const {
-    fail<ValueError>({"setting an array element with a sequence. The requested array has an ",
-                      "inhomogeneous shape after ", depth, " dimensions. The detected shape was ",
-                      Shape(shape_.begin(), shape_.begin() + depth), " + inhomogeneous part."});
-  }
-
   void add_axis(int depth, int64_t length) {
     if (depth < shape_.size()) {
-      if (shape_[depth] != length) fail_ragged(depth);
+      if (shape_[depth] != length) fail_ragged(shape_, depth);
     } else if (is_rank_known_) {
-      fail_ragged(depth);
+      fail_ragged(shape_, depth);
     } else if (depth == max_ndim) {
       fail<ValueError>({"a sequence is nested deeper than ", max_ndim, " levels, or holds itself"});
     } else {
@@ -78,7 +73,7 @@ class NestedReader {
   }
 
   void end_axes(int depth, int leaf_depth) {
-    if (depth != shape_.size()) fail_ragged(depth);
+    if (depth != shape_.size()) fail_ragged(shape_, depth);
     if (std::exchange(is_rank_known_, true)) return;
     // Lists that repeat one inner list can claim any size; find that out now.
     check_shape(shape_, 1);

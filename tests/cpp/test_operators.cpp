@@ -64,10 +64,36 @@ TEST(written_out_numbers_take_numpys_dtypes) {
   CHECK(array({{1}, {2}}).shape() == Shape{2, 1} && array({{1, 2}}).shape() == Shape{1, 2});
   CHECK(array(1).ndim() == 0 && array({1}).ndim() == 1 && array({{}, {}}).shape() == Shape{2, 0});
   CHECK(array({1, true}).dtype() == DType::int64 && array({1, 2.5F}).dtype() == DType::float64);
-  CHECK_THROWS(ValueError, "ragged", array({{1, 2}, {3}}));
-  CHECK_THROWS(ValueError, "ragged", array({1, {2}}));
-  CHECK_THROWS(ValueError, "ragged", array({{1}, 2}));
+  CHECK_THROWS(ValueError, "inhomogeneous shape after 1 dimensions", array({{1, 2}, {3}}));
+  CHECK_THROWS(ValueError, "inhomogeneous shape after 1 dimensions", array({1, {2}}));
+  CHECK_THROWS(ValueError, "inhomogeneous shape after 1 dimensions", array({{1}, 2}));
   CHECK_THROWS(OverflowError, "256", array({256}, DType::uint8));
+}
+
+TEST(take_and_put_count_in_c_order_whatever_the_strides) {
+  const Tensor a = transpose(reshape(arange(6), {2, 3}));
+  const Tensor far = array({-7, 1, 127}, DType::int8);
+  CHECK_SAME(take(a, array({{1, -2}})), array({{3, 2}}));
+  CHECK_SAME(take(a, far, {}, OutOfBounds::clip), array({0, 3, 5}));
+  CHECK_SAME(take(a, far, {}, OutOfBounds::wrap), array({5, 3, 3}));
+  CHECK_SAME(take(a, array({true, false}), -1)(0), array({3, 0}));
+  CHECK_THROWS(IndexError, "index -7 is out of bounds for axis 0 with size 6", put(a, far, 9));
+  CHECK_THROWS(IndexError, "size 0", take(zeros({0}), far, 0, OutOfBounds::wrap));
+  CHECK_THROWS(TypeError, "float64", take(a, ones({1})));
+  CHECK_THROWS(AxisError, "axis 2", take(a, far, 2));
+  CHECK_THROWS(ValueError, "same number of dimensions", take_along_axis(a, far));
+  put(a, far, zeros({0}));
+  put(a, array({1}), array({7, 8}));
+  CHECK_SAME(ravel(a), array({0, 7, 1, 4, 2, 5}));
+  CHECK(argwhere(array(3)).shape() == Shape{1, 0});
+}
+
+TEST(printing_takes_options) {
+  CHECK(to_string(array({0.126, 10}), {.precision = 2}) == "[ 0.13 10.  ]");
+  CHECK(to_string(arange(9), {.threshold = 4, .edgeitems = 1}) == "[0 ... 8]");
+  CHECK(to_string(arange(4), {.linewidth = 6}) == "[0 1\n 2 3]");
+  CHECK(to_string(array({0.1, 3.14159}, DType::bfloat16)) == "[0.1  3.14]");
+  CHECK_THROWS(ValueError, "not 101", to_string(ones({1}), {.precision = 101}));
 }
 
 TEST(closeness_handles_infinity_nan_and_unsigned_integers) {

@@ -11,7 +11,8 @@ namespace {
 
 Tensor positions_in(const Tensor& indices, int64_t size, OutOfBounds mode) {
   if (is_inexact(indices.dtype())) {
-    fail<TypeError>({"indices must be integers, not ", indices.dtype()});
+    fail<TypeError>({"cannot cast array data from ", indices.dtype(),
+                     " to int64 according to the rule 'same_kind'"});
   }
   const bool is_kept = mode == OutOfBounds::raise || size == 0;
   if (is_kept && is_integer(indices.dtype())) return indices;
@@ -90,7 +91,7 @@ void put_along_axis(const Tensor& a, const Tensor& indices, const Operand& value
 
 Tensor compress(const Tensor& condition, const Tensor& a, std::optional<int64_t> axis) {
   if (condition.ndim() != 1) {
-    fail<ValueError>({"the condition must be a vector, not of shape ", condition.shape()});
+    fail<ValueError>({"the condition must be a vector, but has shape ", condition.shape()});
   }
   return take(a, flatnonzero(condition), axis);
 }

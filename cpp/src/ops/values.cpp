@@ -1,6 +1,7 @@
 #include "stridewise/values.hpp"
 
 #include "core/tensor.hpp"
+#include "ops/values_rules.hpp"
 #include "stridewise/elementwise.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/views.hpp"
@@ -21,7 +22,7 @@ void collect(const Nested& nested, const Shape& shape, int axis, SmallVector<Sca
   const std::optional<Scalar>& number = nested.number();
   if (number ? axis != shape.size()
              : axis == shape.size() || std::ssize(nested.items()) != shape[axis]) {
-    fail<ValueError>({"the lists are ragged: at depth ", axis, ", one does not fit shape ", shape});
+    fail_ragged(shape, axis);
   }
   if (number) numbers.push_back(*number);
   for (const Nested& item : nested.items()) collect(item, shape, axis + 1, numbers);
