@@ -14,6 +14,9 @@ function(stridewise_set_options target)
   target_compile_options(
     ${target}
     PRIVATE -Wall -Wextra $<$<BOOL:${STRIDEWISE_WERROR}>:-Werror>
+            # The loops join conditions with & and | on purpose, to stay free of branches.
+            $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical
+            -Wno-bitwise-conditional-parentheses>
             # -O3 takes half as long again to compile, and the hot loops ask for what they need.
             $<$<CONFIG:Release>:-O2>
             # A fused multiply-add would change the result of `a * b + c`.
