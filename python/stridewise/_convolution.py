@@ -2,9 +2,10 @@
 
 from typing import Any
 
+import stridewise as sw
+
 from . import _engine
 from ._conversion import asarray
-from ._graph.control import cond
 from ._matmul import conjugated
 from ._ndarray import ndarray
 from ._symbolic import Symbolic
@@ -48,5 +49,5 @@ def convolve(a: ArrayLike, v: ArrayLike, mode: str | int = "full") -> ndarray:
 
     is_swapped: Any = v.shape[0] > a.shape[0]
     if isinstance(is_swapped, Symbolic):
-        return cond(is_swapped, lambda: slide(v, a), lambda: slide(a, v))  # type: ignore[no-any-return]
+        return sw.cond(is_swapped, lambda: slide(v, a), lambda: slide(a, v))  # type: ignore[no-any-return]
     return slide(v, a) if is_swapped else slide(a, v)

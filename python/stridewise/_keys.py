@@ -4,10 +4,10 @@ import operator
 from typing import Any
 
 from . import _engine
-from ._meta.lengths import Dim
 from ._ndarray import ndarray
 from ._numpy_interop import is_numpy_scalar
 from ._scalars import integer
+from ._symbolic import Length
 from ._typing import ShapeLike
 from .exceptions import NoDataError
 
@@ -30,7 +30,7 @@ def _bound(value: Any) -> Any:
     try:
         return max(-_LARGEST, min(operator.index(value), _LARGEST))
     except NoDataError:
-        if isinstance(value, ndarray | Dim):
+        if isinstance(value, ndarray | Length):
             return value
         raise
     except TypeError as error:
@@ -64,7 +64,7 @@ def _index_array(item: Any) -> ndarray:
 def _normalize_item(item: Any) -> Any:
     if type(item) is list or isinstance(item, bool):
         return _index_array(item)
-    if item is None or item is Ellipsis or isinstance(item, Dim):
+    if item is None or item is Ellipsis or isinstance(item, Length):
         return item
     if isinstance(item, slice):
         return slice(_bound(item.start), _bound(item.stop), _bound(item.step))

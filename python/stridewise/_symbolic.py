@@ -25,6 +25,12 @@ class Weak(Symbolic):
         return 1
 
 
+class Length(Weak):
+    """One that stands for an int, and so can be a position or a bound in a key."""
+
+    __slots__ = ()
+
+
 def certainly(condition: Any) -> bool:
     """Whether a comparison is known to hold. Checks raise only then; the rest is for run time."""
     return not isinstance(condition, Symbolic) and bool(condition)
@@ -36,7 +42,7 @@ def holds_anywhere(condition: Any) -> bool:
 
 
 def beside(arrays: Iterable[Any], primitive: str) -> Callable[..., "sw.ndarray"]:
-    """The engine's `empty`, `zeros` or `arange`: without data, if one of `arrays` has none."""
+    """A primitive such as `zeros`: its form without data, if one of `arrays` has none."""
     for each in arrays:
         if isinstance(each, Symbolic):
             return sw._meta.array.RULES[primitive]

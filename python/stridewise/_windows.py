@@ -7,9 +7,8 @@ from . import _engine
 from ._arguments import as_tuple
 from ._axes import normalize_axis
 from ._conversion import asarray
-from ._meta.array import RULES
 from ._ndarray import ndarray
-from ._symbolic import Symbolic, certainly
+from ._symbolic import Symbolic, beside, certainly
 from ._typing import ArrayLike, AxesLike, ShapeLike
 
 __all__ = ["as_strided", "sliding_window_view"]
@@ -63,6 +62,6 @@ def sliding_window_view(
         shape[along] -= length - 1
     strides = [*a.strides, *(a.strides[along] for along in axes)]
     if any(isinstance(each, Symbolic) for each in (a, *window)):
-        gather = RULES["sliding_windows"]
-        return gather(a, (*shape, *window), strides, axes, writeable)  # type: ignore[no-any-return]
+        gather = beside((a, *window), "sliding_windows")
+        return gather(a, (*shape, *window), strides, axes, writeable)
     return as_strided(x if subok else a, (*shape, *window), strides, subok, writeable)

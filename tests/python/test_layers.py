@@ -92,7 +92,8 @@ def test_no_python_layer_imports_a_higher_one():
     upward = []
     for path in root.glob("stridewise/**/*.py"):
         parts = path.relative_to(root).with_suffix("").parts
-        if parts[1] not in ("__init__", "_late_names"):
+        # These three assemble the package from all its layers.
+        if parts[1] not in ("__init__", "_connect", "_late_names"):
             imported = imported_at_load(path, list(parts[:-1]))
             upward += [(parts, n) for n in imported if ranks.get(n, 0) > ranks.get(parts[1], 0)]
     assert upward == []
