@@ -7,7 +7,7 @@ from . import _engine
 from ._ndarray import ndarray
 from ._numpy_interop import is_numpy_scalar
 from ._scalars import integer
-from ._symbolic import Length
+from ._symbolic import WeakInteger
 from ._typing import ShapeLike
 from .exceptions import NoDataError
 
@@ -30,7 +30,7 @@ def _bound(value: Any) -> Any:
     try:
         return max(-_LARGEST, min(operator.index(value), _LARGEST))
     except NoDataError:
-        if isinstance(value, ndarray | Length):
+        if isinstance(value, ndarray | WeakInteger):
             return value
         raise
     except TypeError as error:
@@ -64,7 +64,7 @@ def _index_array(item: Any) -> ndarray:
 def _normalize_item(item: Any) -> Any:
     if type(item) is list or isinstance(item, bool):
         return _index_array(item)
-    if item is None or item is Ellipsis or isinstance(item, Length):
+    if item is None or item is Ellipsis or isinstance(item, WeakInteger):
         return item
     if isinstance(item, slice):
         return slice(_bound(item.start), _bound(item.stop), _bound(item.step))

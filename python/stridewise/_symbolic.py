@@ -25,7 +25,7 @@ class Weak(Symbolic):
         return 1
 
 
-class Length(Weak):
+class WeakInteger(Weak):
     """One that stands for an int, and so can be a position or a bound in a key."""
 
     __slots__ = ()

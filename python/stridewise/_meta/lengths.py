@@ -18,7 +18,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
-from .._symbolic import Length
+from .._symbolic import WeakInteger
 from .numbers import Condition, SymbolicNumber, operate
 
 Length: TypeAlias = "int | Dim"
@@ -48,7 +48,7 @@ def _as_integer(given: Any) -> Length | None:
     return int(given) if isinstance(given, numbers.Integral) else None
 
 
-class Dim(SymbolicNumber, Length):
+class Dim(SymbolicNumber, WeakInteger):
     """The length of an axis, as an expression of named or unknown lengths.
 
     It computes like an int. Two are equal if they are for all sizes.
