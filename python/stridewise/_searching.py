@@ -51,7 +51,7 @@ def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     if isinstance(edges, Symbolic):
         falls = (edges[1:] < edges[:-1]).any()
         ranks = searchsorted(where(falls, edges[::-1], edges), x, side)
-        return where(falls, edges.size - ranks, ranks)[()]  # type: ignore[no-any-return]
+        return where(falls, edges.size - ranks, ranks)[()]
     if not (edges[1:] < edges[:-1]).any():
         return searchsorted(edges, x, side)
     if (edges[1:] > edges[:-1]).any():

@@ -56,7 +56,8 @@ def declared(body):
 def bound_signature(function):
     """pybind11 puts it first in the docstring. A primitive wraps the function that it binds."""
     bound = function.__self__[-1] if isinstance(function.__self__, tuple) else function
-    return bound.__doc__.partition("\n")[0]
+    # What is written with CPython's own API tells nothing of its arguments.
+    return (bound.__doc__ or "(*args)").partition("\n")[0]
 
 
 @pytest.mark.parametrize("stub", sorted(PACKAGE.glob("_engine/*.pyi")), ids=lambda path: path.stem)
