@@ -22,6 +22,10 @@ if(STRIDEWISE_ONE_SHOT)
                                                <span> <stdexcept> <string> <utility> <vector>)
 endif()
 
+# These loops share their template, and so its hint to vectorize, with those that can.
+set_property(SOURCE src/kernels/scalar_loops.cpp APPEND PROPERTY COMPILE_OPTIONS
+             $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
+
 find_package(Threads REQUIRED)
 target_link_libraries(stridewise PRIVATE Threads::Threads)
 

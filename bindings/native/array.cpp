@@ -127,8 +127,9 @@ Reference wrap_derived(Tensor&& tensor, PyObject* parent, PyTypeObject* type) {
     return wrap(is_view ? copy(tensor) : std::move(tensor), type);
   }
   if (!type) type = Py_TYPE(parent);
+  // As in NumPy, a chain of views is shortened only as far as its class stays the same.
   PyObject* owner = as_array(parent)->base;
-  if (!owner || !is_array(owner)) owner = parent;
+  if (!owner || Py_TYPE(owner) != type) owner = parent;
   Reference result = wrap(std::move(tensor), type, is_view ? owner : nullptr);
   if (type != registry.ndarray) {
     Reference::steal(PyObject_CallMethod(result.get(), "__array_finalize__", "(O)", parent));

@@ -17,7 +17,7 @@ using Objects = std::span<PyObject* const>;
 constexpr const char* capsule_name = "stridewise.chain";
 
 /// The items of a tuple that has at least `count`.
-Objects items_of(PyObject* tuple, Py_ssize_t count = 0) {
+Objects members_of(PyObject* tuple, Py_ssize_t count = 0) {
   if (!PyTuple_Check(tuple) || PyTuple_GET_SIZE(tuple) < count) {
     fail<TypeError>({"expected a tuple of at least ", count, " items"});
   }
@@ -45,7 +45,7 @@ class ChainReader {
   }
 
   int read(PyObject* step) {
-    const Objects items = items_of(step, 2);
+    const Objects items = members_of(step, 2);
     if (!PyUnicode_Check(items[0])) return read_operation(items);
     const auto is = [&](const char* kind, std::size_t count) {
       return PyUnicode_CompareWithASCIIString(items[0], kind) == 0 && items.size() > count;
@@ -66,7 +66,7 @@ class ChainReader {
     for (PyObject* item : items.subspan(1)) {
       if (!PyTuple_Check(item)) {
         arguments.emplace_back(earlier(item));
-      } else if (PyObject* number = items_of(item, 1)[0]; is_plain_number(number)) {
+      } else if (PyObject* number = members_of(item, 1)[0]; is_plain_number(number)) {
         arguments.emplace_back(to_scalar(number));
       } else {
         fail<TypeError>({"expected a number, not ", Py_TYPE(number)->tp_name});
@@ -79,12 +79,12 @@ class ChainReader {
 };
 
 fuse::Reduction read_reduction(PyObject* given) {
-  const Objects items = items_of(given, 4);
+  const Objects items = members_of(given, 4);
   fuse::Reduction reduction{{}, {}, {}, items[3] == Py_True};
   if (items[0] != Py_None) reduction.operation = operation_of(items[0]);
   if (items[1] != Py_None) {
     Axes& axes = reduction.axes.emplace();
-    for (PyObject* axis : items_of(items[1])) axes.push_back(to_int(axis));
+    for (PyObject* axis : members_of(items[1])) axes.push_back(to_int(axis));
   }
   if (items[2] != Py_None) reduction.dtype = to_dtype(items[2]);
   return reduction;
@@ -122,9 +122,9 @@ PyMethodDef method(const char* name, Function* function, int flags) noexcept {
 PyObject* make_chain(PyObject*, PyObject* arguments) {
   return guarded([&] {
     static PyMethodDef run = method("chain", run_chain, METH_FASTCALL);
-    const Objects given = items_of(arguments, 2);
+    const Objects given = members_of(arguments, 2);
     ChainReader reader;
-    for (PyObject* step : items_of(given[0])) reader.add(step);
+    for (PyObject* step : members_of(given[0])) reader.add(step);
     if (given[1] != Py_None) reader.chain->reduction = read_reduction(given[1]);
     const Reference capsule =
         Reference::steal(PyCapsule_New(reader.chain.get(), capsule_name, [](PyObject* self) {

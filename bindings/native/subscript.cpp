@@ -64,9 +64,9 @@ bool read_key(PyObject* object, Key& key) {
   return true;
 }
 
-bool has_ellipsis(const Key& key) {
+bool has_item(const Key& key, IndexKind kind) {
   for (const Index& item : key) {
-    if (item.kind() == IndexKind::ellipsis) return true;
+    if (item.kind() == kind) return true;
   }
   return false;
 }
@@ -173,10 +173,24 @@ PyObject* subscript(PyObject* self, PyObject* key) {
   });
 }
 
-/// Makes arrays sequences to the C API, as `reversed` asks.
+/// The key for a position from the sequence protocol, which has added the length to a negative one.
+Reference sequence_key(PyObject* self, Py_ssize_t position) {
+  const Py_ssize_t length = position < 0 ? PyObject_Length(self) : 0;
+  if (length < 0) throw ErrorAlreadySet{};
+  return Reference::steal(PyLong_FromSsize_t(position - length));
+}
+
 PyObject* sequence_item(PyObject* self, Py_ssize_t position) {
+  return guarded([&] { return PyObject_GetItem(self, sequence_key(self, position).get()); });
+}
+
+int assign_sequence_item(PyObject* self, Py_ssize_t position, PyObject* value) {
   return guarded(
-      [&] { return PyObject_GetItem(self, Reference::steal(PyLong_FromSsize_t(position)).get()); });
+      [&] {
+        const Reference key = sequence_key(self, position);
+        return value ? PyObject_SetItem(self, key.get(), value) : PyObject_DelItem(self, key.get());
+      },
+      -1);
 }
 
 int assign_subscript(PyObject* self, PyObject* key, PyObject* value) {
@@ -209,21 +223,40 @@ Reference get_item(PyObject* array, PyObject* object, Indexing indexing) {
   const Key key = to_key(object);
   const Pinned a(array);
   Tensor result = stridewise::get_item(a.tensor(), key, indexing);
-  if (result.ndim() == 0 && !has_ellipsis(key))
+  if (result.ndim() == 0 && !has_item(key, IndexKind::ellipsis))
     return copy_to_scalar(result.bytes(), result.dtype());
-  return wrap_derived(std::move(result), array);
+  if (Py_TYPE(array) == registry.ndarray || is_scalar(array) ||
+      result.storage() == a.tensor().storage()) {
+    return wrap_derived(std::move(result), array);
+  }
+  // As in NumPy, what a subclass gathers is a view of a plain array.
+  Reference plain = wrap(Tensor(result));
+  Reference derived = wrap_derived(std::move(result), array);
+  as_array(derived.get())->base = plain.release();
+  return derived;
 }
 
 void set_item(PyObject* array, PyObject* object, PyObject* value, Indexing indexing) {
   check_writable(tensor_of(array));
   const Key key = to_key(object);
   const Pinned a(array);
-  stridewise::set_item(a.tensor(), key, to_value(value, a.tensor().dtype()), indexing);
+  const Tensor values = to_value(value, a.tensor().dtype());
+  // A view drops an array's extra leading axes of length 1, but refuses a list that is too deep.
+  if ((PyList_Check(value) || PyTuple_Check(value)) && values.shape()[0] == 1 &&
+      !has_item(key, IndexKind::array)) {
+    const Tensor view = stridewise::get_item(a.tensor(), key, indexing);
+    if (values.ndim() > view.ndim()) {
+      fail<ValueError>({"setting an array element with a sequence: a list of shape ",
+                        values.shape(), " is deeper than the target of shape ", view.shape()});
+    }
+  }
+  stridewise::set_item(a.tensor(), key, values, indexing);
 }
 
 void add_subscript_slots(Slots& slots) {
   slots.push_back(slot(Py_mp_subscript, subscript));
   slots.push_back(slot(Py_sq_item, sequence_item));
+  slots.push_back(slot(Py_sq_ass_item, assign_sequence_item));
   slots.push_back(slot(Py_mp_ass_subscript, assign_subscript));
 }
 

@@ -7,8 +7,9 @@ from ._conversion import asarray
 from ._creation import arange
 from ._keys import NUMPY, normalize_key
 from ._ndarray import ndarray
-from ._symbolic import Symbolic, certainly
+from ._symbolic import Symbolic, certainly, shapes_differ
 from ._typing import ArrayLike
+from ._warnings import warn
 
 __all__ = ["flatiter"]
 
@@ -49,6 +50,33 @@ def repeated_to(values: ndarray, count: int) -> ndarray:
     )
 
 
+def _only_item(key: Any) -> Any:
+    """The integer, slice or array that a key of `flat` holds. Lists follow NumPy's odd rules."""
+    if isinstance(key, list) and key:
+        key = asarray(key)
+        if key.dtype == bool:
+            raise IndexError(
+                "boolean indices for iterators are not supported as a list: use an array"
+            )
+        if key.dtype.kind == "f":
+            warn(
+                "Invalid non-array indices for iterator objects are deprecated", DeprecationWarning
+            )
+            key = key.astype("int64")
+    item, *others = normalize_key(key) or (Ellipsis,)
+    if others:
+        raise IndexError(
+            "too many indices for flat iterator: flat iterator is 1-dimensional, "
+            f"but {len(others) + 1} were indexed"
+        )
+    if item is None:
+        raise IndexError(
+            "only integers, slices (`:`), ellipsis (`...`) and integer or boolean arrays "
+            "are valid indices of flat, not None"
+        )
+    return slice(None) if item is Ellipsis else item
+
+
 class flatiter:
     """`a.flat`: iterates over the elements in C order, and indexes them as a vector.
 
@@ -85,14 +113,18 @@ class flatiter:
         return element
 
     def _positions(self, key: Any) -> int | ndarray:
-        items = normalize_key(key) or (Ellipsis,)
-        item = slice(None) if items[0] is Ellipsis else items[0]
-        if len(items) > 1 or item is None:
-            raise IndexError(f"flat takes one integer, slice or array as its index, not {key!r}")
+        item = _only_item(key)
         if isinstance(item, slice):
             return slice_positions(item, self.base.size)
         if isinstance(item, ndarray) and item.dtype == bool:
-            _engine.plan(self.base.size, item, NUMPY)
+            if item.ndim == 0:
+                warn("a 0-dimensional boolean index into flat is deprecated", DeprecationWarning)
+                return 0 if item else arange(0)
+            if shapes_differ(item.shape, (self.base.size,)):
+                raise IndexError(
+                    f"boolean index did not match indexed flat iterator: it has shape {item.shape}, "
+                    f"and there are {self.base.size} elements"
+                )
             return item.nonzero()[0]
         return item  # type: ignore[no-any-return]
 
@@ -102,7 +134,9 @@ class flatiter:
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
         if isinstance(key, tuple) and not key:
-            raise IndexError("flat cannot be assigned to with the key (): use flat[...]")
+            raise IndexError(
+                "Assigning to a flat iterator with a 0-D index is refused: use flat[...]"
+            )
         positions = self._positions(key)
         values = asarray(value, self.base.dtype)
         if isinstance(positions, ndarray):
@@ -111,7 +145,7 @@ class flatiter:
         view, full_key = flat_key(self.base, positions)
         view[full_key] = values
 
-    def copy(self) -> ndarray:
+    def copy(self, /) -> ndarray:
         """The elements as a new vector.
 
         >>> sw.ones((1, 2)).flat.copy()
@@ -119,7 +153,7 @@ class flatiter:
         """
         return self.base.flatten()
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+    def __array__(self, /, dtype: Any = None, copy: bool | None = None) -> Any:
         return self.base.ravel().__array__(dtype, copy)
 
     def __eq__(self, other: Any) -> Any:

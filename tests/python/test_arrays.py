@@ -186,7 +186,8 @@ def test_subclasses_keep_their_class_and_attributes():
         pickle.loads(pickle.dumps(a)),
     ):
         assert (type(result), result.tag) == (Tagged, "metres")
-    assert type(sw.asarray(a)) is sw.ndarray
+    assert a[1:][1:].base is a
+    assert type(a[[0]].base) is type(sw.asarray(a)) is sw.ndarray
     assert sw.asanyarray(a) is a
     assert Tagged((2,), int).tag is None
     assert repr(a) == "Tagged([0, 1, 2, 3])"

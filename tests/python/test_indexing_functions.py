@@ -131,3 +131,15 @@ def test_flat(rng):
             outcome(a.flat.__setitem__, key, value), outcome(want.flat.__setitem__, key, value)
         )
         assert_same(a, want)
+
+
+@pytest.mark.parametrize("key", [True, False, [True, False], [1.0], None, (0, 0), np.ones(3, bool)])
+def test_odd_keys_of_flat(key):
+    got = outcome(sw.arange(2).flat.__getitem__, key)
+    assert_same(got, outcome(np.arange(2).flat.__getitem__, key))
+
+
+@pytest.mark.parametrize("key", [0, (0, 0, ...), [0], slice(1)])
+def test_a_list_that_is_deeper_than_its_target(key):
+    got = outcome(sw.zeros((2, 1)).__setitem__, key, [[[1]]])
+    assert_same(got, outcome(np.zeros((2, 1)).__setitem__, key, [[[1]]]))

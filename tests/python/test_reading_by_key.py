@@ -169,7 +169,9 @@ def test_a_scalar_is_an_int_and_a_0d_array_is_an_index_array():
 def test_sixty_four_axes():
     a = sw.arange(2).reshape((1,) * 63 + (2,))
     assert a[(0,) * 63 + (1,)] == 1
-    assert a[([0],) * 63 + ([1, 0],)].tolist() == [1, 0]
+    assert a[(0,) + ([0],) * 62 + ([1, 0],)].tolist() == [1, 0]
+    with pytest.raises(IndexError, match="too many index arrays"):
+        a[([0],) * 64]
     assert (a + a)[a >= 0].tolist() == [0, 2]
 
 

@@ -37,7 +37,8 @@ def test_result_dtypes(name):
     for inputs in itertools.product(operands, repeat=getattr(np, name).nin):
         # Without an array of numbers beside it, NumPy has no one rule for so large an int.
         arrays = [each for each in inputs if isinstance(each, np.ndarray)]
-        if 2**63 in inputs and all(each.dtype == bool for each in arrays):
+        has_huge = any(type(each) is int and each == 2**63 for each in inputs)
+        if has_huge and all(each.dtype == bool for each in arrays):
             continue
         got, want = outcome(getattr(sw, name), *inputs), outcome(getattr(np, name), *inputs)
         assert dtypes_of(got) == dtypes_of(want), inputs

@@ -80,6 +80,7 @@ class Planner {
   /// Checks what can be checked without lengths, and returns the axes that an Ellipsis stands for.
   int parse(Plan<Dim>& plan) const {
     int64_t taken = 0;
+    int arrays = 0;
     bool has_ellipsis = false;
     for (const Item& item : key_) {
       taken += axes_taken(item);
@@ -88,6 +89,8 @@ class Planner {
       }
       if (item.kind() != IndexKind::array) continue;
       plan.has_arrays = true;
+      if (++arrays == max_ndim)
+        fail<IndexError>({"too many index arrays: a key holds at most ", max_ndim - 1});
       if (is_inexact(item.array().dtype())) {
         fail<IndexError>({"arrays used as indices must be of integer (or boolean) type, not ",
                           item.array().dtype()});
@@ -198,8 +201,11 @@ void check_assignable(const SmallVector<Dim>& value, std::span<const BasicIndex<
     fail<ValueError>({"setting an array element with a sequence, of shape ", value});
   }
   if (plan.has_arrays && !may_fill(value, plan.view.shape)) {
-    fail<ValueError>({"shape mismatch: value array of shape ", value,
-                      " could not be broadcast to indexing result of shape ", plan.view.shape});
+    // Spelled without spaces, as programs that read NumPy's message expect.
+    std::string shapes[] = {to_text(value), to_text(plan.view.shape)};
+    for (std::string& shape : shapes) std::erase(shape, ' ');
+    fail<ValueError>({"shape mismatch: value array of shape ", shapes[0],
+                      " could not be broadcast to indexing result of shape ", shapes[1]});
   }
   check_assignable(value, plan.view.shape);
 }
