@@ -182,6 +182,9 @@ void streamline(PyTypeObject* type) {
   type->tp_flags &= ~Py_TPFLAGS_HAVE_GC;
   type->tp_free = PyObject_Free;
   type->tp_dealloc = deallocate;
+  // It also routes these through `__getitem__`, which would wrap a negative position twice.
+  type->tp_as_sequence->sq_item = registry.array_base->tp_as_sequence->sq_item;
+  type->tp_as_sequence->sq_ass_item = registry.array_base->tp_as_sequence->sq_ass_item;
 }
 
 Reference make_array_type() {

@@ -6,6 +6,7 @@ from ._conversion import asarray
 from ._creation import arange, zeros_like
 from ._dtypes import promote_types
 from ._ndarray import ndarray
+from ._symbolic import Symbolic, certainly
 from ._typing import ArrayLike
 
 __all__ = ["polyval", "vander"]
@@ -17,9 +18,13 @@ def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
     >>> sw.polyval([1, 0, -1], [2, 3])
     array([3, 8])
     """
-    points = asarray(x)
+    points, coefficients = asarray(x), asarray(p)
+    if coefficients.ndim == 1 and isinstance(coefficients.shape[0], Symbolic):
+        # No Python loop can run over a named length.
+        degrees = arange(coefficients.shape[0], dtype=sw.result_type(points, coefficients))
+        return (points[..., None] ** degrees[::-1] * coefficients).sum(-1, degrees.dtype)
     value = zeros_like(points)
-    for coefficient in asarray(p):
+    for coefficient in coefficients:
         value = value * points + coefficient
     return value
 
@@ -34,7 +39,7 @@ def vander(x: ArrayLike, N: int | None = None, increasing: bool = False) -> ndar
     if points.ndim != 1:
         raise ValueError(f"vander takes a vector, not shape {points.shape}")
     count = points.shape[0] if N is None else N
-    if count < 0:
+    if certainly(count < 0):
         raise ValueError(f"the number of columns must not be negative, but got {count}")
     column = points.astype(promote_types(points.dtype, int))[:, None]
     powers = sw.cumprod(sw.where(arange(count) == 0, 1, column), axis=1)

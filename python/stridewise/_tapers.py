@@ -6,13 +6,14 @@ import stridewise as sw
 
 from ._creation import arange, zeros
 from ._ndarray import ndarray
+from ._symbolic import larger
 
 __all__ = ["bartlett", "blackman", "hamming", "hanning"]
 
 
 def _positions(count: int) -> ndarray:
     """Evenly spaced from -1 to 1, and exactly symmetric. A single point is the centre."""
-    return zeros(1) if count == 1 else arange(1 - count, count, 2) / (count - 1)
+    return arange(1 - count, count, 2) / larger(count - 1, 1)
 
 
 def _cosine_sum(count: int, *weights: float) -> ndarray:

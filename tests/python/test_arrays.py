@@ -1,6 +1,7 @@
 """Creating arrays, their views, attributes and protocols."""
 
 import copy
+import ctypes
 import gc
 import pickle
 import weakref
@@ -216,3 +217,11 @@ def test_more_than_two_to_the_31_elements():
 def test_an_absent_numpy_name_points_to_the_list():
     with pytest.raises(AttributeError, match=r"numpy-compatibility\.md"):
         sw.datetime64  # noqa: B018
+
+
+def test_the_sequence_protocol_wraps_a_position_once():
+    signature = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.c_ssize_t)
+    get_item = signature(("PySequence_GetItem", ctypes.pythonapi))
+    assert get_item(sw.arange(3), -1) == 2
+    with pytest.raises(IndexError, match="index -4 is out of bounds"):
+        get_item(sw.arange(3), -4)

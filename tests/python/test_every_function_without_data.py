@@ -69,6 +69,9 @@ CALLS = [
     A.view("int32"), A.reshape(-1), sw.reshape(A, A.shape[::-1], order="F"), A.T.reshape(-1)
     A.swapaxes(0, 1), sw.swapaxes(T, 0, 2), sw.moveaxis(T, 0, -1), A[None].squeeze(0)
     sw.squeeze(sw.expand_dims(A, (0, 3)), 3), sw.broadcast_to(w, A.shape), sw.broadcast_arrays(A, w)
+    sw.bartlett(v.size), sw.blackman(v.size), sw.hamming(v.size), sw.hanning(v.size)
+    sw.polyval(v, A), sw.polyval([1, 2, 3], w), sw.vander(v), sw.vander(v, 3, increasing=True)
+    sw.jit(lambda x, y: x * 2 + y)(A, w)
     sw.broadcast_shapes(A.shape, (2, 1, 1)), sw.explain(A, (i, None)).shape
     A[sw.normalize_index(..., A.shape)]
     A.flat[i], A.T.flat[i], A.T.flat[1::2], A.flat.copy(), A.oindex[i, :1], T.vindex[:, i, 0]

@@ -35,13 +35,19 @@ def dtypes_of(result):
 def test_result_dtypes(name):
     operands = [np.ones(1, dtype) for dtype in DTYPES] + NUMBERS
     for inputs in itertools.product(operands, repeat=getattr(np, name).nin):
-        # Without an array of numbers beside it, NumPy has no one rule for so large an int.
+        # Where NumPy makes an int64 of so large an int it overflows; the next test covers that.
         arrays = [each for each in inputs if isinstance(each, np.ndarray)]
         has_huge = any(type(each) is int and each == 2**63 for each in inputs)
-        if has_huge and all(each.dtype == bool for each in arrays):
+        if has_huge and ("logical" in name or all(each.dtype == bool for each in arrays)):
             continue
         got, want = outcome(getattr(sw, name), *inputs), outcome(getattr(np, name), *inputs)
         assert dtypes_of(got) == dtypes_of(want), inputs
+
+
+def test_a_huge_int_is_true_and_greater_than_any_bool():
+    flags = sw.array([False, True])
+    assert sw.logical_and(flags.astype("int8"), 2**63).tolist() == [False, True]
+    assert (flags < 2**63).tolist() == [True, True]
 
 
 def test_promotion_and_casting_rules():

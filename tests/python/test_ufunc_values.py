@@ -1,6 +1,7 @@
 """Every ufunc gives NumPy's values and warnings, on ordinary and on special inputs."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -159,7 +160,9 @@ def test_numpys_numeric_ufuncs_and_the_stub_are_complete():
     products = {"matmul", "matvec", "vecdot", "vecmat"}
     assert set(sw._ufuncs.__all__) == numpys - products - {"isnat"}
     with open(sw._ufuncs.__file__ + "i") as stub:
-        declared = {line.split(":")[0] for line in stub if line.endswith(": _ufunc\n")}
+        declared = {
+            line.split(":")[0] for line in stub if re.fullmatch(r"[a-z]\w*: \w*_ufunc\n", line)
+        }
     assert declared == set(sw._ufuncs.__all__)
 
 
