@@ -55,9 +55,9 @@ class Accessor {
         storage_(a.storage()) {
     for (int axis = 0; axis < N; ++axis) {
       shape_[axis] = a.shape()[axis];
-      // In elements, so that a compiler can give a step of 1 a vector loop of its own.
       steps_[axis] = a.strides()[axis] / static_cast<std::int64_t>(sizeof(T));
     }
+    has_dense_rows_ = a.strides()[N - 1] == static_cast<std::int64_t>(sizeof(T));
   }
 
   /// The length of an axis from 0 to `N - 1`.
@@ -67,10 +67,12 @@ class Accessor {
   template <class... Indices>
     requires(sizeof...(Indices) == N && (std::is_integral_v<Indices> && ...))
   T& operator()(Indices... indices) const noexcept {
-    std::int64_t offset = 0;
-    int axis = 0;
-    ((offset += static_cast<std::int64_t>(indices) * steps_[axis++]), ...);
-    return data_[offset];
+    const std::int64_t given[] = {static_cast<std::int64_t>(indices)...};
+    T* row = data_;
+    for (int axis = 0; axis < N - 1; ++axis) row += given[axis] * steps_[axis];
+    // Compilers lift this test out of a loop, and then vectorize the dense case.
+    if (has_dense_rows_) return row[given[N - 1]];
+    return row[given[N - 1] * steps_[N - 1]];
   }
 
   /// An element. Negative indices count from the end. Throws IndexError.
@@ -89,6 +91,7 @@ class Accessor {
   T* data_;
   std::int64_t shape_[static_cast<std::size_t>(N)];
   std::int64_t steps_[static_cast<std::size_t>(N)];
+  bool has_dense_rows_;
   Storage storage_;
 };
 

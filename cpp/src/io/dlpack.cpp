@@ -46,6 +46,7 @@ struct Export {
     managed.deleter = [](Managed* self) { delete static_cast<Export*>(self->context); };
   }
 
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it is set before use.
   Managed managed{};
   Storage storage;
   Shape shape;
