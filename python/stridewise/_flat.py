@@ -122,8 +122,8 @@ class flatiter:
                 return 0 if item else arange(0)
             if shapes_differ(item.shape, (self.base.size,)):
                 raise IndexError(
-                    f"boolean index did not match indexed flat iterator: it has shape {item.shape}, "
-                    f"and there are {self.base.size} elements"
+                    f"boolean index did not match indexed flat iterator: its shape is "
+                    f"{item.shape}, and there are {self.base.size} elements"
                 )
             return item.nonzero()[0]
         return item  # type: ignore[no-any-return]
