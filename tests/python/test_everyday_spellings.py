@@ -27,7 +27,6 @@ EXPRESSIONS = [
     "xp.asarray(Wrapper(a)).fill(0), a",
     "(a % 2).choose(5, 6), (a % 2).choose([5, 6]), a.choose([5, 6], mode='clip')",
     "a.T.flat < 5, a.T.flat <= 5, a.T.flat > 5, a.T.flat >= 5",
-    "a.flat.__setitem__((), 1)",
     "xp.int8(-7).bit_count()",
     "xp.polyval([1, 2.5, 3], a), xp.polyval([1, 2], 3), xp.polyval([], a)",
     "xp.vander(a[1]), xp.vander([0.5, 0], 3, True), xp.vander([1], 0)",
@@ -63,3 +62,9 @@ def test_memory_is_never_misread_in_the_other_byte_order():
 def test_absent_distribution_points_to_the_docs():
     with pytest.raises(AttributeError, match="numpy-compatibility"):
         _ = sw.random.zipf
+
+
+def test_flat_refuses_the_empty_key_in_an_assignment():
+    # NumPy does so too from 2.4 on; 2.2 crashes, and so cannot be the oracle here.
+    with pytest.raises(IndexError, match="0-D index"):
+        sw.arange(4).flat[()] = 1
