@@ -111,7 +111,8 @@ class Call {
     const std::span type_span(types.begin(), types.end());
     loop_ = &resolve_loop(operation, type_span, options.dtype, options.casting);
     for (int i = 0; i < info_.inputs; ++i) {
-      if ((operands_[i] = inputs[i].tensor())) continue;
+      operands_[i] = inputs[i].tensor();
+      if (operands_[i]) continue;
       operands_[i] = &own(allocate({}, loop_->dtypes[i]));
       store_input(info_, *loop_, type_span, i, operands_[i]->bytes());
     }
