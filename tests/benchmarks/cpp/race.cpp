@@ -88,8 +88,8 @@ std::vector<Workload> slicing(const Inputs& in) {
 
 std::vector<Workload> gathers(const Inputs& in) {
   const int64_t n = in.n;
-  const std::span<const int64_t> rows = Elements<const int64_t>(in.rows);
-  const std::span<const int64_t> positions = Elements<const int64_t>(in.positions);
+  const std::span rows(Elements<const int64_t>(in.rows).data(), in.rows.size());
+  const std::span positions(Elements<const int64_t>(in.positions).data(), in.positions.size());
   return {
       {"a[rows]", [&] { return in.a(in.rows); },
        [&, rows] { return from_eigen(Matrix(in.ea(rows, Eigen::all))); },
@@ -213,7 +213,7 @@ bool race(const Workload& row, const Inputs& in) {
 }  // namespace
 
 int main(int count, char** arguments) {
-  const Shape sides = count > 1 ? Shape{std::atoll(arguments[1])} : Shape{64, 2048};
+  const Shape sides = count > 1 ? Shape{std::strtoll(arguments[1], nullptr, 10)} : Shape{64, 2048};
   for (const int64_t side : sides) {
     if (side < 1 || side > 16384) return std::puts("usage: race [SIDE from 1 to 16384]"), 2;
     const Inputs inputs(side);
