@@ -17,7 +17,9 @@ MODULES = ["stridewise"] + [
 
 
 def is_ours(value):
-    return (getattr(value, "__module__", None) or "").startswith("stridewise")
+    # A type variable names our module, but has the docstring of its class.
+    is_variable = type(value).__module__ == "typing"
+    return not is_variable and (getattr(value, "__module__", None) or "").startswith("stridewise")
 
 
 def documented_objects():
