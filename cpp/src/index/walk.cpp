@@ -1,6 +1,7 @@
 #include "index/walk.hpp"
 
 #include "core/tensor.hpp"
+#include "kernels/prefetch.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"
@@ -203,8 +204,8 @@ void Walk::visit_by_owner(int owners, VisitBatch visit) const {
         for (int64_t i = 0; i < count; ++i) {
           constexpr int64_t ahead = 4;
           if (i + ahead < count) {
-            kernels.prefetch(all.array + offsets[i + ahead], value_bytes);
-            kernels.prefetch(all.values + value_offsets[i + ahead], value_bytes);
+            kernels::prefetch_row(all.array + offsets[i + ahead], value_bytes);
+            kernels::prefetch_row(all.values + value_offsets[i + ahead], value_bytes);
           }
           visit({all.array, offsets + i, all.values + value_offsets[i], 0, 1, length_});
         }

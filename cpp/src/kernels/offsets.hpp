@@ -55,9 +55,6 @@ struct OffsetKernels {
                               const std::int64_t* offsets, std::int64_t count, std::int64_t step,
                               Owners owners);
 
-  /// Asks for the start of an item that is about to be used.
-  void (*prefetch)(const char* item, std::int64_t item_bytes);
-
   /// `to[i] = table[indices[i]]` for byte indices and a dense table of 256 items.
   void (*look_up)(char* to, const char* table, const char* indices, std::int64_t count,
                   int itemsize);

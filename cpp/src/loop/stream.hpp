@@ -1,11 +1,11 @@
-// Runs dense loops in short pieces, asking for each piece's memory ahead of time. The hardware's
-// own prefetcher stops at every page and is slow to claim lines for writing; this gains a tenth to
-// a third where operands come from main memory.
+// Runs dense loops in short pieces, asking for each piece's memory ahead of time. This gains a
+// tenth to a third where operands come from main memory.
 #pragma once
 
 #include <cstdint>
 
 #include "core/dimension.hpp"
+#include "kernels/prefetch.hpp"
 
 namespace stridewise {
 
@@ -34,11 +34,8 @@ void run_streaming(const Stream (&streams)[MaxStreams], int stream_count, int64_
     char* pointers[MaxStreams];
     for (int i = 0; i < stream_count; ++i) {
       pointers[i] = streams[i].data + done * streams[i].itemsize;
-      if (!streams[i].is_in_memory) continue;
-      // As a number, since it may lie past the array's end, where a prefetch does no harm.
-      const auto ahead = reinterpret_cast<std::uintptr_t>(pointers[i]) + bytes_ahead;
-      for (int64_t byte = 0; byte < piece * streams[i].itemsize; byte += 64) {
-        __builtin_prefetch(reinterpret_cast<const void*>(ahead + byte));
+      if (streams[i].is_in_memory) {
+        kernels::prefetch(pointers[i], bytes_ahead, piece * streams[i].itemsize);
       }
     }
     loop(pointers, smaller(piece, count - done));

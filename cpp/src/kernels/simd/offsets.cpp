@@ -1,6 +1,7 @@
 #include "kernels/offsets.hpp"
 
 #include "core/dispatch_dtype.hpp"
+#include "kernels/prefetch.hpp"
 #include "kernels/short_copy.hpp"
 #include "kernels/vector.hpp"
 
@@ -119,9 +120,10 @@ template <class T>
 STRIDEWISE_INLINE void fill_bits(char* to, uint64_t bits, T value) {
 #ifdef __AVX512BW__
   if constexpr (sizeof(T) <= 8) {
+    constexpr int fill_bytes_ahead = 1024;
     const auto values = __m512i(splat<Vector<T>>(value));
     for (; bits; bits = bits >> (lanes<T> - 1) >> 1, to += vector_bytes) {
-      __builtin_prefetch(reinterpret_cast<char*>(reinterpret_cast<std::uintptr_t>(to) + 1024), 1);
+      prefetch<Prefetch::to_write>(to, fill_bytes_ahead);
       if constexpr (sizeof(T) == 1) _mm512_mask_storeu_epi8(to, bits, values);
       if constexpr (sizeof(T) == 2) _mm512_mask_storeu_epi16(to, __mmask32(bits), values);
       if constexpr (sizeof(T) == 4) _mm512_mask_storeu_epi32(to, __mmask16(bits), values);
@@ -148,21 +150,13 @@ void fill_masked(char* to, const char* mask, int64_t count, const char* element,
 /// How many items ahead memory is asked for: about as many misses as a core keeps in flight.
 constexpr int64_t items_ahead = 16;
 constexpr int64_t rows_ahead = 6;
-/// Beyond a row's first lines, the hardware's own prefetcher has seen the pattern.
-constexpr int64_t max_prefetched_bytes = 256;
-
-template <int ForWriting>
-STRIDEWISE_INLINE void prefetch_row(const char* row, int64_t bytes) {
-  const int64_t end = bytes < max_prefetched_bytes ? bytes : max_prefetched_bytes;
-  for (int64_t i = 0; i < end; i += 64) __builtin_prefetch(row + i, ForWriting);
-}
 
 void gather(char* to, const char* from, const int64_t* offsets, int64_t count, int64_t item_bytes) {
   with_copier(item_bytes, [&]<class Copy>(Copy copy) {
     int64_t i = 0;
     if constexpr (std::is_same_v<Copy, LongCopy>) {
       for (; i + rows_ahead < count; ++i) {
-        prefetch_row<0>(from + offsets[i + rows_ahead], item_bytes);
+        prefetch_row(from + offsets[i + rows_ahead], item_bytes);
         copy(to + i * item_bytes, from + offsets[i]);
       }
     }
@@ -179,7 +173,7 @@ void scatter(char* to, const int64_t* offsets, const char* from, int64_t from_st
     constexpr int64_t ahead = is_long ? rows_ahead : items_ahead;
     int64_t i = 0;
     for (; i + ahead < count; ++i) {
-      prefetch_row<1>(to + offsets[i + ahead], is_long ? item_bytes : 1);
+      prefetch_row<Prefetch::to_write>(to + offsets[i + ahead], is_long ? item_bytes : 1);
       copy(to + offsets[i], from + i * from_step);
     }
     for (; i < count; ++i) copy(to + offsets[i], from + i * from_step);
@@ -220,8 +214,6 @@ int64_t owned_items(int64_t* kept, int64_t* kept_steps, const char* base, const 
   }
   return found;
 }
-
-void prefetch(const char* item, int64_t item_bytes) { prefetch_row<0>(item, item_bytes); }
 
 /// Keeps a table of 256 bytes in registers. Returns how many indices it did.
 int64_t look_up_bytes([[maybe_unused]] char* to, [[maybe_unused]] const char* table,
@@ -274,9 +266,8 @@ void look_up(char* to, const char* table, const char* indices, int64_t count, in
 }  // namespace
 
 const OffsetKernels& offset_kernels() {
-  static constexpr OffsetKernels table{index_offsets, count_true, mask_offsets,
-                                       fill_masked,   gather,     scatter,
-                                       owned_items,   prefetch,   look_up};
+  static constexpr OffsetKernels table{index_offsets, count_true, mask_offsets, fill_masked,
+                                       gather,        scatter,    owned_items,  look_up};
   return table;
 }
 
