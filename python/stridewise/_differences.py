@@ -13,7 +13,7 @@ from ._scalars import bool_, float64
 from ._shapes import broadcast_to, ravel, swapaxes
 from ._splitting import slice_axis
 from ._symbolic import certainly, shapes_differ
-from ._typing import ArrayLike, AxesLike
+from ._typing import ArrayLike, AxesLike, OneOrMore
 
 __all__ = ["diff", "ediff1d", "gradient", "trapezoid"]
 
@@ -108,7 +108,7 @@ def _derivative(f: ndarray, axis: int, spacing: ArrayLike, edge_order: int) -> n
 
 def gradient(
     f: ArrayLike, *varargs: ArrayLike, axis: AxesLike | None = None, edge_order: int = 1
-) -> Any:
+) -> OneOrMore:
     """Estimate the derivative along each axis by central differences; several give a tuple.
 
     `varargs` is one spacing for all axes, or a spacing or a vector of coordinates for each.

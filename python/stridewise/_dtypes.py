@@ -173,7 +173,7 @@ def issubdtype(arg1: DTypeLike, arg2: DTypeLike) -> bool:
     return members(arg1) <= members(arg2)
 
 
-def finfo(dtype: Any, /) -> Any:
+def finfo(dtype: Any, /) -> "np.finfo[Any]":
     """The limits of a floating or complex dtype, or of an array's.
 
     >>> sw.finfo(sw.float32).bits
@@ -187,7 +187,7 @@ def finfo(dtype: Any, /) -> Any:
     return ml_dtypes.finfo(found)  # type: ignore[no-untyped-call]
 
 
-def iinfo(int_type: Any, /) -> Any:
+def iinfo(int_type: Any, /) -> "np.iinfo[Any]":
     """The limits of an integer dtype, or of an array's.
 
     >>> sw.iinfo(sw.int8).max

@@ -34,7 +34,7 @@ class Explanation:
     shape: tuple[int, ...]  #: The shape of the result.
     is_view: bool  #: Whether the result shares the array's memory.
     steps: tuple[Step, ...]
-    items: tuple[Any, ...] = field(compare=False)  #: For each step, its item of the key.
+    _items: tuple[Any, ...] = field(compare=False)  #: For each step, its item of the key.
 
     def _repr_svg_(self) -> str:
         from ._drawing.explanation import draw

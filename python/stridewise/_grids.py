@@ -14,7 +14,7 @@ from ._numerics import iscomplexobj
 from ._ranges import linspace
 from ._shapes import broadcast_arrays, swapaxes
 from ._symbolic import Symbolic, certainly
-from ._typing import ArrayLike, DTypeLike
+from ._typing import ArrayLike, DTypeLike, OneOrMore
 
 __all__ = ["c_", "fromfunction", "index_exp", "indices", "meshgrid", "mgrid", "ogrid", "r_", "s_"]
 
@@ -53,7 +53,7 @@ def meshgrid(
     return tuple(grid.copy() if copy else grid for grid in grids)
 
 
-def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = False) -> Any:
+def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = False) -> OneOrMore:
     """Return the index along each axis of every element of a shape.
 
     >>> sw.indices((2, 2)).tolist()

@@ -10,7 +10,7 @@ from ._dtypes import as_dtype, can_cast, result_type
 from ._ndarray import ndarray
 from ._numpy_interop import warn_of_lost_imaginary_parts
 from ._shapes import ravel
-from ._typing import ArrayLike, DTypeLike
+from ._typing import ArrayLike, DTypeLike, OneOrMore
 
 __all__ = [
     "atleast_1d",
@@ -114,7 +114,7 @@ def _one_or_tuple(arrays: list[ndarray]) -> Any:
     return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
 
-def atleast_1d(*arys: ArrayLike) -> Any:
+def atleast_1d(*arys: ArrayLike) -> OneOrMore:
     """View each input with one axis or more. Several inputs give a tuple.
 
     >>> sw.atleast_1d(5)
@@ -123,7 +123,7 @@ def atleast_1d(*arys: ArrayLike) -> Any:
     return _one_or_tuple([with_leading_axes(a, 1) for a in arys])
 
 
-def atleast_2d(*arys: ArrayLike) -> Any:
+def atleast_2d(*arys: ArrayLike) -> OneOrMore:
     """View each input with two axes or more. Several inputs give a tuple.
 
     >>> sw.atleast_2d([1, 2])
@@ -132,7 +132,7 @@ def atleast_2d(*arys: ArrayLike) -> Any:
     return _one_or_tuple([with_leading_axes(a, 2) for a in arys])
 
 
-def atleast_3d(*arys: ArrayLike) -> Any:
+def atleast_3d(*arys: ArrayLike) -> OneOrMore:
     """View each input with three axes or more. Several inputs give a tuple.
 
     >>> sw.atleast_3d([1, 2]).shape

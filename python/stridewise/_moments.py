@@ -12,7 +12,7 @@ from ._ndarray import ndarray
 from ._reductions import count_nonzero, sum
 from ._shapes import broadcast_to
 from ._symbolic import certainly, holds_anywhere, shapes_differ
-from ._typing import ArrayLike, AxesLike, DTypeLike
+from ._typing import ArrayLike, AxesLike, DTypeLike, OneOrMore
 from ._ufunc_reductions import ReducedAxes, as_axes, as_axes_of, as_mask, finish
 from ._ufuncs import maximum, multiply, sqrt
 from ._warnings import warn
@@ -232,7 +232,7 @@ def average(
     returned: bool = False,
     *,
     keepdims: bool = False,
-) -> Any:
+) -> OneOrMore:
     """The weighted mean; with `returned`, also the sum of the weights.
 
     >>> sw.average([[0, 4], [8, 0]], axis=1, weights=[1, 3])

@@ -15,7 +15,7 @@ from ._ndarray import ndarray
 from ._scalars import float64
 from ._shapes import moveaxis
 from ._symbolic import Symbolic, as_length, certainly, holds_anywhere, larger
-from ._typing import ArrayLike, DTypeLike
+from ._typing import ArrayLike, DTypeLike, OneOrMore
 
 __all__ = ["geomspace", "linspace", "logspace"]
 
@@ -56,7 +56,7 @@ def linspace(
     axis: int = 0,
     *,
     device: str | None = None,
-) -> Any:
+) -> OneOrMore:
     """Return `num` evenly spaced samples, and with `retstep` also their spacing.
 
     >>> sw.linspace(0, 1, 5)

@@ -19,7 +19,7 @@ def get_num_threads() -> int:
 
 
 def set_num_threads(n: int) -> None:
-    """Set that number for the whole process. Results do not depend on it.
+    """Set the most threads that one operation uses, for the whole process. Results stay the same.
 
     >>> before = sw.get_num_threads()
     >>> sw.set_num_threads(1)

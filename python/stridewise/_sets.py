@@ -1,7 +1,7 @@
 """Distinct elements, and arrays as sets. Results are always sorted."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ._conversion import asarray
 from ._creation import empty_like, full_like, ones
@@ -12,7 +12,7 @@ from ._searching import searchsorted
 from ._shapes import moveaxis
 from ._sorting import argsort, lexsort, sort
 from ._symbolic import Symbolic, beside, certainly, smaller
-from ._typing import ArrayLike
+from ._typing import ArrayLike, OneOrMore
 from ._ufuncs import isnan
 
 __all__ = [
@@ -81,7 +81,7 @@ def unique(
     *,
     equal_nan: bool = True,
     sorted: bool = True,
-) -> Any:
+) -> OneOrMore:
     """Return the distinct elements in order, or the distinct slices along `axis`.
 
     On request they are followed by where each first occurs, by the indices that rebuild `ar` from
@@ -188,7 +188,7 @@ def isin(
 
 def intersect1d(
     ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False, return_indices: bool = False
-) -> Any:
+) -> OneOrMore:
     """Return the values that are in both arrays, and on request where they first occur in each.
 
     >>> sw.intersect1d([1, 3, 4, 3], [3, 1, 2])

@@ -1,7 +1,10 @@
-"""Names for the kinds of argument that many functions share."""
+"""Names for the kinds of argument and result that many functions share."""
 
 from collections.abc import Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
+
+if TYPE_CHECKING:
+    from ._ndarray import ndarray
 
 #: An array of any library, a number, or nested sequences of those.
 ArrayLike: TypeAlias = Any
@@ -9,3 +12,5 @@ ArrayLike: TypeAlias = Any
 DTypeLike: TypeAlias = Any
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 AxesLike: TypeAlias = int | Sequence[int]
+#: One array, or a tuple of them, as the arguments decide. Checkers let both uses of this pass.
+OneOrMore: TypeAlias = "ndarray | Any"

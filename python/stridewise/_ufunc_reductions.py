@@ -7,7 +7,7 @@ from . import _engine
 from ._conversion import asanyarray, asarray, deliver
 from ._dtypes import promote_types
 from ._ndarray import ndarray
-from ._typing import ArrayLike, DTypeLike
+from ._typing import ArrayLike, DTypeLike, OneOrMore
 
 ReducedAxes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 
@@ -150,7 +150,7 @@ def reduceat(
     )
 
 
-def outer(ufunc: Any, a: ArrayLike, b: ArrayLike, /, **options: Any) -> Any:
+def outer(ufunc: Any, a: ArrayLike, b: ArrayLike, /, **options: Any) -> OneOrMore:
     """Apply the function to every pair of an element of `a` and one of `b`.
 
     >>> sw.multiply.outer([1, 2], [10, 20])

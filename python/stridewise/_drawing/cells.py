@@ -18,7 +18,7 @@ class Cells:
         self._ranges: dict[int, tuple[range, int]] = {}
         arrays: dict[int, sw.ndarray] = {}
         self._joint_step = 0
-        for step, item in zip(explanation.steps, explanation.items, strict=True):
+        for step, item in zip(explanation.steps, explanation._items, strict=True):
             steps = [math.prod(result[axis + 1 :]) for axis in step.result_axes]
             if isinstance(item, sw.ndarray):
                 parts = (sw.nonzero(item) if item.ndim else ()) if item.dtype == bool else (item,)

@@ -41,7 +41,7 @@ def _draw_axes(canvas: Canvas, top: float, explanation: Explanation) -> float:
         _COLORS[0]
         if isinstance(item, ndarray) or (isinstance(item, int) and step.result_axes)
         else next(others)
-        for step, item in zip(steps, explanation.items, strict=True)
+        for step, item in zip(steps, explanation._items, strict=True)
     ]
     above, below = (
         [f"axis {axis}: {length}" for axis, length in enumerate(shape)]
@@ -145,6 +145,6 @@ def draw(explanation: Explanation) -> str:
     canvas.text(0, 7, description.partition("\n")[0].replace("->", "→"), 14)
     bottom = _draw_axes(canvas, 28, explanation)
     shape = explanation.source_shape
-    if all(map(_is_known, shape + explanation.items)) and 0 not in shape:
+    if all(map(_is_known, shape + explanation._items)) and 0 not in shape:
         _draw_cells(canvas, bottom + 14, explanation)
     return canvas.finish(description)

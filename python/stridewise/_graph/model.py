@@ -47,6 +47,10 @@ class Graph:
 
         return call_graph(self, arguments)
 
+    def __dir__(self) -> list[str]:
+        """The other fields are the package's own, and may change."""
+        return ["input_names", "name", "to_onnx"]
+
     def __repr__(self) -> str:
         from .printing import spell_graph
 

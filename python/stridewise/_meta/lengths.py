@@ -118,6 +118,10 @@ class Dim(SymbolicNumber, WeakInteger):
 
         return str(algebra.simplified(self))
 
+    def __dir__(self) -> list[str]:
+        """The fields are the package's own, and may change."""
+        return ["subs"]
+
     def __reduce__(self) -> Any:
         return (symbol, (self.name,)) if self.op == "symbol" else (_rebuild, (self.op, self.args))
 

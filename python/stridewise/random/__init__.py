@@ -50,3 +50,5 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         hint = "" if name.startswith("_") else ": see docs/numpy-compatibility.md for what it has"
         raise AttributeError(f"module 'stridewise.random' has no attribute {name!r}{hint}")
+
+    del TYPE_CHECKING
