@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 
 from child import run_python
+from pages import CHECKOUT
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 #: With the tools that pip has put beside the interpreter, whether or not its venv is active.
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from child import output_of
 from cpp_projects import CHECKOUT, build, copied, flags_beyond_the_standard, packaged_engine, run
+from pages import code_of
 
 import stridewise as sw
 
@@ -96,6 +97,22 @@ def test_the_example_extension_takes_and_returns_arrays(tmp_path):
         "ValueError",
         "TypeError",
     ]
+
+
+def test_the_manuals_new_operation_gives_what_its_row_says(tmp_path):
+    functor, row = code_of("architecture.md", "cpp")
+    (tmp_path / "halve.cpp").write_text(f"""
+        #include <cstdio>
+        #include "kernels/functors/functor.hpp"
+        using namespace stridewise::kernels::STRIDEWISE_TARGET;
+        {functor}
+        #define STRIDEWISE_OPERATION(name, F, arity, dtypes, traits, summary, example, result) \\
+          std::printf("%s|%s|%g %g", example, result, F::apply(1.0), F::apply(2.0));
+        int main() {{ {row} }}
+    """)
+    includes = (f"-I{CHECKOUT / folder}" for folder in ("cpp/include", "cpp/src"))
+    run(os.environ.get("CXX", "c++"), "-std=c++20", *includes, "halve.cpp", cwd=tmp_path)
+    assert run(tmp_path / "a.out") == "[1, 2]|[0.5 1. ]|0.5 1"
 
 
 def test_every_statement_of_the_version_agrees():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from cpp_projects import CHECKOUT, build, copied, packaged_engine, run
 from oracle import BFLOAT16, DTYPES, assert_same, outcome, pick, random_array, random_shape
+from pages import code_of
 
 import stridewise as sw
 
@@ -40,7 +41,7 @@ INDEXERS = ["at", "oindex", "vindex"]
 DOCS = (CHECKOUT / "docs/cpp.md").read_text()
 TABLES = DOCS[DOCS.index("## From NumPy") : DOCS.index("### What differs")]
 ROWS = re.findall(r"^\| `(.+)` \| `(.+)` \|$", TABLES, re.MULTILINE)
-PROGRAM, *FRAGMENTS = re.findall(r"```cpp\n(.*?)```", DOCS, re.DOTALL)
+PROGRAM, *FRAGMENTS = code_of("cpp.md", "cpp")
 
 
 def items_of(text):

@@ -1,10 +1,6 @@
 """Our arrays as the chunks of Dask's, on threads and on a cluster of processes."""
 
 import pickle
-import re
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -141,15 +137,3 @@ def test_workers_agree_on_tokens_and_sizes(client):
     future.result()
     assert client.nbytes([future.key], summary=False) == {future.key: 800_000}
     assert set(client.run(sw.get_num_threads).values()) == {1}
-
-
-def test_the_manuals_table_is_larger_than_its_workers(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "scaling.md").read_text()
-    first, example = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[:2]
-    exec(first, {})
-    (tmp_path / "example.py").write_text(example)
-    done = subprocess.run(
-        [sys.executable, tmp_path / "example.py"], capture_output=True, text=True, timeout=300
-    )
-    assert "100% Completed" in done.stdout, done.stderr
-    assert done.stdout.endswith("1 GB, variance 0.0833\n"), done.stderr

@@ -1,8 +1,6 @@
 """Other libraries, given our arrays. Each is compared with what it makes of NumPy's."""
 
 import io
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -256,11 +254,3 @@ def test_pillow_round_trip(expression):
     with images.open(file) as image:
         got = sw.asarray(image)
     assert (got.dtype, got.tolist()) == (want.dtype, want.tolist())
-
-
-def test_the_manuals_examples_run(sklearn_names):
-    manual = (Path(__file__).parents[2] / "docs" / "interop.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    assert examples
-    for example in examples:
-        exec(example, {})

@@ -1,10 +1,8 @@
-"""docs/onnx.md is true: its tables are current, and its examples run."""
-
-import doctest
-import re
+"""docs/onnx.md is true: its tables are current, and its detector detects."""
 
 import numpy as np
 import pytest
+from pages import code_of
 
 import stridewise as sw
 
@@ -16,7 +14,7 @@ from .operation_table import PAGE, TABLES, tables
 def page():
     """The names that the page's programs define."""
     names = {}
-    for program in re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL):
+    for program in code_of("onnx.md", "python"):
         exec(program, names)
     return names
 
@@ -25,14 +23,6 @@ def test_tables_are_current():
     assert TABLES.search(PAGE.read_text())[0] == tables(), (
         "run python -m onnx_export.operation_table"
     )
-
-
-def test_sessions_hold(page):
-    text = "\n".join(re.findall(r"```pycon\n(.*?)```", PAGE.read_text(), re.DOTALL))
-    results = doctest.DocTestRunner().run(
-        doctest.DocTestParser().get_doctest(text, page, "", "", 0)
-    )
-    assert results.attempted and not results.failed
 
 
 def detect_plainly(anchors, deltas, scores):
