@@ -71,7 +71,7 @@ def reshape(
     array([[0, 2],
            [1, 3]])
     """
-    source = asanyarray(a)
+    source = asanyarray(a, copy=False if copy is False and getattr(a, "strides", ()) else None)
     order = order or "C"
     if copy:
         source = source.copy(order)

@@ -6,12 +6,17 @@ from collections.abc import Sequence
 from . import _engine
 from ._arguments import as_tuple
 from ._axes import normalize_axis
-from ._conversion import asarray
+from ._conversion import asarray, writable_view
 from ._ndarray import ndarray
 from ._symbolic import Symbolic, beside, certainly
 from ._typing import ArrayLike, AxesLike, ShapeLike
 
 __all__ = ["as_strided", "sliding_window_view"]
+
+
+def _in_place(x: ArrayLike) -> ndarray:
+    """The caller's strides and writes are meant for an array's own memory, not for a copy."""
+    return asarray(writable_view(x) if getattr(x, "strides", ()) else x)
 
 
 def as_strided(
@@ -28,7 +33,7 @@ def as_strided(
     >>> sw.as_strided(sw.arange(4), (3, 2), (8, 8)).tolist()
     [[0, 1], [1, 2], [2, 3]]
     """
-    a = asarray(x)
+    a = _in_place(x)
     lengths = a.shape if shape is None else tuple(shape)
     if strides is None and a.flags.c_contiguous:
         strides = [a.itemsize * math.prod(lengths[axis + 1 :]) for axis in range(len(lengths))]
@@ -51,7 +56,7 @@ def sliding_window_view(
     >>> sw.sliding_window_view(sw.arange(4), 3).tolist()
     [[0, 1, 2], [1, 2, 3]]
     """
-    a, window = asarray(x), as_tuple(window_shape)
+    a, window = _in_place(x) if writeable else asarray(x), as_tuple(window_shape)
     axes = [normalize_axis(i, a.ndim) for i in (range(a.ndim) if axis is None else as_tuple(axis))]
     if len(window) != len(axes):
         raise ValueError(f"window shape {window} needs one length for each of {len(axes)} axes")
@@ -64,4 +69,5 @@ def sliding_window_view(
     if any(isinstance(each, Symbolic) for each in (a, *window)):
         gather = beside((a, *window), "sliding_windows")
         return gather(a, (*shape, *window), strides, axes, writeable)
-    return as_strided(x if subok else a, (*shape, *window), strides, subok, writeable)
+    source = x if subok and isinstance(x, ndarray) else a
+    return as_strided(source, (*shape, *window), strides, subok, writeable)

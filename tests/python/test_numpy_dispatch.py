@@ -110,11 +110,31 @@ def test_numpys_arrays_are_written_in_place(dtype):
 
 @pytest.mark.parametrize(
     "call",
-    ["sw.add(1, 1, out=n)", "sw.cumsum([1], out=n)", "sw.put(n, 0, 1)", "sw.add.at(n, 0, 1)"],
+    [
+        "sw.add(1, 1, out=n)",
+        "sw.cumsum([[1]], 0, out=n)",
+        "sw.matmul([[1]], [[1]], out=n)",
+        "sw.random.default_rng(0).random(out=n)",
+        "sw.add.at(n, 0, 1)",
+        "sw.put(n, 0, 1)",
+        "sw.put_along_axis(n, sw.array([[0]]), 1, 0)",
+        "sw.putmask(n, [[True]], 1)",
+        "sw.place(n, [[True]], [1])",
+        "sw.copyto(n, 1)",
+        "sw.fill_diagonal(n, 1)",
+        "sw.nan_to_num(n, copy=False)",
+        "sw.reshape(n, -1, copy=False).fill(1)",
+        "sw.as_strided(n).fill(1)",
+        "sw.sliding_window_view(n, 1, 0, writeable=True).fill(1)",
+    ],
 )
-def test_our_functions_refuse_a_target_that_they_would_copy(call):
-    with pytest.raises(ValueError, match="native byte order"):
-        eval(call, {"sw": sw, "n": np.zeros(1, ">f8")})
+def test_our_functions_write_to_numpys_array_or_refuse_it(call):
+    native = np.full((1, 1), np.inf if "nan" in call else 7.0)
+    before, swapped = native.copy(), native.astype(native.dtype.newbyteorder())
+    eval(call, {"sw": sw, "n": native})
+    assert native != before
+    with pytest.raises(ValueError, match=r"native byte order|unable to avoid a copy"):
+        eval(call, {"sw": sw, "n": swapped})
 
 
 def test_dtypes_that_we_lack_are_left_to_numpy():
