@@ -1,6 +1,7 @@
 #include "native/convert.hpp"
 #include "native/errors.hpp"
 #include "native/slots.hpp"
+#include "native/temporaries.hpp"
 #include "native/ufunc.hpp"
 #include "ops/elementwise.hpp"
 #include "stridewise/creation.hpp"
@@ -69,12 +70,15 @@ PyObject* combine_scalars(Operation operation, PyObject* left, PyObject* right) 
   return result.release();
 }
 
-PyObject* combine(Operation operation, PyObject* left, PyObject* right, PyObject* out = nullptr) {
+/// `caller` is the slot's return address, if the result may take the place of a temporary.
+PyObject* combine(Operation operation, PyObject* left, PyObject* right, PyObject* out = nullptr,
+                  const void* caller = nullptr) {
   return guarded([&] {
     if (!is_native(left) || !is_native(right)) return with_foreign(operation, left, right, out);
     if (PyObject* result = out ? nullptr : combine_scalars(operation, left, right)) return result;
     PyObject* const inputs[] = {left, right};
-    return call_ufunc(operation, inputs, {.outs = {out}}).release();
+    const unsigned temporaries = caller ? find_temporaries(inputs, caller) : 0;
+    return call_ufunc(operation, inputs, {.outs = {out}, .temporaries = temporaries}).release();
   });
 }
 
@@ -85,7 +89,7 @@ PyObject* unary(PyObject* self) {
 
 template <Operation Which>
 PyObject* binary(PyObject* left, PyObject* right) {
-  return combine(Which, left, right);
+  return combine(Which, left, right, nullptr, __builtin_return_address(0));
 }
 
 /// On a scalar, `+=` makes a new one.
@@ -94,10 +98,14 @@ PyObject* in_place(PyObject* self, PyObject* other) {
   return combine(Which, self, other, is_scalar(self) ? nullptr : self);
 }
 
-template <PyObject* (*Power)(PyObject*, PyObject*)>
-PyObject* without_modulus(PyObject* base, PyObject* exponent, PyObject* modulus) {
+PyObject* raise_to_power(PyObject* base, PyObject* exponent, PyObject* modulus) {
   if (modulus != Py_None) Py_RETURN_NOTIMPLEMENTED;
-  return Power(base, exponent);
+  return combine(Operation::power, base, exponent, nullptr, __builtin_return_address(0));
+}
+
+PyObject* raise_in_place(PyObject* self, PyObject* exponent, PyObject* modulus) {
+  if (modulus != Py_None) Py_RETURN_NOTIMPLEMENTED;
+  return in_place<Operation::power>(self, exponent);
 }
 
 PyObject* compare(PyObject* self, PyObject* other, int relation) {
@@ -128,8 +136,8 @@ void add_operator_slots(Slots& slots) {
   add_pair<bitwise_and>(slots, Py_nb_and, Py_nb_inplace_and);
   add_pair<bitwise_or>(slots, Py_nb_or, Py_nb_inplace_or);
   add_pair<bitwise_xor>(slots, Py_nb_xor, Py_nb_inplace_xor);
-  slots.push_back(slot(Py_nb_power, without_modulus<binary<power>>));
-  slots.push_back(slot(Py_nb_inplace_power, without_modulus<in_place<power>>));
+  slots.push_back(slot(Py_nb_power, raise_to_power));
+  slots.push_back(slot(Py_nb_inplace_power, raise_in_place));
   slots.push_back(slot(Py_nb_divmod, binary<divmod>));
   slots.push_back(slot(Py_nb_negative, unary<negative>));
   slots.push_back(slot(Py_nb_positive, unary<positive>));

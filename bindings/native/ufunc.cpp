@@ -9,7 +9,8 @@
 #include "native/convert.hpp"
 #include "native/errors.hpp"
 #include "native/slots.hpp"
-#include "ops/elementwise_rules.hpp"
+#include "native/temporaries.hpp"
+#include "ops/elementwise.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -108,6 +109,7 @@ void fit_output(PyObject* ufunc, PyObject* input, const UfuncArguments& argument
 
 PyObject* vectorcall(PyObject* self, PyObject* const* values, size_t flagged_count,
                      PyObject* keywords) {
+  const void* const caller = __builtin_return_address(0);
   return guarded([&] {
     const Operation operation = reinterpret_cast<Ufunc*>(self)->operation;
     const kernels::OperationInfo& info = kernels::operation_info(operation);
@@ -121,9 +123,15 @@ PyObject* vectorcall(PyObject* self, PyObject* const* values, size_t flagged_cou
     for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); ++i) {
       read_keyword(info, PyTuple_GET_ITEM(keywords, i), values[count + i], arguments);
     }
-    if (arguments.outs[0] && operation == Operation::absolute)
+    if (arguments.outs[0] && operation == Operation::absolute) {
       fit_output(self, values[0], arguments);
-    return call_ufunc(operation, std::span(values, info.inputs), arguments).release();
+    }
+    const std::span<PyObject* const> inputs(values, info.inputs);
+    // The flag tells the interpreter's own stack from the tuple of `f(*arguments)`.
+    if (!keywords && count == info.inputs && (flagged_count & PY_VECTORCALL_ARGUMENTS_OFFSET)) {
+      arguments.temporaries = find_temporaries(inputs, caller);
+    }
+    return call_ufunc(operation, inputs, arguments).release();
   });
 }
 
@@ -171,8 +179,10 @@ Reference call_with_data(Operation operation, std::span<PyObject* const> inputs,
   };
   const kernels::OperationInfo& info = kernels::operation_info(operation);
   if (info.outputs == 1) {
-    return finish(
-        reporting_float_errors(info.name, [&] { return apply(operation, operands, options); }), 0);
+    const auto run = [&] {
+      return apply_reusing(operation, operands, options, arguments.temporaries);
+    };
+    return finish(reporting_float_errors(info.name, run), 0);
   }
   auto [first, second] =
       reporting_float_errors(info.name, [&] { return apply_pair(operation, operands, options); });

@@ -14,6 +14,7 @@ struct UfuncArguments {
   ApplyOptions options = {};
   bool keeps_subclass = true;
   bool makes_scalars = true;
+  unsigned temporaries = 0;  ///< One bit for each input that the result may overwrite.
 };
 
 /// The result, or a tuple of both.

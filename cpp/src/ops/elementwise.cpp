@@ -101,8 +101,10 @@ Tensor apply_directly(const OperationInfo& info, const Loop& loop, std::span<con
 class Call {
  public:
   Call(Operation operation, std::span<const Operand> inputs, const ApplyOptions& options,
-       int results)
-      : info_(kernels::operation_info(operation)), where_(options.where) {
+       int results, unsigned expendable = 0)
+      : info_(kernels::operation_info(operation)),
+        where_(options.where),
+        expendable_(where_ ? 0 : expendable) {
     if (info_.outputs != results) {
       fail<TypeError>({info_.name, " has ", info_.outputs, " results, not ", results});
     }
@@ -160,9 +162,21 @@ class Call {
       if (operands_[i]) continue;
       const AxisOrder axes = elementwise_order(all, shape.size(), order, all_fortran);
       const DType dtype = loop_->dtypes[i];
-      operands_[i] = &own(allocate(dense_layout(shape, itemsize(dtype), &axes), dtype, where_));
+      operands_[i] = &provide(dense_layout(shape, itemsize(dtype), &axes), dtype);
     }
     return given;
+  }
+
+  /// An expendable input that is just such an array, or else a new one.
+  const Tensor& provide(Layout layout, DType dtype) {
+    for (int i = 0; expendable_ >> i; ++i) {
+      const Tensor& input = *operands_[i];
+      if ((expendable_ >> i & 1) && input.dtype() == dtype && input.shape() == layout.shape &&
+          input.strides() == layout.strides) {
+        return input;
+      }
+    }
+    return own(allocate(std::move(layout), dtype, where_));
   }
 
   void separate_from_outputs(const SmallVector<const Tensor*, 2>& outputs) {
@@ -179,6 +193,7 @@ class Call {
   const Loop* loop_;
   const Tensor* operands_[max_operands] = {};
   const Tensor* where_;
+  unsigned expendable_;
   SmallVector<Tensor, max_operands + 1> owned_;  // Never outgrown, so pointers into it stay valid.
 };
 
@@ -215,6 +230,11 @@ void check_second_input(const OperationInfo& info, const Loop& loop, const Tenso
 }
 
 Tensor apply(Operation operation, std::span<const Operand> inputs, const ApplyOptions& options) {
+  return apply_reusing(operation, inputs, options, 0);
+}
+
+Tensor apply_reusing(Operation operation, std::span<const Operand> inputs,
+                     const ApplyOptions& options, unsigned expendable) {
   const OperationInfo& info = kernels::operation_info(operation);
   if (!has_options(options) && std::ssize(inputs) == info.inputs) {
     const Tensor* model = find_model(inputs);
@@ -222,7 +242,7 @@ Tensor apply(Operation operation, std::span<const Operand> inputs, const ApplyOp
       return apply_directly(info, *loop, inputs, *model, options.out);
     }
   }
-  Call call(operation, inputs, options, 1);
+  Call call(operation, inputs, options, 1, expendable);
   call.run();
   return call.result(0);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/elementwise_rules.hpp"
+#include "stridewise/elementwise.hpp"
 
 namespace stridewise {
 
@@ -16,6 +17,11 @@ inline const kernels::Loop* unchecked_loop(const kernels::OperationInfo& info, D
       info.has(kernels::traits::refuses_negative_exponent) && is_integer(dtype);
   return info.outputs == 1 && !needs_check ? info.exact[static_cast<int>(dtype)] : nullptr;
 }
+
+/// As `apply`, but the result may take over the memory of an input whose bit is set in
+/// `expendable`. It then has the same elements and strides as a new array would.
+Tensor apply_reusing(Operation operation, std::span<const Operand> inputs,
+                     const ApplyOptions& options, unsigned expendable);
 
 /// Writes scalar input number `input` as the element that `loop` takes in its place.
 void store_input(const kernels::OperationInfo& info, const kernels::Loop& loop,
