@@ -60,6 +60,9 @@ def test_sizes_around_the_edges_of_tiles(rng, dtype):
         (15, 17000, 14),
         (9000, 3, 3),
         (5, 5000, 300),
+        (45, 1024, 210),
+        (150, 700, 13),
+        (70, 5000, 70),
     ],
 )
 def test_sizes_beyond_one_block(rng, dtype, rows, depth, columns):
@@ -67,6 +70,33 @@ def test_sizes_beyond_one_block(rng, dtype, rows, depth, columns):
     want = a @ b
     for left, right in ("CC", "CF", "FC"):
         assert_same(sw.asarray(a.copy(left)) @ sw.asarray(b.copy(right)), want, note=left + right)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int64", "complex128"])
+@pytest.mark.parametrize("shape", [(97, 130), (450, 400), (70, 6000), (3, 100, 99), (50, 200)])
+def test_a_matrix_times_its_own_transpose(rng, dtype, shape, threads):
+    values = whole_numbers(rng, shape, dtype)
+    want = values @ values.mT
+    for a in sw.asarray(values), sw.asarray(values.mT.copy()).mT:
+        assert_same(a @ a.mT, want)
+        assert_same(a @ a[..., :-1, :].mT, want[..., :-1])
+
+
+def test_factors_that_only_start_at_the_same_element(rng):
+    values = whole_numbers(rng, (4, 200, 200), "f8")
+    for product in (
+        lambda a: a[0] @ a[0],
+        lambda a: a[:2] @ a[::2].mT,
+        lambda a: a[0, :100] @ a[0, ::2].T,
+    ):
+        assert_same(product(sw.asarray(values)), product(values))
+
+
+def test_a_factor_may_change_between_products(rng):
+    a, b = whole_numbers(rng, (40, 200), "f8"), whole_numbers(rng, (200, 100), "f8")
+    for _ in range(2):
+        b += 1
+        assert_same(sw.asarray(a) @ sw.asarray(b), a @ b)
 
 
 def test_stacks_broadcast_and_dtypes_promote(rng):
@@ -94,6 +124,8 @@ def test_bfloat16_is_rounded_once(rng):
     ("left", "right"),
     [
         ((300, 500), (500, 700)),
+        ((37, 900), (900, 700)),
+        ((500, 700), (700, 11)),
         ((900_000,), (900_000,)),
         ((700, 900), (900,)),
         ((900,), (900, 1500)),

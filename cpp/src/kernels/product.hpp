@@ -25,8 +25,7 @@ struct Product {
   std::int64_t rows;
   std::int64_t columns;
   std::int64_t depth;
-  bool adds = false;        ///< Adds to `c` instead of overwriting it.
-  char* scratch = nullptr;  ///< For `packed`: depth x columns elements, in whole tiles.
+  bool adds = false;  ///< Adds to `c` instead of overwriting it.
 };
 
 /// The order in which a loop sums an element depends on `depth` alone, so rows, columns and
@@ -34,35 +33,47 @@ struct Product {
 /// infinity raise the invalid flag.
 using ProductLoop = void (*)(const Product&);
 
-/// The loops for one type of element. All but `dots` need dense rows in `c`.
+/// Loops that read the factors where they are. All but `dots` need dense rows in `c`.
 struct ProductLoops {
-  /// Copies the factors into the order in which it reads them. Takes any steps.
-  ProductLoop packed;
-  /// Reads the factors where they are. Needs dense rows in `b`.
+  /// Needs dense rows in `b`.
   ProductLoop direct;
   /// One dot product per element. Needs dense rows in `a` and dense columns in `b`.
   ProductLoop dots;
   /// Needs each matrix to lie within `tiny_bytes` and `c` to be dense, and never adds.
   ProductLoop tiny;
 
-  int tiny_bytes;      ///< Zero where the instruction set has no `tiny` loop.
-  int tile_rows;       ///< The rows that `packed` holds in registers.
-  int tile_columns;    ///< The columns that `packed` holds in registers.
-  int packed_depth;    ///< The most that `packed` takes: a tile's rows then fit the L1 cache.
-  int packed_columns;  ///< With so many columns, the copy of `b` fits the L2 cache.
+  int direct_bytes;  ///< So much of a row of `c` is held in registers by `direct`.
+  int tiny_bytes;    ///< Zero where the instruction set has no `tiny` loop.
+};
+
+/// Loops for one matrix, which copy `b` into the order in which they read it. They take any steps
+/// in the factors, and need dense rows in `c`.
+struct PackedLoops {
+  /// Copies `b` to `strips`, which holds depth x columns elements, in whole tiles.
+  void (*pack)(char* strips, const Product&);
+  /// Takes up to `tile_rows` rows of `a`, and any number of the first columns in `strips`.
+  void (*multiply)(const char* strips, const Product&);
+
+  int tile_rows;     ///< The rows that are held in registers.
+  int tile_columns;  ///< The columns that are held in registers.
+  int max_depth;     ///< The most that `multiply` takes.
 };
 
 /// Integers wrap, so one loop serves signed and unsigned ones.
-struct ProductKernels {
-  ProductLoops float32;
-  ProductLoops float64;
-  ProductLoops integer32;
-  ProductLoops integer64;
+template <class Loops>
+struct LoopsByType {
+  Loops float32;
+  Loops float64;
+  Loops integer32;
+  Loops integer64;
+};
 
+struct ProductKernels : LoopsByType<ProductLoops> {
   /// `x, y = c * x + s * y, c * y - s * x`, for two dense runs that lie apart.
   void (*rotate)(double* x, double* y, std::int64_t count, double c, double s);
 };
 
 STRIDEWISE_KERNEL_TABLE(ProductKernels, product_kernels)
+STRIDEWISE_KERNEL_TABLE(LoopsByType<PackedLoops>, packed_kernels)
 
 }  // namespace stridewise::kernels

@@ -13,6 +13,8 @@
 namespace stridewise {
 namespace {
 
+using linalg::multiply_real;
+
 /// A vector that meets this many others is worth making dense.
 constexpr int64_t min_vector_uses = 4;
 

@@ -4,7 +4,7 @@
 #include "kernels/product.hpp"
 #include "stridewise/tensor.hpp"
 
-namespace stridewise {
+namespace stridewise::linalg {
 
 /// `a @ b` into the C-contiguous `c`, whose shape does not matter. The factors have at least two
 /// axes, fit each other and are not empty. All three have one real dtype of 4 or 8 bytes.
@@ -13,4 +13,4 @@ void multiply_real(const Tensor& c, const Tensor& a, const Tensor& b);
 /// Runs one float64 product that adds to `c`. It has several columns, which are dense in `c`.
 void add_real_product(const kernels::Product& product);
 
-}  // namespace stridewise
+}  // namespace stridewise::linalg
