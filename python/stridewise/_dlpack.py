@@ -84,6 +84,8 @@ def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = Non
     sw._conversion.check_device(device)
     if isinstance(x, sw.ndarray) and not isinstance(x, sw.generic):
         return sw.array(x[...], copy=copy)
+    if hasattr(x, "is_neg") and x.is_neg():
+        raise BufferError("PyTorch would export this tensor without its sign: use x.resolve_neg()")
     try:
         capsule = x.__dlpack__(
             max_version=_VERSION, dl_device=None if device is None else _CPU, copy=copy

@@ -40,10 +40,10 @@ def array_interface(a: Any) -> dict[str, Any]:
 def from_numpy(source: np.ndarray[Any, Any]) -> ndarray:
     """A view of a NumPy array's memory; a copy if that has the other byte order."""
     dtype = as_dtype(source.dtype)
+    view = _engine.from_buffer(source, dtype, source)
     if source.dtype.isnative:
-        return _engine.from_buffer(source, dtype, source)
-    foreign = _engine.from_buffer(source, dtype, source)
-    native = _engine.astype(foreign, dtype, "C")
+        return view
+    native = _engine.astype(view, dtype, "C")
     part_size = dtype.itemsize // 2 if dtype.kind == "c" else dtype.itemsize
     parts = native.reshape(-1).view(np.uint8).reshape(-1, part_size)
     parts[...] = parts[:, ::-1]

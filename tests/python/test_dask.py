@@ -39,6 +39,7 @@ STATEMENTS = [
     "x = x.argmax()",
     "x = x.argmin(axis=0)",
     "x = x.cumsum(axis=0)",
+    "x = da.percentile(x[:, 0], [20, 50])",
     "x = x.topk(2, axis=0)",
     "x = x @ x.T",
     "x = a.T @ x",

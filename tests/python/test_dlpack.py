@@ -137,3 +137,10 @@ def test_pytorch_survives_negative_strides_and_names_what_we_lack(torch):
         assert torch.from_dlpack(view).tolist() == view.tolist()
     with pytest.raises(BufferError, match="no dtype for DLPack's type code"):
         sw.from_dlpack(torch.zeros(2, dtype=torch.float8_e5m2))
+
+
+def test_a_tensor_whose_negation_is_pending_is_refused(torch):
+    tensor = torch.tensor([1j]).conj().imag
+    with pytest.raises(BufferError, match="resolve_neg"):
+        sw.from_dlpack(tensor)
+    assert sw.from_dlpack(tensor.resolve_neg()).tolist() == [-1]

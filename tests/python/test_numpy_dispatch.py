@@ -1,13 +1,12 @@
 """NumPy's own functions and operators, given our arrays."""
 
 import collections
-import gc
 import inspect
 
 import numpy as np
 import pytest
 from numpy.testing.overrides import get_overridable_numpy_array_functions
-from oracle import BFLOAT16, DTYPES, assert_same, random_array, random_shape
+from oracle import assert_same
 
 import stridewise as sw
 from stridewise import _numpy_dispatch
@@ -196,32 +195,6 @@ def test_numpy_testing_passes_and_fails(check):
         compare(a, convert(a))
         with pytest.raises(AssertionError):
             compare(a[::2], convert([1.0, 4.0]))
-
-
-@pytest.mark.parametrize("dtype", [*DTYPES, BFLOAT16], ids=str)
-def test_conversion_shares_memory_both_ways(rng, dtype):
-    for _ in range(10):
-        source = random_array(rng, random_shape(rng, lengths=(2, 3)), dtype)
-        want, a = source.copy(), sw.asarray(source)
-        views = [np.asarray(a), np.array(a, copy=False), a.__array__(copy=False)]
-        if dtype != BFLOAT16:
-            views.append(np.asarray(memoryview(a)))
-            assert a.__array_interface__ == source.__array_interface__
-        assert all(np.shares_memory(view, source) and view.dtype == dtype for view in views)
-        assert not np.shares_memory(a.__array__(copy=True), source)
-        del source, a
-        gc.collect(0)
-        assert all(np.array_equal(view, want) for view in views)
-
-
-def test_conversion_respects_copy_and_read_only():
-    a = sw.broadcast_to(1.5, (2,))
-    assert not np.asarray(a).flags.writeable
-    assert memoryview(a).readonly
-    assert np.array(a).flags.writeable
-    assert a.__array__("int8").tolist() == [1, 1]
-    with pytest.raises(ValueError, match="unable to avoid a copy"):
-        a.__array__("int8", copy=False)
 
 
 def test_numpys_functions_take_arrays_without_data():

@@ -10,18 +10,37 @@ from oracle import BFLOAT16, DTYPES, assert_same, random_array, random_shape
 import stridewise as sw
 
 
-@pytest.mark.parametrize("dtype", [*DTYPES, BFLOAT16])
+@pytest.mark.parametrize("dtype", [*DTYPES, BFLOAT16], ids=str)
 def test_both_ways_share_memory(rng, dtype):
     for _ in range(20):
         source = random_array(rng, random_shape(rng, lengths=(1, 2, 3)), dtype)
         a = sw.asarray(source)
-        back = np.asarray(a)
         assert_same(a, source)
-        assert (back.dtype, back.ctypes.data) == (source.dtype, source.ctypes.data)
+        views = [np.asarray(a), np.array(a, copy=False), a.__array__(copy=False)]
+        if dtype != BFLOAT16:
+            views.append(np.asarray(memoryview(a)))
+        assert {(v.dtype, v.ctypes.data) for v in views} == {(source.dtype, source.ctypes.data)}
+        for copy in (np.array(a), a.__array__(copy=True), sw.array(source)):
+            assert not sw.shares_memory(copy, source)
         a[...] = 1
         assert (source == 1).all()
-        assert not np.shares_memory(np.array(a), source)
-        assert not sw.shares_memory(sw.array(source), source)
+        del source, a
+        gc.collect(0)
+        assert all((view == 1).all() for view in views)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_the_array_interface_is_numpys(rng, dtype):
+    for _ in range(10):
+        source = random_array(rng, random_shape(rng, lengths=(2, 3)), dtype)
+        assert sw.asarray(source).__array_interface__ == source.__array_interface__
+
+
+def test_a_cast_needs_a_copy():
+    a = sw.full(2, 1.5)
+    assert a.__array__("int8").tolist() == [1, 1]
+    with pytest.raises(ValueError, match="unable to avoid a copy"):
+        a.__array__("int8", copy=False)
 
 
 def test_the_owner_lives_as_long_as_any_view():
@@ -39,7 +58,10 @@ def test_the_owner_lives_as_long_as_any_view():
 def test_read_only_goes_both_ways():
     assert not sw.asarray(np.broadcast_to(1, 3)).flags.writeable
     assert sw.asarray(np.broadcast_to(1, 3)).strides == (0,)
-    assert not np.asarray(sw.broadcast_to(1, 3)).flags.writeable
+    a = sw.broadcast_to(1, 3)
+    assert not np.asarray(a).flags.writeable
+    assert memoryview(a).readonly
+    assert np.array(a).flags.writeable
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
