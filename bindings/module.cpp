@@ -14,6 +14,7 @@ void bind_rules(py::module_ module);
 void bind_sorting(py::module_ module);
 void bind_joining(py::module_ module);
 void bind_nn(py::module_ module);
+void bind_npy(py::module_ module);
 void bind_random(py::module_ module);
 void bind_linalg(py::module_ module);
 
@@ -160,6 +161,7 @@ PYBIND11_MODULE(_engine, module) {
   bind_joining(module.def_submodule("joining"));
   add_fusion(module.def_submodule("fusion").ptr());
   bind_nn(module.def_submodule("nn"));
+  bind_npy(module.def_submodule("npy"));
   bind_random(module.def_submodule("random"));
   bind_linalg(module.def_submodule("linalg"));
 }

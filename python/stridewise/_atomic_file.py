@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -23,9 +24,11 @@ def replacing(path: str) -> Iterator[IO[bytes]]:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
     draft = target.with_name(f".{target.name[:32]}.{os.urandom(8).hex()}.tmp")
     try:
-        with draft.open("xb") as stream:
+        # Nobody may open the draft of a private file before it has that file's permissions.
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if earlier else 0o666)) as stream:
             if earlier:
-                draft.chmod(stat.S_IMODE(earlier.st_mode))
+                with suppress(OSError):  # Some file systems have no permissions.
+                    os.fchmod(stream.fileno(), stat.S_IMODE(earlier.st_mode))
             yield stream
             if earlier:
                 # Without this, a power cut could leave the name on data that was never written.

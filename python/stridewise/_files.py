@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, cast
 
-from . import _npy
+from . import _engine, _npy
 from ._atomic_file import replacing
 from ._conversion import asarray
 from ._typing import ArrayLike
@@ -33,22 +33,17 @@ def _zipfile() -> Any:
     return zipfile
 
 
-def _zip_errors() -> tuple[type[Exception], ...]:
-    """What a damaged, encrypted or exotic archive makes `zipfile` raise."""
-    import zlib
-
-    builtin = (EOFError, RuntimeError, ValueError, OSError, OverflowError)
-    return (_zipfile().BadZipFile, zlib.error, *builtin)
-
-
 @contextmanager
-def _naming(name: str, *errors: type[Exception]) -> Iterator[None]:
+def _naming(name: str, *, is_archive: bool = False) -> Iterator[None]:
     """Report faults in a file's contents as a ValueError with the file's name."""
     try:
         yield
     except _npy.FormatError as error:
         raise ValueError(f"cannot load {name}: {error}") from error
-    except errors as error:
+    except Exception as error:
+        # `zipfile` and its decompressors fail on damaged bytes with errors of a dozen classes.
+        if not is_archive or isinstance(error, MemoryError):
+            raise
         raise ValueError(
             f"cannot load {name}: the archive is truncated or damaged ({error})"
         ) from error
@@ -58,7 +53,7 @@ class NpzFile(Mapping[str, Any]):
     """The arrays of an .npz file by name, each read when it is asked for. Close it after use."""
 
     def __init__(self, source: str | IO[bytes], name: str, max_header_size: int) -> None:
-        with _naming(name, *_zip_errors()):
+        with _naming(name, is_archive=True):
             self._archive = _zipfile().ZipFile(source)
         self._name = name
         self._max_header_size = max_header_size
@@ -74,15 +69,13 @@ class NpzFile(Mapping[str, Any]):
             raise ValueError(f"cannot load {key!r}: {self._name} is closed")
         info = self._members.get(key) or self._members[key.removesuffix(".npy")]
         with (
-            _naming(f"{key!r} of {self._name}", *_zip_errors()),
+            _naming(f"{key!r} of {self._name}", is_archive=True),
             self._archive.open(info) as stream,
         ):
-            start = stream.read(len(_npy.MAGIC))
-            if start != _npy.MAGIC and not info.filename.endswith(".npy"):
+            start = _npy.read_start(stream)
+            if not start.startswith(_npy.MAGIC) and not info.filename.endswith(".npy"):
                 return start + stream.read()
-            if start != _npy.MAGIC:
-                raise _npy.FormatError("it is not in the .npy format")
-            header = _npy.read_header(stream, self._max_header_size)
+            header = _npy.read_header(stream, start, self._max_header_size)
             _npy.check_holds(header, info.file_size - stream.tell())
             return _npy.read_data(stream, header)
 
@@ -115,17 +108,13 @@ def _load_stream(
     stream: IO[bytes], path: str | None, mode: str | None, max_header_size: int
 ) -> Any:
     name = repr(path or getattr(stream, "name", stream))
-    start = bytes(_npy.read_up_to(stream, len(_npy.MAGIC)))
+    start = _npy.read_start(stream)
     if not start:
         raise EOFError(f"cannot load {name}: no data is left in it")
     if start.startswith(_ZIP_MAGICS):
         return NpzFile(path or stream, name, max_header_size)
     with _naming(name):
-        if start != _npy.MAGIC:
-            raise _npy.FormatError(
-                "it is not a whole .npy or .npz file, and Stridewise never unpickles"
-            )
-        header = _npy.read_header(stream, max_header_size)
+        header = _npy.read_header(stream, start, max_header_size)
         return _npy.map_data(stream, header, mode) if mode else _npy.read_data(stream, header)
 
 
@@ -136,7 +125,7 @@ def load(
     fix_imports: bool = True,
     encoding: str = "ASCII",
     *,
-    max_header_size: int = _npy.MAX_HEADER_SIZE,
+    max_header_size: int = _engine.npy.max_text_bytes,
 ) -> Any:
     """Read the array of an .npy file, or open an .npz file as a mapping from names to arrays.
 

@@ -1,29 +1,24 @@
-"""One array in the .npy format. NumPy reads and writes the header; the data is handled here."""
+"""One array in the .npy format, on a Python stream. The engine reads and writes the header."""
 
 import io
 import math
 import mmap
 import os
 import stat
-from typing import IO, NamedTuple, cast
+from typing import IO, Literal, NamedTuple, cast
 
-import numpy as np
-
-from ._arguments import MAX_NDIM
 from ._conversion import frombuffer
 from ._creation import empty
-from ._dtypes import DType, as_dtype, bfloat16_dtype
+from ._dtypes import DType
+from ._engine import npy
 from ._ndarray import ndarray
 from ._scalars import uint8
 from ._shapes import ravel
 
 MAGIC = b"\x93NUMPY"
-MAX_HEADER_SIZE = 10_000
 
 # Reads and writes of this size leave room for Ctrl-C.
 _PIECE_BYTES = 1 << 24
-# The format has no name for bfloat16: NumPy stores that of ml_dtypes as two opaque bytes.
-_STORED_BFLOAT16 = np.dtype("V2")
 _ACCESS = {"r": mmap.ACCESS_READ, "r+": mmap.ACCESS_WRITE, "c": mmap.ACCESS_COPY}
 
 
@@ -36,7 +31,7 @@ class Header(NamedTuple):
 
     shape: tuple[int, ...]
     dtype: DType
-    is_fortran: bool
+    order: Literal["C", "F"]
     is_swapped: bool
 
     @property
@@ -45,7 +40,7 @@ class Header(NamedTuple):
         return math.prod(self.shape) * self.dtype.itemsize
 
 
-def read_up_to(stream: IO[bytes], count: int) -> bytearray:
+def _read_up_to(stream: IO[bytes], count: int) -> bytearray:
     """Read `count` bytes, or all that are left. Memory grows only with what is there."""
     data = bytearray()
     while len(data) < count and (piece := stream.read(min(count - len(data), _PIECE_BYTES))):
@@ -53,41 +48,18 @@ def read_up_to(stream: IO[bytes], count: int) -> bytearray:
     return data
 
 
-def _read_header_part(stream: IO[bytes], count: int) -> bytes:
-    data = read_up_to(stream, count)
-    if len(data) < count:
-        raise FormatError("it is truncated within its header")
-    return bytes(data)
+def read_start(stream: IO[bytes]) -> bytes:
+    """Read the first few bytes, which tell the format and the size of a header."""
+    return bytes(_read_up_to(stream, npy.preamble_bytes))
 
 
-def _native_dtype(stored: DType) -> DType:
-    if stored.hasobject:
-        raise FormatError("it holds an object array, and Stridewise never unpickles")
+def read_header(stream: IO[bytes], start: bytes, max_header_size: int) -> Header:
+    """Read and check the rest of the header that begins with `start`."""
     try:
-        return bfloat16_dtype() if stored == _STORED_BFLOAT16 else as_dtype(stored)
-    except TypeError as error:
-        raise FormatError(f"its dtype {stored} is not supported") from error
-
-
-def read_header(stream: IO[bytes], max_header_size: int) -> Header:
-    """Read and check what follows the magic string."""
-    major, minor = _read_header_part(stream, 2)
-    if major not in (1, 2, 3) or minor != 0:
-        raise FormatError(f"its format version {major}.{minor} is unknown")
-    size = int.from_bytes(_read_header_part(stream, 2 if major == 1 else 4), "little")
-    if size > max_header_size:
-        raise FormatError(f"its header claims {size} bytes, over max_header_size={max_header_size}")
-    # The versions differ only in the width of that size and in how names of fields are encoded.
-    header = io.BytesIO(size.to_bytes(4, "little") + _read_header_part(stream, size))
-    try:
-        shape, is_fortran, stored = np.lib.format.read_array_header_2_0(header, max_header_size)
-    except Exception as error:  # Python's parser fails on damaged text in many different ways.
-        raise FormatError(f"its header is damaged ({error})") from error
-    dtype = _native_dtype(stored)
-    reach = math.prod(length or 1 for length in shape) * dtype.itemsize
-    if len(shape) > MAX_NDIM or reach >= 2**63 or any(n < 0 or isinstance(n, bool) for n in shape):
-        raise FormatError(f"its header claims shape {shape}, which no array can have")
-    return Header(shape, dtype, is_fortran, not stored.isnative)
+        rest = _read_up_to(stream, npy.header_size(start, max_header_size) - len(start))
+        return Header(*npy.parse_header(start + rest, max_header_size))
+    except ValueError as error:
+        raise FormatError(error) from None
 
 
 def check_holds(header: Header, available: int) -> None:
@@ -113,19 +85,19 @@ def _bytes_of(a: ndarray) -> ndarray:
 
 
 def _arranged(data: ndarray, header: Header) -> ndarray:
-    return data.view(header.dtype).reshape(header.shape, order="F" if header.is_fortran else "C")
+    return data.view(header.dtype).reshape(header.shape, order=header.order)
 
 
 def read_data(stream: IO[bytes], header: Header) -> ndarray:
     """Read the array that a header describes, in native byte order."""
     available = _bytes_left(stream)
     if available is None:
-        data = read_up_to(stream, header.nbytes)
+        data = _read_up_to(stream, header.nbytes)
         check_holds(header, len(data))
         result = _arranged(frombuffer(data, uint8), header)
     else:
         check_holds(header, available)
-        result = empty(header.shape, header.dtype, "F" if header.is_fortran else "C")
+        result = empty(header.shape, header.dtype, header.order)
         target, done = _bytes_of(result).data, 0
         while count := cast("io.RawIOBase", stream).readinto(target[done : done + _PIECE_BYTES]):
             done += count
@@ -150,12 +122,12 @@ def map_data(stream: IO[bytes], header: Header, mode: str) -> ndarray:
 
 
 def write_array(stream: IO[bytes], a: ndarray) -> None:
-    """Write the magic string, a header and the data."""
-    descr = np.lib.format.dtype_to_descr(a.dtype)
-    np.lib.format.write_array_header_1_0(
-        stream, {"descr": descr, "fortran_order": a.flags.fnc, "shape": a.shape}
-    )
-    data = _bytes_of(a).data
+    """Write a header and the data."""
+    _write_all(stream, memoryview(npy.format_header(a.shape, a.dtype, "F" if a.flags.fnc else "C")))
+    _write_all(stream, _bytes_of(a).data)
+
+
+def _write_all(stream: IO[bytes], data: memoryview) -> None:
     while data:
         piece = data[:_PIECE_BYTES]
         # An unbuffered stream may take less than it is given; a home-made one may return nothing.

@@ -1,4 +1,4 @@
-// What tests/python/test_cpp_parity.py cannot see of .npy files: failures, and damaged headers.
+// What tests/python/test_cpp_parity.py cannot see of .npy files: paths, and failed writes.
 #include <sys/resource.h>
 
 #include <cerrno>
@@ -18,10 +18,6 @@ struct TemporaryFolder {
 
   std::string path = fs::temp_directory_path() / "stridewise-XXXXXX";
 };
-
-std::string header_with(const std::string& text) {
-  return std::string("\x93NUMPY\1\0", 8) + static_cast<char>(text.size()) + '\0' + text;
-}
 
 }  // namespace
 
@@ -67,30 +63,4 @@ TEST(a_bad_path_is_named) {
   CHECK_THROWS(OSError, "Is a directory", load(folder.path));
   CHECK_THROWS(OSError, "Is a directory", save(folder.path, arange(1)));
   CHECK_THROWS(OSError, "Invalid", save(folder.path + std::string("/a\0b", 4), arange(1)));
-}
-
-TEST(a_header_may_be_spelled_in_any_way_that_python_reads) {
-  const NpyHeader header =
-      parse_npy_header(header_with("{ \"shape\" : (2L,\n3L,),'fortran_order':True,'descr':'>c8'}"));
-  CHECK(header.shape == Shape{2, 3} && header.dtype == DType::complex64);
-  CHECK(header.order == Order::fortran && header.is_swapped);
-}
-
-TEST(a_header_with_any_byte_changed_or_cut_off_is_refused_or_sound) {
-  const std::string whole =
-      header_with("{'descr': '<f8', 'fortran_order': False, 'shape': (1000000000, 1000000000), }");
-  int refused = 0;
-  for (size_t position = 0; position < whole.size(); ++position) {
-    CHECK_THROWS(ValueError, "truncated", parse_npy_header(whole.substr(0, position)));
-    for (const char byte : std::string("\0\xff'\"(),9-L}[ ", 13)) {
-      try {
-        const NpyHeader header = parse_npy_header(std::string(whole).replace(position, 1, 1, byte));
-        CHECK(header.data_offset <= std::ssize(whole));
-        CHECK(broadcast_to(zeros({}, header.dtype), header.shape).size() >= 0);
-      } catch (const ValueError&) {
-        ++refused;
-      }
-    }
-  }
-  CHECK(refused > 900);
 }

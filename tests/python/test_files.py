@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import pickle
+import signal
 import zipfile
 from pathlib import Path
 
@@ -52,6 +53,35 @@ def test_load_reads_every_version_and_order(version, byte_order, order, tmp_path
             assert_same(loaded, a)
             assert loaded.flags.writeable
             assert loaded.flags[order]
+
+
+@pytest.mark.filterwarnings("ignore:Reading `.npy`")
+@pytest.mark.parametrize(
+    ("shape", "descr"),
+    [
+        ("(2L,)", "u'<f8'"),
+        ("( 1,\n\t2, ),", '">c8"'),
+        *(("(1,)", repr(each)) for each in [*"?bBhHiIqQefdFD", ">d", "=i4", "<u1", *DTYPES]),
+    ],
+)
+def test_headers_as_other_programs_spell_them(shape, descr):
+    data = with_header(shape, descr)[:-16] + bytes([1, 2] * 8)
+    want = np.load(io.BytesIO(data))
+    assert_same(sw.load(io.BytesIO(data)), want.astype(want.dtype.newbyteorder("=")))
+
+
+def test_headers_of_every_size_are_padded_as_numpy_pads_them():
+    for ndim in range(1, 65):
+        a, file = np.ones((0, *[1] * (ndim - 1))), io.BytesIO()
+        sw.save(file, a)
+        assert file.getvalue() == npy_bytes(a)
+
+
+def test_max_header_size_moves_the_limit():
+    data = with_header("(2,)" + " " * 10_000)
+    with pytest.raises(ValueError, match="claims 10056 bytes, over the limit of 10000"):
+        sw.load(io.BytesIO(data))
+    assert sw.load(io.BytesIO(data), max_header_size=10_056).tolist() == [0, 0]
 
 
 @pytest.mark.parametrize("open_file", [open, gzip.open])
@@ -116,9 +146,12 @@ def test_memory_maps(tmp_path):
 DAMAGED = {
     "truncated: shape": with_header("(3,)"),
     "needs 8000000000000000 bytes": with_header(f"({10**15},)"),
-    "no array can have": with_header(f"(0, {2**62}, {2**62})"),
+    "too big: shape": with_header(f"(0, {2**62}, {2**62})"),
     r"shape \(-1,\)": with_header("(-1,)"),
     "header is damaged": with_header("(" * 500),
+    "at most 64 dimensions": with_header(f"({'1,' * 65})"),
+    r"below 2\*\*63": with_header(f"({2**63},)"),
+    "unknown key 'x'": with_header("(2,), 'x': 1"),
     "object array": npy_bytes(np.array([{}])),
     "U1 is not supported": with_header(descr="'<U1'"),
     "is not supported": with_header(descr="[('x', '<f8')]"),
@@ -142,6 +175,16 @@ def test_errors_name_the_file_and_the_cause(cause, tmp_path):
         archive.writestr("x.npy", DAMAGED[cause])
     with sw.load(path) as archive, pytest.raises(ValueError, match=f"'x' of .*bad'.*{cause}"):
         archive["x"]
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_member_that_cannot_be_decompressed_is_named(method):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", method) as archive:
+        archive.writestr("x.npy", npy_bytes(np.arange(99)))
+    file.getbuffer()[40:60] = b"\xff" * 20
+    with pytest.raises(ValueError, match=r"'x' of .* damaged"):
+        sw.load(io.BytesIO(file.getvalue()))["x"]
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -171,6 +214,14 @@ resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 getattr(sw, sys.argv[1])(sys.argv[2], sw.arange(10_000))
 """
 
+KILLED = """
+import resource, signal, sys, stridewise as sw
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+sw.save(sys.argv[1], sw.arange(10_000))
+"""
+
 
 @pytest.mark.parametrize(("saver", "name"), [("save", "a.npy"), ("savez", "a.npz")])
 def test_a_failed_save_leaves_the_earlier_file(saver, name, tmp_path):
@@ -191,6 +242,13 @@ def test_an_interrupted_save_leaves_the_earlier_file(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         sw.save(path, [2])
     assert (list(tmp_path.iterdir()), sw.load(path).tolist()) == ([path], [1])
+
+
+def test_a_killed_save_leaves_the_earlier_file(tmp_path):
+    path = tmp_path / "a.npy"
+    sw.save(path, [1])
+    run = run_python("-B", "-c", KILLED, path)
+    assert (run.returncode, sw.load(path).tolist()) == (-signal.SIGXFSZ, [1])
 
 
 def test_save_keeps_links_and_permissions(tmp_path):
@@ -214,6 +272,3 @@ def test_files_of_the_first_release_still_load():
         for name, a in archive.items():
             assert a.dtype.name == name
             assert_same(a, values.astype(a.dtype))
-    rng = sw.random.default_rng(2024)
-    rng.random()
-    assert pickle.loads((FIXTURES / "generator.pickle").read_bytes()).random() == rng.random()

@@ -1,9 +1,7 @@
 // NumPy's .npy files. bfloat16 is stored as two opaque bytes, as the Python package does.
 #pragma once
 
-#include <cstdint>
 #include <string>
-#include <string_view>
 
 #include "stridewise/error.hpp"
 #include "stridewise/tensor.hpp"
@@ -33,17 +31,5 @@ Tensor load(const std::string& path);
 /// Writes a .npy file at exactly `path`. An earlier file stays whole until the new one is complete,
 /// also if the process or the machine stops. Throws OSError.
 void save(const std::string& path, const Tensor& a);
-
-/// What a .npy file says of its array.
-struct NpyHeader {
-  Shape shape;               ///< One that an array can have.
-  DType dtype;               ///< The type of the elements.
-  Order order;               ///< C or Fortran.
-  bool is_swapped;           ///< Whether the byte order is not this machine's.
-  std::int64_t data_offset;  ///< The byte of the file at which the elements start.
-};
-
-/// The header at the start of a file's bytes, whatever they are. Throws ValueError.
-NpyHeader parse_npy_header(std::string_view bytes);
 
 }  // namespace stridewise

@@ -22,9 +22,9 @@ void check_holds(const NpyHeader& header, int64_t available) {
 }
 
 Tensor read_array(const InputFile& file) {
-  char start[max_npy_header_bytes];
-  const NpyHeader header =
-      parse_npy_header({start, static_cast<size_t>(file.read(start, sizeof(start), 0))});
+  char start[npy_preamble_bytes + max_npy_text_bytes];
+  const auto size = static_cast<size_t>(file.read(start, sizeof(start), 0));
+  const NpyHeader header = parse_npy_header({start, size}, max_npy_text_bytes);
   check_holds(header, file.size() - header.data_offset);
   Tensor result = empty(header.shape, header.dtype, header.order);
   // Checked again, since the file may have shrunk.

@@ -1,7 +1,5 @@
 #include "io/npy_header.hpp"
 
-#include <optional>
-
 #include "core/shape_rules.hpp"
 
 namespace stridewise {
@@ -16,6 +14,14 @@ constexpr char native_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : 
 std::string type_code(DType dtype) {
   const char letter = dtype == DType::bfloat16 ? 'V' : "buifc"[static_cast<int>(kind(dtype))];
   return letter + to_text(itemsize(dtype));
+}
+
+/// Other programs than NumPy may also spell float64 as "d", or by its name.
+bool is_spelled(DType dtype, string_view code) {
+  constexpr string_view letters = "?bBhHiIqQeEfdFD";
+  static_assert(letters.size() == dtype_count);
+  return code == type_code(dtype) || code == name(dtype) ||
+         code == letters.substr(static_cast<int>(dtype), 1);
 }
 
 /// Reads the Python literals that a header may hold.
@@ -44,6 +50,7 @@ class Scanner {
   }
 
   string_view read_string() {
+    accept("u");  // Python 2 marked Unicode so.
     if (!accept("'") && !accept("\"")) fail_expecting("a string");
     const char quote = text_[next_ - 1];
     const size_t start = next_;
@@ -80,7 +87,7 @@ class Scanner {
   }
 
   int64_t read_length() {
-    skip_spaces();
+    const int sign = accept("-") ? -1 : 1;
     const size_t start = next_;
     int64_t length = 0;
     for (; peek() >= '0' && peek() <= '9'; ++next_) {
@@ -90,7 +97,7 @@ class Scanner {
     }
     if (next_ == start) fail_expecting("a length");
     accept("L");  // Python 2 wrote long integers so.
-    return length;
+    return sign * length;
   }
 
   string_view text_;
@@ -107,7 +114,7 @@ void read_dtype(Scanner& scanner, NpyHeader& header) {
   }
   for (int i = 0; i < dtype_count; ++i) {
     header.dtype = static_cast<DType>(i);
-    if (code != type_code(header.dtype)) continue;
+    if (!is_spelled(header.dtype, code)) continue;
     header.is_swapped = descr[0] == (native_order == '<' ? '>' : '<') &&
                         itemsize(header.dtype) > 1 && header.dtype != DType::bfloat16;
     return;
@@ -163,12 +170,12 @@ int64_t take_number(string_view& bytes, size_t width) {
   return number;
 }
 
-}  // namespace
-
-NpyHeader parse_npy_header(string_view bytes) {
-  if (bytes.starts_with("PK")) fail<ValueError>({"it is a .npz archive, not a .npy file"});
-  string_view rest = bytes;
-  if (!magic.starts_with(rest.substr(0, magic.size()))) fail<ValueError>({"it is no .npy file"});
+/// Removes all that comes before the text, and returns the text's size.
+int64_t take_preamble(string_view& rest, int64_t max_text_bytes) {
+  if (rest.starts_with("PK")) fail<ValueError>({"it is a .npz archive, not a .npy file"});
+  if (!magic.starts_with(rest.substr(0, magic.size()))) {
+    fail<ValueError>({"it is no .npy file, and Stridewise never unpickles"});
+  }
   take_bytes(rest, magic.size());
   const int64_t major = take_number(rest, 1);
   const int64_t minor = take_number(rest, 1);
@@ -176,10 +183,23 @@ NpyHeader parse_npy_header(string_view bytes) {
     fail<ValueError>({"its format version ", major, ".", minor, " is unknown"});
   }
   const int64_t size = take_number(rest, major == 1 ? 2 : 4);
-  if (size > max_npy_text_bytes) {
-    fail<ValueError>(
-        {"its header claims ", size, " bytes, over the limit of ", max_npy_text_bytes});
+  if (size > max_text_bytes) {
+    fail<ValueError>({"its header claims ", size, " bytes, over the limit of ", max_text_bytes});
   }
+  return size;
+}
+
+}  // namespace
+
+int64_t npy_header_size(string_view bytes, int64_t max_text_bytes) {
+  string_view rest = bytes;
+  const int64_t size = take_preamble(rest, max_text_bytes);
+  return std::ssize(bytes) - std::ssize(rest) + size;
+}
+
+NpyHeader parse_npy_header(string_view bytes, int64_t max_text_bytes) {
+  string_view rest = bytes;
+  const int64_t size = take_preamble(rest, max_text_bytes);
   NpyHeader header = read_dictionary(Scanner(take_bytes(rest, size)));
   header.data_offset = std::ssize(bytes) - std::ssize(rest);
   return header;
@@ -190,8 +210,15 @@ std::string format_npy_header(const Shape& shape, DType dtype, Order order) {
   std::string text = message({"{'descr': '", descr,
                               "', 'fortran_order': ", order == Order::fortran ? "True" : "False",
                               ", 'shape': ", shape, ", }"});
-  const size_t before_text = magic.size() + 4;
-  text.append(63 - (before_text + text.size()) % 64, ' ').push_back('\n');
+  // Programs that append to a file rewrite the outermost length in place, and count on this room.
+  constexpr size_t room_for_length = 21;
+  if (!shape.empty()) {
+    const int64_t outermost = order == Order::fortran ? shape.back() : shape[0];
+    text.append(room_for_length - to_text(outermost).size(), ' ');
+  }
+  constexpr size_t data_alignment = 64;
+  const size_t unpadded = magic.size() + 4 + text.size() + 1;
+  text.append(data_alignment - unpadded % data_alignment, ' ').push_back('\n');
   const char version_and_size[] = {1, 0, static_cast<char>(text.size() % 256),
                                    static_cast<char>(text.size() / 256)};
   return std::string(magic).append(version_and_size, 4).append(text);

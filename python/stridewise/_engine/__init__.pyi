@@ -9,6 +9,7 @@ from . import fusion as fusion
 from . import joining as joining
 from . import linalg as linalg
 from . import nn as nn
+from . import npy as npy
 from . import random as random
 from . import reductions as reductions
 from . import rules as rules
