@@ -6,6 +6,7 @@
 #include "kernels/offsets.hpp"
 #include "kernels/sort_keys.hpp"
 #include "loop/parallel.hpp"
+#include "ops/sort/counting_sort.hpp"
 #include "ops/sort/fill_rows.hpp"
 #include "ops/sort/key_order.hpp"
 #include "ops/sort/scratch.hpp"
@@ -152,11 +153,24 @@ void write_complex_elements(char* result, const Rows& rows, const Request& reque
   });
 }
 
+/// Sorted rows are also partitioned around any rank.
+void write_counted_bytes(char* result, const Rows& rows, const Request& request) {
+  rows.share_out([&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row) {
+      counting_sort(result + row * rows.length, rows.at(row), rows.length, rows.elements.dtype(),
+                    request.descending);
+    }
+  });
+}
+
 Tensor arranged(const Tensor& a, const Request& request) {
   const LongWork scope(total_work(a.size(), sort_work));
   return fill_rows(empty_like(a), request.axis, [&](char* result) {
     const Rows rows(a, request.axis);
     if (is_complex(a.dtype())) return write_complex_elements(result, rows, request);
+    if (a.itemsize() == 1 && rows.length >= min_counted_row) {
+      return write_counted_bytes(result, rows, request);
+    }
     const auto arrange =
         has_wide_keys(a.dtype()) ? arrange_rows<int64_t> : arrange_rows<std::int32_t>;
     rows.share_out([&](int64_t begin, int64_t end) { arrange(result, rows, begin, end, request); });
