@@ -7,8 +7,11 @@ option(STRIDEWISE_WIDE_LOOPS "On x86-64, also build the loops for AVX2 and AVX-5
 option(STRIDEWISE_WERROR "Treat warnings as errors" OFF)
 option(STRIDEWISE_ONE_SHOT "Parse shared headers once: faster from cold, slower after an edit" OFF)
 option(STRIDEWISE_TESTS "Build the C++ tests" OFF)
+option(STRIDEWISE_FUZZERS "Build the fuzzers, which need Clang" OFF)
 option(STRIDEWISE_INSTALL "Install the library, its headers and its CMake package"
        ${PROJECT_IS_TOP_LEVEL})
+set(STRIDEWISE_PYTHON_DIR "${PROJECT_SOURCE_DIR}/python"
+    CACHE PATH "Without pip, the folder whose package `stridewise` gets the extension")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -24,4 +27,7 @@ include(cmake/package.cmake)
 if(STRIDEWISE_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)
+endif()
+if(STRIDEWISE_FUZZERS)
+  add_subdirectory(tests/fuzz)
 endif()

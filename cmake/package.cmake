@@ -19,7 +19,7 @@ if(STRIDEWISE_PYTHON AND NOT SKBUILD)
   add_custom_target(
     stridewise_package_in_place ALL
     COMMAND "${CMAKE_COMMAND}" -E copy_directory "${package}"
-            "${PROJECT_SOURCE_DIR}/python/stridewise/engine/cmake"
+            "${STRIDEWISE_PYTHON_DIR}/stridewise/engine/cmake"
     DEPENDS _engine
     COMMENT "Pointing `python -m stridewise --cmakedir` at this build")
 endif()

@@ -61,10 +61,11 @@ foreach(target IN LISTS targets)
   add_library(${loops} OBJECT ${simd_sources})
   stridewise_set_options(${loops})
   target_compile_definitions(${loops} PRIVATE STRIDEWISE_TARGET=${target} ${wide_definition})
-  # Optimized in every configuration: only then are shared inline functions really inlined.
+  # Optimized in every configuration: only then are shared inline functions really inlined. The
+  # sanitizers' build never leaves the machine that made it, and compiles faster at its own level.
   target_compile_options(
     ${loops}
-    PRIVATE ${${target}_options} -O2 -fno-trapping-math -Wno-psabi
+    PRIVATE ${${target}_options} $<$<NOT:$<CONFIG:Sanitize>>:-O2> -fno-trapping-math -Wno-psabi
             "$<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize;-fvect-cost-model=dynamic>"
             "$<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>"
             "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>")
@@ -72,7 +73,7 @@ foreach(target IN LISTS targets)
     target_precompile_headers(${loops} PRIVATE src/kernels/vector.hpp)
   endif()
   target_sources(stridewise PRIVATE $<TARGET_OBJECTS:${loops}>)
-  if(CMAKE_NM AND NOT target STREQUAL "baseline")
+  if(CMAKE_NM AND NOT target STREQUAL "baseline" AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
     add_custom_command(
       TARGET stridewise PRE_LINK VERBATIM
       COMMAND "${CMAKE_COMMAND}" "-Dnm=${CMAKE_NM}" -Dtarget=${target} -Dfatal=${STRIDEWISE_WERROR}

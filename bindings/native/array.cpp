@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/dispatch_dtype.hpp"
+#include "core/sanitizer.hpp"
 #include "core/tensor.hpp"
 #include "native/numbers.hpp"
 #include "native/slots.hpp"
@@ -18,6 +19,7 @@ namespace {
 SmallVector<PyObject*, 8> spare_scalars[dtype_count];
 
 bool try_keep_scalar(PyObject* self) {
+  if (is_address_sanitized) return false;
   const Tensor& a = tensor_of(self);
   auto& spares = spare_scalars[static_cast<int>(a.dtype())];
   const bool is_kept =

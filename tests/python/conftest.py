@@ -16,10 +16,22 @@ LOOP_TESTS = {
     *("reading_by_key", "reductions", "searching", "sorting", "ufunc_values", "writing_by_key"),
 }
 
+#: The test files and folders that tools/sanitize leaves out, by the reason.
+PLAIN_BUILD_TESTS = {
+    "it runs a compiler or a type checker": {
+        *("cpp_install", "cpp_library", "cpp_parity", "layers", "typing"),
+    },
+    "its time goes to libraries that are not instrumented": {"dask", "libraries", "onnx_export"},
+}
+
 
 def pytest_itemcollected(item):
-    if item.path.stem.removeprefix("test_") in LOOP_TESTS:
+    name = item.path.stem.removeprefix("test_")
+    if name in LOOP_TESTS:
         item.add_marker(pytest.mark.runs_loops)
+    for reason, names in PLAIN_BUILD_TESTS.items():
+        if names & {name, item.path.parent.name}:
+            item.add_marker(pytest.mark.plain_build(reason))
 
 
 @pytest.fixture

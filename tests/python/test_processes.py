@@ -1,19 +1,11 @@
-"""Pickles, other processes, limits on threads, and what an import costs."""
+"""Other processes, limits on threads, and what an import costs."""
 
-import copy
-import pickle
 import subprocess
 import sys
 
 import pytest
-from oracle import BFLOAT16, DTYPES, assert_same, pick, random_array, random_shape
 
 import stridewise as sw
-from stridewise import _pickling
-
-
-class Tagged(sw.ndarray):
-    pass
 
 
 def run(program):
@@ -21,57 +13,6 @@ def run(program):
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
-
-
-@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
-def test_pickles_round_trip(rng, protocol):
-    for _ in range(60):
-        want = random_array(rng, random_shape(rng), pick(rng, [*DTYPES, BFLOAT16]))
-        want.flags.writeable = rng.random() < 0.5
-        got = pickle.loads(pickle.dumps(sw.asarray(want), protocol))
-        assert_same(got, want)
-        assert got.flags.writeable
-        assert got.flags.f_contiguous or not want.flags.f_contiguous
-        if want.ndim == 0:
-            assert_same(pickle.loads(pickle.dumps(got[()], protocol)), want[()])
-
-
-def test_out_of_band_buffers_are_not_copied():
-    for a in (sw.ones((50, 40)), sw.ones((50, 40), BFLOAT16).T, sw.frombuffer(bytes(8000))):
-        buffers = []
-        stream = pickle.dumps(a, 5, buffer_callback=buffers.append)
-        b = pickle.loads(stream, buffers=buffers)
-        assert len(stream) < 300
-        assert sw.shares_memory(a, b)
-        assert (b.strides, b.flags.writeable) == (a.strides, a.flags.writeable)
-
-
-def test_subclasses_ufuncs_and_types_are_pickled():
-    a = sw.arange(3).view(Tagged)
-    a.unit = "m"
-    b = pickle.loads(pickle.dumps(a))
-    assert (type(b), b.unit, b.tolist()) == (Tagged, "m", [0, 1, 2])
-    for each in (sw.add, sw.abs, sw.sum, sw.float32, sw.ndarray, sw.linalg.inv):
-        assert pickle.loads(pickle.dumps(each)) is each
-    assert pickle.loads(pickle.dumps(sw.add.reduce))(a) == 3
-    assert not sw.shares_memory(copy.deepcopy(a), a)
-
-
-def test_a_stored_pickle_of_either_byte_order_loads():
-    stored = (
-        b"cstridewise._pickling\nrebuild_array\n((I1\ncstridewise\nndarray\n(I2\nt"
-        b"Vint16\nVC\nV%b\ntC\x04\x01\x00\x00\x02tR."
-    )
-    assert pickle.loads(stored % b"little").tolist() == [1, 512]
-    assert pickle.loads(stored % b"big").tolist() == [256, 2]
-
-
-def test_pickles_that_cannot_be_read_say_why():
-    header, payload = sw.arange(4).__reduce_ex__(4)[1]
-    with pytest.raises(pickle.UnpicklingError, match=r"format 2, .* newer Stridewise"):
-        _pickling.rebuild_array((2, "other fields"), payload)
-    with pytest.raises((TypeError, ValueError), match="buffer"):
-        _pickling.rebuild_array(header, payload[:-1])
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])

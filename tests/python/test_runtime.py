@@ -42,6 +42,7 @@ def test_large_work_releases_the_gil():
         thread.join()
 
 
+@pytest.mark.plain_build("under AddressSanitizer the engine keeps no freed memory")
 def test_freed_memory_is_cached_up_to_a_cap():
     def cached():
         return sw.show_config("dicts")["cached_bytes"]

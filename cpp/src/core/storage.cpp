@@ -6,6 +6,7 @@
 
 #include "core/message.hpp"
 #include "core/page_cache.hpp"
+#include "core/sanitizer.hpp"
 
 namespace stridewise {
 namespace {
@@ -22,6 +23,13 @@ constexpr std::uintptr_t cache_line = 64;
 
 Storage Storage::allocate(std::int64_t bytes, bool zeroed) {
   if (bytes < 0) fail<ValueError>({"cannot allocate ", bytes, " bytes"});
+  if (is_address_sanitized) {
+    void* data = zeroed ? std::calloc(bytes, 1) : std::malloc(bytes);
+    if (!data) fail_to_allocate(bytes);
+    Storage storage = borrow(data, bytes, true, std::free, data);
+    storage.block_->borrowed = false;
+    return storage;
+  }
   if (bytes >= large_block_bytes) {
     void* memory = std::malloc(sizeof(Block) + sizeof(PageBlock));
     const PageBlock pages = memory ? acquire_pages(bytes, zeroed) : PageBlock{};
