@@ -8,6 +8,7 @@
 #include "native/convert.hpp"
 #include "native/errors.hpp"
 #include "native/slots.hpp"
+#include "stridewise/creation.hpp"
 #include "stridewise/indexing.hpp"
 
 namespace stridewise::python {
@@ -154,6 +155,18 @@ bool try_store_element(const Tensor& a, PyObject* key, PyObject* value) {
   return true;
 }
 
+/// The shortcut for an array or a number that is assigned to plain slices.
+bool try_assign_view(PyObject* self, PyObject* key, PyObject* value) {
+  const bool is_plain = is_plain_number(value) || (is_array(value) && as_array(value)->has_data);
+  if (!is_plain || !as_array(self)->has_data || !tensor_of(self).is_writable()) return false;
+  Layout layout;
+  if (!find_view(tensor_of(self).layout(), items_of(key), layout) || layout.ndim() == 0)
+    return false;
+  const Pinned a(self);
+  assign(with_layout(a.tensor(), std::move(layout)), to_value(value, a.tensor().dtype()));
+  return true;
+}
+
 PyObject* subscript(PyObject* self, PyObject* key) {
   return guarded([&] {
     const Tensor& a = tensor_of(self);
@@ -197,7 +210,8 @@ int assign_subscript(PyObject* self, PyObject* key, PyObject* value) {
   return guarded(
       [&] {
         if (!value) fail<ValueError>({"cannot delete array elements"});
-        if (try_store_element(tensor_of(self), key, value)) return 0;
+        if (try_store_element(tensor_of(self), key, value) || try_assign_view(self, key, value))
+          return 0;
         try {
           set_item(self, key, value, Indexing::numpy);
         } catch (const ErrorAlreadySet&) {

@@ -221,3 +221,19 @@ def test_clip_and_round(rng):
             assert_same(outcome(sw.clip, a, low, high), outcome(np.clip, a, low, high))
         for decimals in (0, 1, -1):
             assert_same(outcome(sw.round, a, decimals), outcome(np.round, a, decimals), note=dtype)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float16", "int32", "complex128"])
+def test_vectors_of_any_step_beside_scalars(rng, dtype):
+    for length in (1, 2, 255, 257, 4096, 4097, 9000):
+        for statement in (
+            "a * b",
+            "3 - a",
+            "a == b[0]",
+            "a + b[:1].reshape(())",
+            "xp.add(a, 3, out=b)",
+        ):
+            a, b = (random_array(rng, (length,), dtype) for _ in "ab")
+            want = eval(statement, {"xp": np, "a": a, "b": b.copy()})
+            got = eval(statement, {"xp": sw, "a": sw.asarray(a), "b": sw.asarray(b)})
+            assert_same(got, want, rtol=1e-15 * (dtype == "complex128"), note=(statement, length))

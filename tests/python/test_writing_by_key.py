@@ -1,5 +1,7 @@
 """`a[key] = value` and `ufunc.at` do what NumPy does, and keep three more guarantees."""
 
+import itertools
+
 import numpy as np
 import pytest
 from keys import random_key, translated
@@ -186,3 +188,41 @@ def test_large_sums_at_add_in_order(rng, threads, shape):
     sw.add.at(got, index, values)
     np.add.at(want, index, values)
     assert_same(got, want)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32", "float64", "complex128"])
+@pytest.mark.parametrize("density", [0.002, 0.1, 0.5, 0.995, 1])
+def test_masks_of_any_density_move_dense_elements(rng, threads, dtype, density):
+    for shape, mask_axes in (((70_001,), 1), ((2100, 37), 2), ((9001, 2), 1), ((3, 2500), 2)):
+        source = random_array(rng, shape, dtype).copy()
+        mask = rng.random(shape[:mask_axes]) < density
+        assert_same(sw.asarray(source)[mask], source[mask])
+        check_write(rng, source, (mask,), random_array(rng, source[mask].shape, dtype).copy())
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32", "float64", "complex128"])
+def test_a_stepped_write_leaves_the_gaps_alone(rng, dtype):
+    for step, value_step in itertools.product((2, 3, 4, 7, -2), (0, 1, 2, 3, -1)):
+        source = random_array(rng, (2, 1999), dtype).copy()
+        count = len(source[0, ::step])
+        values = random_array(rng, (3 * count,), dtype).copy()
+        values = values[::value_step][:count] if value_step else values[:1]
+        check_write(rng, source, np.s_[:, ::step], values)
+        check_write(rng, source, np.s_[1, ::step], values)
+
+
+@pytest.mark.parametrize("place", [0, 1, 63, 64, 65, 150_000, 299_998, 299_999])
+def test_ascending_indices_with_one_flaw(rng, threads, place):
+    size = 600_000
+    values = rng.random(size // 2)
+    for flaw in (2 * place, 2 * place - 2, 0, -1, size, -size - 1, 2**63 - 1, -(2**63)):
+        index = np.arange(0, size, 2)
+        index[place] = flaw
+        for write in (
+            lambda xp, a, i=index: a.__setitem__(i, values),
+            lambda xp, a, i=index: xp.add.at(a, i, values),
+        ):
+            got, want = sw.zeros(size), np.zeros(size)
+            error = outcome(write, np, want)
+            assert_same(outcome(write, sw, got), error)
+            assert_same(got, np.zeros(size) if error else want)

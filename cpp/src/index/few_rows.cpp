@@ -1,6 +1,7 @@
 #include "index/few_rows.hpp"
 
 #include "core/tensor.hpp"
+#include "kernels/masks.hpp"
 #include "kernels/offsets.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
@@ -33,7 +34,7 @@ struct FewRows {
     for (int axis = 0; axis < mask.ndim(); ++axis) {
       if (mask.shape()[axis] != a.shape()[axis]) return false;
     }
-    count = kernels::offset_kernels().mask_offsets(offsets, mask.bytes(), count, 0, bytes);
+    count = kernels::mask_kernels().mask_offsets(offsets, mask.bytes(), count, 0, bytes);
     shape.push_back(count);
     return true;
   }

@@ -10,10 +10,8 @@ void gather(Selector& selector, const Tensor& result) {
   const auto gather_items = kernels::offset_kernels().gather;
   const int size = result.itemsize();
   if (const int64_t bytes = selector.dense_row_bytes(); bytes && selector.leading_mask()) {
-    return selector.leading_mask()->for_each(
-        16 + 2 * bytes, [&](int64_t first, const int64_t* offsets, int64_t count) {
-          gather_items(result.bytes() + first * bytes, selector.base(), offsets, count, bytes);
-        });
+    return selector.leading_mask()->move(kernels::MaskMove::compress, selector.base(),
+                                         result.bytes(), bytes, bytes);
   }
   const Walk walk(selector, result);
   if (walk.try_look_up()) return;

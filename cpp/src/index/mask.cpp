@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "core/tensor.hpp"
-#include "kernels/offsets.hpp"
+#include "kernels/masks.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"
 #include "loop/tile_offsets.hpp"
@@ -15,6 +15,8 @@ namespace {
 
 constexpr int64_t max_tile_size = 2048;
 constexpr int64_t tiles_per_piece = 16;
+/// An offset is written once and read once.
+constexpr int64_t offset_work = 16;
 
 /// Splits ascending positions in C order into one index per axis, dividing only on a new row.
 void unravel(const Shape& shape, const SmallVector<Tensor, 2>& indices, int64_t first,
@@ -64,7 +66,7 @@ MaskScan::MaskScan(Tensor mask, const int64_t* strides)
       const int64_t first = piece * tiles_per_piece;
       for_each_tile(nest_, tiling_, first, smaller(first + tiles_per_piece, tiles_),
                     [&](const Tile& tile) {
-                      found += kernels::offset_kernels().count_true(
+                      found += kernels::mask_kernels().count_true(
                           stage.read(tile[0], tile.rows, tile.columns), tile.rows * tile.columns);
                     });
       piece_starts_[piece + 1] = found;
@@ -73,33 +75,70 @@ MaskScan::MaskScan(Tensor mask, const int64_t* strides)
   for (int64_t piece = 0; piece < pieces; ++piece) piece_starts_[piece + 1] += piece_starts_[piece];
 }
 
-void MaskScan::scan_piece(int64_t piece, Visit visit) const {
+int64_t MaskScan::visit_offsets(const Tile& tile, const char* mask, int64_t first, int64_t room,
+                                Visit visit) const {
+  alignas(64) int64_t offsets[max_tile_size + kernels::mask_offsets_slack];
+  const int64_t count =
+      smaller(true_offsets(offsets, mask, tile, 1, tile.data[1] - mask_.bytes()), room);
+  if (count > 0) visit(first, offsets, count);
+  return count;
+}
+
+void MaskScan::scan_piece(int64_t piece, UseTile use, Visit visit) const {
   int64_t next = piece_starts_[piece];
   const int64_t end = piece_starts_[piece + 1];
   if (next == end) return;
   Stage stage(mask_.dtype(), DType::bool_);
-  alignas(64) int64_t offsets[max_tile_size + kernels::mask_offsets_slack];
   const int64_t first = piece * tiles_per_piece;
   for_each_tile(
       nest_, tiling_, first, smaller(first + tiles_per_piece, tiles_), [&](const Tile& tile) {
-        const int64_t found = true_offsets(offsets, stage.read(tile[0], tile.rows, tile.columns),
-                                           tile, 1, tile.data[1] - mask_.bytes());
-        const int64_t count = smaller(found, end - next);
-        if (count > 0) visit(std::exchange(next, next + count), offsets, count);
+        if (next < end)
+          next += use(tile, stage.read(tile[0], tile.rows, tile.columns), next, end - next);
       });
-  offsets[0] = 0;
-  for (; next < end; ++next) visit(next, offsets, 1);
+  // Only if another thread has changed the mask since it was counted.
+  for (constexpr int64_t first_element = 0; next < end; ++next) visit(next, &first_element, 1);
 }
 
-void MaskScan::for_each(int64_t item_work, Visit visit, bool in_order) const {
+void MaskScan::scan(int64_t item_work, bool in_order, UseTile use, Visit visit) const {
   if (count() == 0) return;
   const int64_t pieces = piece_starts_.size() - 1;
   const int64_t work = total_work(count(), item_work) / 2 + mask_.size() * 4;
-  (in_order ? serial_for : parallel_for)(pieces, work / pieces * 2,
-                                         [&](int64_t begin, int64_t end) {
-                                           for (int64_t piece = begin; piece < end; ++piece)
-                                             scan_piece(piece, visit);
-                                         });
+  const auto scan_pieces = [&](int64_t begin, int64_t end) {
+    for (int64_t piece = begin; piece < end; ++piece) scan_piece(piece, use, visit);
+  };
+  (in_order ? serial_for : parallel_for)(pieces, work / pieces * 2, scan_pieces);
+}
+
+void MaskScan::for_each(int64_t item_work, Visit visit) const {
+  const auto use = [&](const Tile& tile, const char* mask, int64_t first, int64_t room) {
+    return visit_offsets(tile, mask, first, room, visit);
+  };
+  scan(item_work, false, use, visit);
+}
+
+void MaskScan::move(kernels::MaskMove direction, char* base, char* packed, int64_t step,
+                    int64_t bytes, bool in_order) const {
+  const auto move_by_offsets = [&](int64_t first, const int64_t* offsets, int64_t count) {
+    const kernels::OffsetKernels& loops = kernels::offset_kernels();
+    if (direction == kernels::MaskMove::compress) {
+      loops.gather(packed + first * step, base, offsets, count, bytes);
+    } else {
+      loops.scatter(base, offsets, packed + first * step, step, count, bytes);
+    }
+  };
+  // Dense elements move in whole vectors, without offsets.
+  const kernels::MaskMoveLoop move_run =
+      step == bytes && kernels::is_itemsize(bytes)
+          ? kernels::mask_kernels().find_move(direction, static_cast<int>(bytes))
+          : nullptr;
+  const auto use = [&](const Tile& tile, const char* mask, int64_t first, int64_t room) {
+    if (!move_run || !is_dense(tile[1], tile.rows, tile.columns, static_cast<int>(bytes))) {
+      return visit_offsets(tile, mask, first, room, move_by_offsets);
+    }
+    return move_run(base + (tile.data[1] - mask_.bytes()), mask, tile.rows * tile.columns,
+                    packed + first * step, room);
+  };
+  scan(2 * bytes + (move_run ? 0 : offset_work), in_order, use, move_by_offsets);
 }
 
 SmallVector<Tensor, 2> nonzero(const Tensor& a) {
@@ -110,7 +149,7 @@ SmallVector<Tensor, 2> nonzero(const Tensor& a) {
   SmallVector<Tensor, 2> indices;
   for (int axis = 0; axis < a.ndim(); ++axis)
     indices.push_back(empty({scan.count()}, DType::int64));
-  scan.for_each(int64_t{16} * a.ndim(), [&](int64_t first, const int64_t* offsets, int64_t count) {
+  scan.for_each(offset_work * a.ndim(), [&](int64_t first, const int64_t* offsets, int64_t count) {
     if (a.ndim() > 1) return unravel(a.shape(), indices, first, offsets, count);
     std::memcpy(indices[0].bytes() + first * sizeof(int64_t), offsets, count * sizeof(int64_t));
   });

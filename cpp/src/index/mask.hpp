@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/function_ref.hpp"
+#include "kernels/masks.hpp"
 #include "loop/nest.hpp"
 
 namespace stridewise {
@@ -20,10 +21,22 @@ class MaskScan {
 
   /// Visits exactly `count()` offsets of the mask's elements, even if another thread has changed
   /// it. `item_work` is what the visitor spends on each.
-  void for_each(int64_t item_work, Visit visit, bool in_order = false) const;
+  void for_each(int64_t item_work, Visit visit) const;
+
+  /// Moves the items of `bytes` at `base` plus the offsets to or from `packed`, where they lie
+  /// `step` bytes apart. To compress, that must be `bytes`.
+  void move(kernels::MaskMove direction, char* base, char* packed, int64_t step, int64_t bytes,
+            bool in_order = false) const;
 
  private:
-  void scan_piece(int64_t piece, Visit visit) const;
+  /// Takes a tile and its dense mask; returns how many true elements it used, `room` at most.
+  using UseTile =
+      FunctionRef<int64_t(const Tile& tile, const char* mask, int64_t first, int64_t room)>;
+
+  int64_t visit_offsets(const Tile& tile, const char* mask, int64_t first, int64_t room,
+                        Visit visit) const;
+  void scan_piece(int64_t piece, UseTile use, Visit visit) const;
+  void scan(int64_t item_work, bool in_order, UseTile use, Visit visit) const;
 
   Tensor mask_;
   LoopNest nest_;

@@ -1,5 +1,6 @@
 #include "index/selector.hpp"
 
+#include <atomic>
 #include <cstring>
 
 #include "core/tensor.hpp"
@@ -12,6 +13,7 @@ namespace stridewise {
 namespace {
 
 constexpr int64_t check_capacity = stage_bytes / sizeof(int64_t);
+constexpr int64_t min_ascending_count = 64;
 
 void check_tile(const IndexArray& index, const Tile& tile, Stage& stage) {
   alignas(64) int64_t unused[check_capacity];
@@ -132,6 +134,29 @@ void Selector::check_bounds() {
   for (const IndexArray& index : index_arrays()) {
     if (index.is_used) check_indices(index);
   }
+}
+
+bool Selector::has_ascending_indices() {
+  if (index_arrays().size() != 1) return false;
+  const IndexArray& index = index_arrays_[0];
+  const Tensor& indices = index.indices;
+  const int64_t count = indices.size();
+  if (indices.itemsize() != 8 || count < min_ascending_count || !indices.is_contiguous())
+    return false;
+  const auto at = [&](int64_t i) { return indices.bytes() + 8 * i; };
+  const auto is_in_bounds = [&](int64_t i) {
+    std::uint64_t value;
+    std::memcpy(&value, at(i), sizeof(value));
+    return value < static_cast<std::uint64_t>(index.target.size);
+  };
+  const auto is_ascending = kernels::offset_kernels().is_ascending;
+  if (!is_in_bounds(0) || !is_in_bounds(count - 1) || !is_ascending(at(0), min_ascending_count))
+    return false;
+  std::atomic<bool> holds = true;
+  parallel_for(count - 1, 8, [&](int64_t begin, int64_t end) {
+    if (holds && !is_ascending(at(begin), end - begin + 1)) holds = false;
+  });
+  return holds;
 }
 
 Key separated_from(const Tensor& target, const Key& key) {

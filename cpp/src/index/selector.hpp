@@ -41,6 +41,10 @@ class Selector {
   /// Throws IndexError for the first index that is out of bounds, if there is one.
   void check_bounds();
 
+  /// Whether the key has one array, long and in bounds, whose indices rise as those of `nonzero`
+  /// do. No item then repeats. Other indices are told apart at a glance.
+  bool has_ascending_indices();
+
  private:
   IndexArray offsets_of_mask(const MaskScan& scan, const Placement& placement);
 

@@ -25,7 +25,15 @@ constexpr int64_t random_access_work = 64;
 /// A smaller target stays in one core's cache, and sharing it out would cost more than it saves.
 constexpr int64_t min_shared_target_bytes = 2 << 20;
 
+constexpr int64_t max_expanded_row_bytes = 1 << 20;
+
 }  // namespace
+
+bool try_expand_row(Tensor& values, const Shape& shape, const Strides& strides) {
+  if (element_count(shape) * values.itemsize() > max_expanded_row_bytes) return false;
+  values = copy(with_layout(values, {shape, strides, values.layout().offset}));
+  return true;
+}
 
 /// One thread's buffers: turns a tile's indices into batches.
 class Walk::Locator {
@@ -158,13 +166,10 @@ void Walk::fold_dense_rows() {
   if (is_indexed(row) || row.strides[array_operand] != array_.itemsize()) return;
   const int size = values_.itemsize();
   if (row.strides[values_operand] != size) {
-    // One row of values for all, as in `table[ids] = 0`, is cheap to make dense.
-    if (row.size * size > max_expanded_row_bytes) return;
     for (int axis = 1; axis < nest_.axes.size(); ++axis) {
       if (nest_.axes[axis].strides[values_operand] != 0) return;
     }
-    values_ = copy(
-        with_layout(values_, {{row.size}, {row.strides[values_operand]}, values_.layout().offset}));
+    if (!try_expand_row(values_, {row.size}, {row.strides[values_operand]})) return;
     nest_.data[values_operand] = values_.bytes();
   }
   length_ = row.size;
@@ -243,7 +248,7 @@ bool Walk::try_look_up() const {
   const IndexArray& index = indices_[0];
   if (indices_.size() != 1 || index.indices.dtype() != DType::uint8 || nest_.axes[1].size != 1 ||
       run.strides[first_index_operand] != 1 || index.target.size < table_size ||
-      index.target.stride != bytes || bytes > 16 || (bytes & (bytes - 1)) != 0) {
+      index.target.stride != bytes || !kernels::is_itemsize(bytes)) {
     return false;
   }
   parallel_for(run.size, 4 * bytes, [&](int64_t begin, int64_t end) {

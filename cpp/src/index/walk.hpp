@@ -17,8 +17,9 @@ struct Batch {
   int64_t length;
 };
 
-/// A row of values that all items share is made dense up to this size.
-inline constexpr int64_t max_expanded_row_bytes = 1 << 20;
+/// Makes `values` a dense copy of the one row that all items share, as in `table[ids] = 0`, unless
+/// that row is large.
+bool try_expand_row(Tensor& values, const Shape& shape, const Strides& strides);
 
 using VisitBatch = FunctionRef<void(const Batch&)>;
 

@@ -3,6 +3,7 @@
 #include "core/tensor.hpp"
 #include "index/few_rows.hpp"
 #include "kernels/cast.hpp"
+#include "kernels/masks.hpp"
 #include "loop/copy.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
@@ -38,8 +39,8 @@ bool try_fill_by_mask(const Tensor& a, const Key& key, const Tensor& value) {
   kernels::cast_loop(value.dtype(), a.dtype())(element, value.bytes(), 1);
   const int size = a.itemsize();
   parallel_for(a.size(), size + 1, [&](int64_t begin, int64_t end) {
-    kernels::offset_kernels().fill_masked(a.bytes() + begin * size, mask.bytes() + begin,
-                                          end - begin, element, size);
+    kernels::mask_kernels().fill_masked(a.bytes() + begin * size, mask.bytes() + begin, end - begin,
+                                        element, size);
   });
   return true;
 }
@@ -51,19 +52,15 @@ bool try_scatter_by_mask(const Selector& selector, Tensor values) {
   if (!mask || !bytes) return false;
   const Shape& shape = selector.shape();
   const int64_t step = broadcast_stride(values.layout(), 0, shape.size());
-  Layout row{{}, {}, values.layout().offset};
+  Layout row;
   for (int axis = 1; axis < shape.size(); ++axis) {
     row.add_axis(shape[axis], broadcast_stride(values.layout(), axis, shape.size()));
   }
-  if (!is_contiguous(row, values.itemsize())) {
-    if (step != 0 || bytes > max_expanded_row_bytes) return false;
-    values = copy(with_layout(values, row));
-  }
-  const auto scatter = [&](int64_t first, const int64_t* offsets, int64_t count) {
-    kernels::offset_kernels().scatter(selector.base(), offsets, values.bytes() + first * step, step,
-                                      count, bytes);
-  };
-  mask->for_each(16 + 2 * bytes, scatter, may_overlap_itself(selector.array()));
+  const bool has_dense_rows = is_contiguous(row, values.itemsize()) ||
+                              (step == 0 && try_expand_row(values, row.shape, row.strides));
+  if (!has_dense_rows) return false;
+  mask->move(kernels::MaskMove::expand, selector.base(), values.bytes(), step, bytes,
+             may_overlap_itself(selector.array()));
   return true;
 }
 
@@ -84,16 +81,16 @@ void write_selection(Selector& selector, const Tensor& values, bool is_idempoten
   if (element_count(selector.shape()) == 0) return selector.check_bounds();
   const Tensor& target = selector.array();
   std::optional<Tensor> saved;
-  if (is_cheaper_to_undo(selector)) {
+  const bool is_distinct = selector.has_ascending_indices();
+  if (!is_distinct && is_cheaper_to_undo(selector)) {
     saved = copy(target);
-  } else {
+  } else if (!is_distinct) {
     selector.check_bounds();
   }
   const Walk walk(selector, values);
   try {
-    const bool may_race =
-        is_idempotent && !saved && walk.has_one_value() && !may_overlap_itself(target);
-    may_race ? walk.in_any_order(visit) : walk.in_key_order(visit);
+    const bool may_race = is_distinct || (is_idempotent && !saved && walk.has_one_value());
+    may_race && !may_overlap_itself(target) ? walk.in_any_order(visit) : walk.in_key_order(visit);
   } catch (const IndexError&) {
     if (saved) copy_elements(target, *saved);
     selector.check_bounds();

@@ -1,4 +1,4 @@
-// Loops that turn indices and masks into byte offsets, and that move items by such offsets.
+// Loops that turn indices into byte offsets, and that move items by such offsets.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,9 @@
 
 namespace stridewise::kernels {
 
+/// Whether an item has the size of some dtype, for which loops are specialized.
+inline bool is_itemsize(std::int64_t bytes) { return bytes <= 16 && (bytes & (bytes - 1)) == 0; }
+
 /// The axis that an index array selects from.
 struct IndexedAxis {
   std::int64_t size;
@@ -14,7 +17,7 @@ struct IndexedAxis {
   std::int64_t wrap;  ///< What is added to a negative index: `size`, or 0 for unsigned indices.
 };
 
-/// `mask_offsets` may write this many offsets beyond those that it returns.
+/// A loop that keeps some offsets may write this many beyond those that it returns.
 inline constexpr int mask_offsets_slack = 8;
 
 /// Memory is dealt out page by page to `count` owners; these are the ones from `begin` to `end`.
@@ -30,16 +33,8 @@ struct OffsetKernels {
   bool (*index_offsets)(std::int64_t* offsets, const std::int64_t* base, const char* indices,
                         std::int64_t count, IndexedAxis axis);
 
-  /// The number of nonzero bytes.
-  std::int64_t (*count_true)(const char* mask, std::int64_t count);
-
-  /// Writes `first + i * step` for each nonzero `mask[i]`, and returns how many there are.
-  std::int64_t (*mask_offsets)(std::int64_t* offsets, const char* mask, std::int64_t count,
-                               std::int64_t first, std::int64_t step);
-
-  /// Writes one element to a dense run wherever `mask` is nonzero, and touches no other.
-  void (*fill_masked)(char* to, const char* mask, std::int64_t count, const char* element,
-                      int itemsize);
+  /// Whether dense int64 `indices` rise strictly, with none after the first negative.
+  bool (*is_ascending)(const char* indices, std::int64_t count);
 
   /// Copies the items of `item_bytes` at `from + offsets[i]` to a dense run.
   void (*gather)(char* to, const char* from, const std::int64_t* offsets, std::int64_t count,

@@ -1,6 +1,7 @@
 #include "loop/copy.hpp"
 
 #include "core/tensor.hpp"
+#include "kernels/move.hpp"
 #include "loop/nest.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
@@ -14,16 +15,41 @@ namespace {
 /// A copy without a cast needs no buffer, so its tiles can be larger.
 constexpr int64_t plain_tile_bytes = 32768;
 
+/// An operand of a copy to `ndim` axes, which are one or two, as one tile.
+Plane as_plane(const Tensor& a, int ndim) {
+  return {a.bytes(), ndim == 2 ? broadcast_stride(a.layout(), 0, 2) : 0,
+          broadcast_stride(a.layout(), ndim - 1, ndim)};
+}
+
+/// Small copies that are one call of a loop need no planning.
+bool try_copy_directly(const Tensor& to, const Tensor& from, int64_t count) {
+  const int size = to.itemsize();
+  const bool is_dense = to.is_contiguous();
+  if (is_dense && count == from.size() && from.is_contiguous()) {
+    kernels::cast_loop(from.dtype(), to.dtype())(to.bytes(), from.bytes(), count);
+    return true;
+  }
+  if (to.dtype() != from.dtype()) return false;
+  const auto copy_tile = kernels::move_kernels().copy_tile;
+  if (is_dense && from.size() == 1) {
+    copy_tile({to.bytes(), 0, size}, {from.bytes(), 0, 0}, 1, count, size);
+    return true;
+  }
+  const int ndim = to.ndim();
+  if (ndim > 2 || (ndim == 2 && count * size > stage_bytes)) return false;
+  copy_tile(as_plane(to, ndim), as_plane(from, ndim), ndim == 2 ? to.shape()[0] : 1,
+            to.shape().back(), size);
+  return true;
+}
+
 }  // namespace
 
 void copy_elements(const Tensor& to, const Tensor& from) {
   const int64_t count = to.size();
   if (count == 0) return;
   const int64_t element_work = to.itemsize() + from.itemsize();
-  if (count == from.size() && total_work(count, element_work) < min_parallel_work &&
-      to.is_contiguous() && from.is_contiguous()) {
-    return kernels::cast_loop(from.dtype(), to.dtype())(to.bytes(), from.bytes(), count);
-  }
+  if (total_work(count, element_work) < min_parallel_work && try_copy_directly(to, from, count))
+    return;
 
   LoopNest nest(to.shape());
   nest.add(to);

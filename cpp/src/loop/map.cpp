@@ -1,11 +1,12 @@
 #include "loop/map.hpp"
 
+#include "kernels/masks.hpp"
 #include "kernels/offsets.hpp"
 #include "loop/nest.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
+#include "loop/runs.hpp"
 #include "loop/stage.hpp"
-#include "loop/stream.hpp"
 #include "loop/tile_offsets.hpp"
 
 namespace stridewise {
@@ -64,7 +65,7 @@ class TileMapper {
     alignas(64) char mask[masked_capacity];
     convert_tile({mask, tile.columns, 1}, DType::bool_, tile[stages_.size()], DType::bool_,
                  tile.rows, tile.columns);
-    const int64_t count = move.count_true(mask, size);
+    const int64_t count = kernels::mask_kernels().count_true(mask, size);
     if (count == size) return map(tile);
     if (count == 0) return;
 
@@ -89,8 +90,7 @@ class TileMapper {
  private:
   void run(char* const* runs, const bool* is_staged, int64_t count) const {
     const bool constant = is_second_constant();
-    // A costly loop hides the wait for memory by itself.
-    if (!is_large_ || loop_.cost > max_streamed_cost) return loop_(runs, count, constant);
+    if (!is_large_) return loop_(runs, count, constant);
     Stream streams[max_operands];
     for (int i = 0; i < stages_.size(); ++i)
       streams[i] = {runs[i], itemsize(loop_.dtypes[i]), !is_staged[i]};
@@ -120,6 +120,32 @@ class TileMapper {
   SmallVector<Stage, max_operands> stages_;
 };
 
+/// Whether each operand is one dense run or one constant, of the dtype that the loop takes.
+bool are_plain_runs(const Loop& loop, std::span<const Tensor* const> operands,
+                    const LoopNest& nest) {
+  for (int i = 0; i < loop.operand_count(); ++i) {
+    const int64_t step = nest.axes[0].strides[i];
+    const bool is_plain = step == operands[i]->itemsize() || (step == 0 && i < loop.inputs);
+    if (!is_plain || operands[i]->dtype() != loop.dtypes[i]) return false;
+  }
+  return nest.axes[1].size == 1;
+}
+
+void map_plain_runs(const Loop& loop, const LoopNest& nest, bool is_large) {
+  // Threads then share no cache line, and each starts as aligned as the array does.
+  constexpr int64_t block = 64;
+  const LoopAxis& axis = nest.axes[0];
+  parallel_for(count_steps(axis.size, block), block * element_work(loop),
+               [&](int64_t begin, int64_t end) {
+                 Runs runs;
+                 for (int i = 0; i < loop.operand_count(); ++i) {
+                   const int64_t step = axis.strides[i];
+                   runs[i] = {nest.data[i] + begin * block * step, step, is_large && step != 0};
+                 }
+                 map_runs(loop, runs, smaller(end * block, axis.size) - begin * block);
+               });
+}
+
 }  // namespace
 
 int64_t element_work(const Loop& loop) {
@@ -142,9 +168,13 @@ void map_elements(const Loop& loop, std::span<const Tensor* const> operands, con
   if (where) nest.add(*where);
   nest.optimize();
 
-  const Tiling tiling = tile_for_cache(nest, stage_bytes / widest);
+  // A costly loop hides the wait for memory by itself.
   const bool is_large =
+      loop.cost <= max_streamed_cost &&
       total_work(nest.size(), element_work(loop) / loop.cost) >= min_streamed_bytes;
+  if (!where && are_plain_runs(loop, operands, nest)) return map_plain_runs(loop, nest, is_large);
+
+  const Tiling tiling = tile_for_cache(nest, stage_bytes / widest);
   const auto map_tiles = [&](int64_t begin, int64_t end) {
     TileMapper mapper(loop, operands, is_large);
     for_each_tile(nest, tiling, begin, end,

@@ -9,7 +9,7 @@ namespace stridewise {
 
 /// Work is counted in bytes streamed through a core's own cache, about 50 per nanosecond. From this
 /// much on, a second thread saves more than waking it costs.
-inline constexpr std::int64_t min_parallel_work = 384 << 10;
+inline constexpr std::int64_t min_parallel_work = 640 << 10;
 
 /// What an embedding interpreter does around long work. All run on the calling thread.
 struct HostHooks {

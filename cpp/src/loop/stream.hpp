@@ -9,37 +9,48 @@
 
 namespace stridewise {
 
-/// Below this many bytes in all, operands are likely to be in a core's own cache.
-inline constexpr int64_t min_streamed_bytes = 2 << 20;
+/// Below this many bytes in all, operands are likely to be in a cache, and prefetches only cost.
+inline constexpr int64_t min_streamed_bytes = 8 << 20;
+/// Long enough to outweigh a call, and short enough for its prefetches to be in flight at once.
+inline constexpr int64_t streamed_piece_bytes = 1024;
 
-/// A dense run of one operand.
+/// A run of one operand.
 struct Stream {
   char* data;
-  int itemsize;
-  bool is_in_memory;  ///< False for a buffer, which is in the cache already.
+  int64_t step;       ///< In bytes.
+  bool is_in_memory;  ///< Whether to prefetch it, which needs it dense.
 };
 
 /// Calls `loop(pointers, length)` on consecutive pieces of `count` elements of some streams.
 template <int MaxStreams, class Loop>
-void run_streaming(const Stream (&streams)[MaxStreams], int stream_count, int64_t count,
-                   const Loop& loop) {
-  constexpr int piece_bytes = 512;
-  constexpr int bytes_ahead = 1024;
-  int widest = 1;
+void run_in_pieces(const Stream (&streams)[MaxStreams], int stream_count, int64_t count,
+                   int64_t piece, const Loop& loop) {
+  constexpr int bytes_ahead = 2048;
+  bool is_fetched[MaxStreams];
   for (int i = 0; i < stream_count; ++i) {
-    if (streams[i].is_in_memory && streams[i].itemsize > widest) widest = streams[i].itemsize;
+    is_fetched[i] = streams[i].is_in_memory;
+    for (int j = 0; j < i; ++j) is_fetched[i] &= streams[j].data != streams[i].data;
   }
-  const int64_t piece = piece_bytes >> __builtin_ctz(widest);
   for (int64_t done = 0; done < count; done += piece) {
     char* pointers[MaxStreams];
     for (int i = 0; i < stream_count; ++i) {
-      pointers[i] = streams[i].data + done * streams[i].itemsize;
-      if (streams[i].is_in_memory) {
-        kernels::prefetch(pointers[i], bytes_ahead, piece * streams[i].itemsize);
-      }
+      pointers[i] = streams[i].data + done * streams[i].step;
+      if (is_fetched[i]) kernels::prefetch(pointers[i], bytes_ahead, piece * streams[i].step);
     }
     loop(pointers, smaller(piece, count - done));
   }
+}
+
+/// As above, with pieces of the length that suits dense streams in main memory.
+template <int MaxStreams, class Loop>
+void run_streaming(const Stream (&streams)[MaxStreams], int stream_count, int64_t count,
+                   const Loop& loop) {
+  int64_t widest = 1;
+  for (int i = 0; i < stream_count; ++i) {
+    if (streams[i].is_in_memory) widest = larger(widest, streams[i].step);
+  }
+  run_in_pieces(streams, stream_count, count, streamed_piece_bytes >> __builtin_ctzll(widest),
+                loop);
 }
 
 }  // namespace stridewise

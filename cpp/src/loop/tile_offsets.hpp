@@ -1,7 +1,7 @@
 // Where in an operand the elements lie that a tile's mask chooses.
 #pragma once
 
-#include "kernels/offsets.hpp"
+#include "kernels/masks.hpp"
 #include "loop/nest.hpp"
 
 namespace stridewise {
@@ -11,7 +11,7 @@ namespace stridewise {
 /// size.
 inline int64_t true_offsets(int64_t* offsets, const char* mask, const Tile& tile, int operand,
                             int64_t first = 0) {
-  const auto mask_offsets = kernels::offset_kernels().mask_offsets;
+  const auto mask_offsets = kernels::mask_kernels().mask_offsets;
   const Plane plane = tile[operand];
   const int64_t gap = plane.row_stride - tile.columns * plane.column_stride;
   if (tile.rows == 1 || gap == 0) {

@@ -1,15 +1,11 @@
 #include "stridewise/elementwise.hpp"
 
-#include <cstring>
-
-#include "core/float_flags.hpp"
 #include "core/tensor.hpp"
 #include "kernels/cast.hpp"
-#include "kernels/move.hpp"
-#include "kernels/offsets.hpp"
+#include "kernels/masks.hpp"
 #include "loop/map.hpp"
 #include "loop/overlap.hpp"
-#include "loop/parallel.hpp"
+#include "ops/direct_call.hpp"
 #include "ops/elementwise.hpp"
 #include "stridewise/creation.hpp"
 
@@ -22,79 +18,8 @@ using kernels::max_operands;
 using kernels::OperationInfo;
 namespace traits = kernels::traits;
 
-/// How many bytes of a repeated scalar the direct path keeps on its stack.
-constexpr int64_t max_repeated_bytes = 4096;
-
-template <class Work>
-void run_with_flags(const OperationInfo& info, const Work& work) {
-  if (!info.has(traits::quiet)) return work();
-  const QuietFloatFlags quiet;
-  work();
-}
-
 bool has_options(const ApplyOptions& options) {
   return options.second_out || options.where || options.dtype || options.order != Order::keep;
-}
-
-/// The array whose shape, dtype and C order all array inputs share, 0-d ones aside, and whose
-/// dtype the scalars take; else null.
-const Tensor* find_model(std::span<const Operand> inputs) {
-  const Tensor* model = nullptr;
-  for (const Operand& input : inputs) {
-    const Tensor* a = input.tensor();
-    if (!a) continue;
-    if (model && a->dtype() != model->dtype()) return nullptr;
-    if (!model || model->ndim() == 0) model = a;
-    if (a->ndim() > 0 && !(a->shape() == model->shape() && a->is_contiguous())) return nullptr;
-  }
-  if (!model) return nullptr;
-  for (const Operand& input : inputs) {
-    if (!input.tensor() && !takes_dtype(input.scalar(), model->dtype())) return nullptr;
-  }
-  return model;
-}
-
-/// The loop for small, dense operands of one shape and dtype, which need no planning; else null.
-const Loop* find_direct_loop(const OperationInfo& info, std::span<const Operand> inputs,
-                             const Tensor& model, const Tensor* out) {
-  const Loop* loop = unchecked_loop(info, model.dtype());
-  const int64_t count = model.size();
-  if (!loop || count == 0 || total_work(count, element_work(*loop)) >= min_parallel_work) {
-    return nullptr;
-  }
-  for (const Operand& input : inputs) {
-    const Tensor* a = input.tensor();
-    if ((!a || a->ndim() == 0) && count * model.itemsize() > max_repeated_bytes) return nullptr;
-    if (a && out && must_copy_before_writing(*a, *out)) return nullptr;
-  }
-  const bool takes_result =
-      !out || (out->dtype() == loop->dtypes[loop->inputs] && out->is_writable() &&
-               out->shape() == model.shape() && out->is_contiguous());
-  return takes_result ? loop : nullptr;
-}
-
-Tensor apply_directly(const OperationInfo& info, const Loop& loop, std::span<const Operand> inputs,
-                      const Tensor& model, const Tensor* out) {
-  const int64_t count = model.size();
-  const int size = model.itemsize();
-  alignas(64) char repeated[max_inputs][max_repeated_bytes];
-  char* runs[max_operands];
-  for (int i = 0; i < loop.inputs; ++i) {
-    const Tensor* a = inputs[i].tensor();
-    alignas(16) char element[16];
-    runs[i] = a ? a->bytes() : count == 1 ? repeated[i] : element;
-    if (!a) inputs[i].scalar().store(model.dtype(), runs[i]);
-    if (count > 1 && (!a || a->ndim() == 0)) {
-      kernels::move_kernels().copy_tile({repeated[i], 0, size}, {runs[i], 0, 0}, 1, count, size);
-      runs[i] = repeated[i];
-    }
-  }
-  const DType dtype = loop.dtypes[loop.inputs];
-  Tensor result = out ? *out : allocate(dense_layout(model.shape(), itemsize(dtype)), dtype);
-  runs[loop.inputs] = result.bytes();
-  const bool constant = loop.inputs == 2 && (count == 1 || runs[1] == repeated[1]);
-  run_with_flags(info, [&] { loop(runs, count, constant); });
-  return result;
 }
 
 /// One call, from the checks to the loop.
@@ -224,7 +149,7 @@ void check_second_input(const OperationInfo& info, const Loop& loop, const Tenso
   }
   const Tensor negative =
       ascontiguousarray(where ? logical_and(less(second, 0), *where) : less(second, 0));
-  if (kernels::offset_kernels().count_true(negative.bytes(), negative.size()) > 0) {
+  if (kernels::mask_kernels().count_true(negative.bytes(), negative.size()) > 0) {
     fail<ValueError>({"Integers to negative integer powers are not allowed."});
   }
 }
@@ -237,10 +162,7 @@ Tensor apply_reusing(Operation operation, std::span<const Operand> inputs,
                      const ApplyOptions& options, unsigned expendable) {
   const OperationInfo& info = kernels::operation_info(operation);
   if (!has_options(options) && std::ssize(inputs) == info.inputs) {
-    const Tensor* model = find_model(inputs);
-    if (const Loop* loop = model ? find_direct_loop(info, inputs, *model, options.out) : nullptr) {
-      return apply_directly(info, *loop, inputs, *model, options.out);
-    }
+    if (auto result = try_apply_directly(info, inputs, options.out)) return std::move(*result);
   }
   Call call(operation, inputs, options, 1, expendable);
   call.run();

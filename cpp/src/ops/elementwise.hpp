@@ -1,6 +1,7 @@
 // The steps of `apply` that other operations share.
 #pragma once
 
+#include "core/float_flags.hpp"
 #include "ops/elementwise_rules.hpp"
 #include "stridewise/elementwise.hpp"
 
@@ -16,6 +17,14 @@ inline const kernels::Loop* unchecked_loop(const kernels::OperationInfo& info, D
   const bool needs_check =
       info.has(kernels::traits::refuses_negative_exponent) && is_integer(dtype);
   return info.outputs == 1 && !needs_check ? info.exact[static_cast<int>(dtype)] : nullptr;
+}
+
+/// Runs a loop, and drops the floating-point flags of an operation that reports none.
+template <class Work>
+void run_with_flags(const kernels::OperationInfo& info, const Work& work) {
+  if (!info.has(kernels::traits::quiet)) return work();
+  const QuietFloatFlags quiet;
+  work();
 }
 
 /// As `apply`, but the result may take over the memory of an input whose bit is set in

@@ -13,6 +13,8 @@ using std::int64_t;
 constexpr int64_t min_inner_length = 8;
 /// Fewer elements than this do not pay for working out a permutation.
 constexpr int64_t min_permuted_elements = 128;
+/// A permutation of fewer elements is no faster than moving each.
+[[maybe_unused]] constexpr int64_t min_permuted_group = 3;
 
 Plane swapped(Plane plane) { return {plane.data, plane.column_stride, plane.row_stride}; }
 
@@ -122,7 +124,7 @@ int64_t permute_rows(char* to, Plane from, int64_t rows, int64_t columns, int it
   if ((from.row_stride | from.column_stride) % unit != 0) return 0;
   const int64_t fit_source = (window - row_span) / step + 1;
   const int64_t group = fit_source < window / row_bytes ? fit_source : window / row_bytes;
-  if (group * columns < 3) return 0;
+  if (group * columns < min_permuted_group) return 0;
 
   // The window starts with the first row, and extends the way that the rows go.
   const int64_t start = (across < 0 ? across : 0) + (from.row_stride < 0 ? row_span - window : 0);
@@ -149,14 +151,68 @@ int64_t permute_rows(char*, Plane, int64_t, int64_t, int) {
 }
 #endif
 
+/// Copies to a run with small gaps (one channel, every other element) by a permutation and a
+/// masked store, which leaves the gaps untouched. Returns how many elements it did.
+template <class Unit>
+int64_t spread_run([[maybe_unused]] Plane to, [[maybe_unused]] Plane from,
+                   [[maybe_unused]] int64_t count, [[maybe_unused]] int itemsize) {
+  int64_t done = 0;
+#ifdef __AVX512BW__
+  using V = Window<Unit>;
+  constexpr int64_t window = sizeof(V);
+  constexpr int64_t unit = sizeof(Unit);
+  const int64_t step = to.column_stride;
+  const int64_t source_step = from.column_stride;
+  if (step < itemsize || source_step < 0 || (step | source_step) % unit != 0) return 0;
+  const int64_t group = (window - itemsize) / (step > source_step ? step : source_step) + 1;
+  if (group < min_permuted_group) return 0;
+  V order{};
+  std::uint64_t written = 0;
+  std::uint64_t read = 0;
+  for (int64_t i = 0; i < group; ++i) {
+    for (int64_t byte = 0; byte < itemsize; byte += unit) {
+      order[(i * step + byte) / unit] = Unit((i * source_step + byte) / unit);
+    }
+    written |= ((std::uint64_t{1} << itemsize) - 1) << (i * step);
+    read |= ((std::uint64_t{1} << itemsize) - 1) << (i * source_step);
+  }
+  for (; done + group <= count; done += group) {
+    char* const target = to.data + done * step;
+    const char* const source = from.data + done * source_step;
+    if constexpr (window == 16) {
+      const auto values = V(_mm_maskz_loadu_epi8(__mmask16(read), source));
+      _mm_mask_storeu_epi8(target, __mmask16(written), __m128i(permute(values, order)));
+    } else {
+      const auto values = V(_mm512_maskz_loadu_epi8(read, source));
+      _mm512_mask_storeu_epi8(target, written, __m512i(permute(values, order)));
+    }
+  }
+#endif
+  return done;
+}
+
+/// The widest unit that an element is permuted in.
+template <class T>
+using UnitOf = std::conditional_t<(sizeof(T) > 4), std::uint32_t, T>;
+
+/// Copies to rows that have gaps between their elements.
+template <class T>
+void spread(Plane to, Plane from, int64_t rows, int64_t columns) {
+  if (columns < min_permuted_elements) return copy_elements<T>(to, from, rows, columns);
+  for (int64_t row = 0; row < rows; ++row) {
+    const int64_t done =
+        spread_run<UnitOf<T>>(advanced(to, row, 0), advanced(from, row, 0), columns, sizeof(T));
+    copy_elements<T>(advanced(to, row, done), advanced(from, row, done), 1, columns - done);
+  }
+}
+
 /// Copies to rows that follow each other without gaps.
 template <class T>
 void pack(char* to, Plane from, int64_t rows, int64_t columns) {
   constexpr int size = sizeof(T);
-  using Unit = std::conditional_t<(size > 4), std::uint32_t, T>;
   const int64_t done = rows * columns < min_permuted_elements
                            ? 0
-                           : permute_rows<Unit>(to, from, rows, columns, size);
+                           : permute_rows<UnitOf<T>>(to, from, rows, columns, size);
   const Plane rest{to + done * columns * size, columns * size, size};
   if (from.column_stride == size) {
     return copy_rows(rest, advanced(from, done, 0), rows - done, columns * size);
@@ -175,7 +231,7 @@ void repeat_first_row(char* data, int64_t rows, int64_t row_bytes) {
 template <class T>
 void copy_tile_of(Plane to, Plane from, int64_t rows, int64_t columns) {
   constexpr int size = sizeof(T);
-  if (to.column_stride != size) return copy_elements<T>(to, from, rows, columns);
+  if (to.column_stride != size) return spread<T>(to, from, rows, columns);
   const int64_t row_bytes = columns * size;
   const bool is_dense = to.row_stride == row_bytes && rows > 1;
   if (from.column_stride == 0 && columns >= 2 * min_inner_length) {

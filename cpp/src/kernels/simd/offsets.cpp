@@ -46,105 +46,14 @@ bool index_offsets(int64_t* offsets, const int64_t* base, const char* indices, i
   return errors >> 63 == 0;
 }
 
-/// One bit for each of 8 bytes, set where the byte is not zero.
-STRIDEWISE_INLINE uint64_t true_bits_of_8(const char* mask) {
-  constexpr uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
-  const auto word = load<uint64_t>(mask);
-  const uint64_t tops = (((word & low_bits) + low_bits) | word) & ~low_bits;
-  return (tops >> 7) * 0x0102040810204080 >> 56;
-}
-
-STRIDEWISE_INLINE uint64_t true_bits_of_64(const char* mask) {
-#if defined(__AVX512BW__)
-  return _mm512_test_epi8_mask(load<__m512i>(mask), load<__m512i>(mask) | ~__m512i{});
-#elif defined(__SSE2__)
-  uint64_t zeros = 0;
-#pragma GCC unroll 4
-  for (int i = 0; i < 64; i += 16) {
-    const __m128i equal = _mm_cmpeq_epi8(load<__m128i>(mask + i), _mm_setzero_si128());
-    zeros |= static_cast<uint64_t>(_mm_movemask_epi8(equal)) << i;
+/// Sign bits gather the failures, since narrow vectors cannot compare 64-bit integers.
+bool is_ascending(const char* indices, int64_t count) {
+  uint64_t errors = 0;
+  for (int64_t i = 1; i < count; ++i) {
+    const auto index = load<uint64_t>(indices + 8 * i);
+    errors |= index | (index - load<uint64_t>(indices + 8 * (i - 1)) - 1);
   }
-  return ~zeros;
-#else
-  uint64_t bits = 0;
-  for (int i = 0; i < 64; i += 8) bits |= true_bits_of_8(mask + i) << i;
-  return bits;
-#endif
-}
-
-/// As above for up to 64 bytes, and reading no further than `count`.
-STRIDEWISE_INLINE uint64_t true_bits(const char* mask, int64_t count) {
-  if (count >= 64) return true_bits_of_64(mask);
-  uint64_t bits = 0;
-  int i = 0;
-  for (; i + 8 <= count; i += 8) bits |= true_bits_of_8(mask + i) << i;
-  for (; i < count; ++i) bits |= static_cast<uint64_t>(mask[i] != 0) << i;
-  return bits;
-}
-
-int64_t count_true(const char* mask, int64_t count) {
-  int64_t total = 0;
-  for (int64_t i = 0; i < count; i += 64) {
-    total += __builtin_popcountll(true_bits(mask + i, count - i));
-  }
-  return total;
-}
-
-/// Works on 64 elements at a time, so a random mask costs one mispredicted branch per 64, and a
-/// sparse one is skipped at that pace.
-int64_t mask_offsets(int64_t* offsets, const char* mask, int64_t count, int64_t first,
-                     int64_t step) {
-  int64_t* next = offsets;
-  for (int64_t i = 0; i < count; i += 64) {
-    uint64_t bits = true_bits(mask + i, count - i);
-    const int64_t start = first + i * step;
-#ifdef __AVX512F__
-    constexpr int min_compressed = 6;
-    if (__builtin_popcountll(bits) >= min_compressed) {
-      auto run = __m512i{0, 1, 2, 3, 4, 5, 6, 7} * step + start;
-#pragma GCC unroll 8
-      for (int group = 0; group < 8; ++group, bits >>= 8, run += 8 * step) {
-        store(next, _mm512_maskz_compress_epi64(static_cast<__mmask8>(bits), run));
-        next += __builtin_popcountll(bits & 0xff);
-      }
-      continue;
-    }
-#endif
-    for (; bits; bits &= bits - 1) *next++ = start + __builtin_ctzll(bits) * step;
-  }
-  return next - offsets;
-}
-
-/// Stores `value` to those of 64 elements whose bit is set.
-template <class T>
-STRIDEWISE_INLINE void fill_bits(char* to, uint64_t bits, T value) {
-#ifdef __AVX512BW__
-  if constexpr (sizeof(T) <= 8) {
-    constexpr int fill_bytes_ahead = 1024;
-    const auto values = __m512i(splat<Vector<T>>(value));
-    for (; bits; bits = bits >> (lanes<T> - 1) >> 1, to += vector_bytes) {
-      prefetch<Prefetch::to_write>(to, fill_bytes_ahead);
-      if constexpr (sizeof(T) == 1) _mm512_mask_storeu_epi8(to, bits, values);
-      if constexpr (sizeof(T) == 2) _mm512_mask_storeu_epi16(to, __mmask32(bits), values);
-      if constexpr (sizeof(T) == 4) _mm512_mask_storeu_epi32(to, __mmask16(bits), values);
-      if constexpr (sizeof(T) == 8) _mm512_mask_storeu_epi64(to, __mmask8(bits), values);
-    }
-  }
-#endif
-  if (bits == ~uint64_t{0}) {
-    for (int i = 0; i < 64; ++i) store(to + i * sizeof(T), value);
-  } else {
-    for (; bits; bits &= bits - 1) store(to + __builtin_ctzll(bits) * sizeof(T), value);
-  }
-}
-
-void fill_masked(char* to, const char* mask, int64_t count, const char* element, int itemsize) {
-  visit_itemsize(itemsize, [&]<class T>() {
-    const T value = load<T>(element);
-    for (int64_t i = 0; i < count; i += 64) {
-      fill_bits(to + i * sizeof(T), true_bits(mask + i, count - i), value);
-    }
-  });
+  return errors >> 63 == 0;
 }
 
 /// How many items ahead memory is asked for: about as many misses as a core keeps in flight.
@@ -266,8 +175,8 @@ void look_up(char* to, const char* table, const char* indices, int64_t count, in
 }  // namespace
 
 const OffsetKernels& offset_kernels() {
-  static constexpr OffsetKernels table{index_offsets, count_true, mask_offsets, fill_masked,
-                                       gather,        scatter,    owned_items,  look_up};
+  static constexpr OffsetKernels table{index_offsets, is_ascending, gather,
+                                       scatter,       owned_items,  look_up};
   return table;
 }
 

@@ -2,7 +2,7 @@
 #include "kernels/cast.hpp"
 #include "kernels/element.hpp"
 #include "kernels/fold.hpp"
-#include "kernels/offsets.hpp"
+#include "kernels/masks.hpp"
 #include "kernels/prefetch.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
@@ -96,7 +96,7 @@ template <class T>
     if constexpr (std::is_floating_point_v<T>) {
       write(to.data, row, sum_floats<T>(run, from.length));
     } else if constexpr (std::is_same_v<T, bool>) {
-      write(to.data, row, offset_kernels().count_true(run, from.length));
+      write(to.data, row, mask_kernels().count_true(run, from.length));
     } else {
       TileSum<T> total = 0;
       for (int64_t i = 0; i < from.length; ++i) total += read<T>(run, i);

@@ -1,0 +1,49 @@
+#include "loop/runs.hpp"
+
+#include "kernels/move.hpp"
+
+namespace stridewise {
+namespace {
+
+/// How many bytes of a constant or strided input are made dense at a time. They are then still in
+/// the first-level cache when the next piece needs them.
+constexpr int64_t buffer_bytes = 4096;
+
+}  // namespace
+
+void map_runs(const kernels::Loop& loop, const Runs& runs, int64_t count) {
+  const int operands = loop.operand_count();
+  char* starts[kernels::max_operands];
+  int sizes[kernels::max_operands];
+  int widest = 1;
+  bool are_dense = true;
+  bool is_streamed = false;
+  for (int i = 0; i < operands; ++i) {
+    starts[i] = runs[i].data;
+    sizes[i] = itemsize(loop.dtypes[i]);
+    widest = sizes[i] > widest ? sizes[i] : widest;
+    are_dense = are_dense && runs[i].step == sizes[i];
+    is_streamed = is_streamed || runs[i].is_in_memory;
+  }
+  const bool is_constant = loop.inputs == 2 && (count == 1 || runs[1].step == 0);
+  if (count == 1 || (are_dense && !is_streamed)) return loop(starts, count, is_constant);
+
+  alignas(64) char buffers[kernels::max_inputs][buffer_bytes];
+  const int64_t piece =
+      (is_streamed ? streamed_piece_bytes : buffer_bytes) >> __builtin_ctz(widest);
+  bool is_first = true;
+  run_in_pieces(runs, operands, count, piece, [&](char** pointers, int64_t length) {
+    for (int i = 0; !are_dense && i < loop.inputs; ++i) {
+      if (runs[i].step == sizes[i]) continue;
+      if (runs[i].step != 0 || is_first) {
+        kernels::move_kernels().copy_tile({buffers[i], 0, sizes[i]}, {pointers[i], 0, runs[i].step},
+                                          1, length, sizes[i]);
+      }
+      pointers[i] = buffers[i];
+    }
+    is_first = false;
+    loop(pointers, length, is_constant);
+  });
+}
+
+}  // namespace stridewise

@@ -1,0 +1,70 @@
+#include "ops/direct_call.hpp"
+
+#include "core/tensor.hpp"
+#include "loop/map.hpp"
+#include "loop/overlap.hpp"
+#include "loop/parallel.hpp"
+#include "loop/runs.hpp"
+
+namespace stridewise {
+namespace {
+
+/// The array whose shape and dtype all array inputs share, 0-d ones aside, and whose dtype the
+/// scalars take; else null. Each must be a vector, or in C order.
+const Tensor* find_model(std::span<const Operand> inputs) {
+  const Tensor* model = nullptr;
+  for (const Operand& input : inputs) {
+    const Tensor* a = input.tensor();
+    if (!a) continue;
+    if (model && a->dtype() != model->dtype()) return nullptr;
+    if (!model || model->ndim() == 0) model = a;
+    if (a->ndim() == 0) continue;
+    if (a->shape() != model->shape() || (a->ndim() > 1 && !a->is_contiguous())) return nullptr;
+  }
+  if (!model) return nullptr;
+  for (const Operand& input : inputs) {
+    if (!input.tensor() && !takes_dtype(input.scalar(), model->dtype())) return nullptr;
+  }
+  return model;
+}
+
+bool takes_result(const Tensor& out, DType dtype, const Shape& shape,
+                  std::span<const Operand> inputs) {
+  for (const Operand& input : inputs) {
+    if (input.tensor() && must_copy_before_writing(*input.tensor(), out)) return false;
+  }
+  return out.dtype() == dtype && out.is_writable() && out.shape() == shape && out.is_contiguous();
+}
+
+Stream as_run(const Tensor& a) {
+  return {a.bytes(), a.ndim() == 0 ? 0 : a.ndim() == 1 ? a.strides()[0] : a.itemsize(), false};
+}
+
+}  // namespace
+
+std::optional<Tensor> try_apply_directly(const kernels::OperationInfo& info,
+                                         std::span<const Operand> inputs, const Tensor* out) {
+  std::optional<Tensor> result;
+  const Tensor* model = find_model(inputs);
+  const kernels::Loop* loop = model ? unchecked_loop(info, model->dtype()) : nullptr;
+  if (!loop) return result;
+  const int64_t count = model->size();
+  const DType dtype = loop->dtypes[loop->inputs];
+  if (count == 0 || total_work(count, element_work(*loop)) >= min_parallel_work ||
+      (out && !takes_result(*out, dtype, model->shape(), inputs))) {
+    return result;
+  }
+  result.emplace(out ? *out : allocate(dense_layout(model->shape(), itemsize(dtype)), dtype));
+  alignas(16) char elements[kernels::max_inputs][16];
+  Runs runs;
+  for (int i = 0; i < loop->inputs; ++i) {
+    const Tensor* a = inputs[i].tensor();
+    if (!a) inputs[i].scalar().store(model->dtype(), elements[i]);
+    runs[i] = a ? as_run(*a) : Stream{elements[i], 0, false};
+  }
+  runs[loop->inputs] = {result->bytes(), itemsize(dtype), false};
+  run_with_flags(info, [&] { map_runs(*loop, runs, count); });
+  return result;
+}
+
+}  // namespace stridewise

@@ -1,0 +1,13 @@
+// The shortcut for small elementwise calls, whose planning would take longer than their loop.
+#pragma once
+
+#include "ops/elementwise.hpp"
+
+namespace stridewise {
+
+/// Applies an operation with one result to small operands of one shape and dtype that are each a
+/// single run, or to scalars that take that dtype. Nothing for any other call.
+std::optional<Tensor> try_apply_directly(const kernels::OperationInfo& info,
+                                         std::span<const Operand> inputs, const Tensor* out);
+
+}  // namespace stridewise
