@@ -56,6 +56,8 @@ class ChainReader {
     SmallVector<int> others;
     for (PyObject* item : items.subspan(2)) others.push_back(earlier(item));
     if (is("gather", 2)) return chain->add_gather(first, {others.begin(), others.end()});
+    if (is("gather_rows", 2)) return chain->add_row_gather(first, others[0]);
+    if (is("select", 2)) return chain->add_selection(first, others[0]);
     if (is("assign", 2)) return chain->add_assignment(first, others[0]);
     if (is("assign_where", 3)) return chain->add_masked_assignment(first, others[0], others[1]);
     fail<ValueError>({"unknown kind of step"});

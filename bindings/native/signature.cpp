@@ -43,17 +43,12 @@ class Signature {
       return true;
     }
     if (PyDict_CheckExact(value)) return depth < max_depth && add_items(value, depth + 1);
+    if (is_captured) return add_setting(value);
     if (value != Py_None && !PyUnicode_Check(value)) leaves.push_back(Reference::borrow(value));
     return (PyFloat_CheckExact(value) && !has_sizes_) || add_setting(value);
   }
 
-  /// A captured variable is a leaf only if it is an array.
-  bool add_captured(PyObject* value) {
-    if (add_array(value)) return true;
-    note(reinterpret_cast<PyObject*>(Py_TYPE(value)));
-    return add_setting(value);
-  }
-
+  bool is_captured = false;  ///< From now on only arrays are leaves, and floats count by value.
   SmallVector<Reference, 32> key;
   SmallVector<Reference, 16> leaves;
 
@@ -104,14 +99,13 @@ class Signature {
 
 PyObject* take_apart(PyObject*, PyObject* const* values, Py_ssize_t count) {
   return guarded([&] {
-    if (count != 4 || !PyTuple_Check(values[2])) {
-      fail<TypeError>({"expected arguments, keywords, a tuple of captured values and a flag"});
+    if (count != 4) {
+      fail<TypeError>({"expected arguments, keywords, captured values and a flag"});
     }
     Signature signature(values[3] == Py_True);
     bool is_known = signature.add(values[0]) && signature.add(values[1]);
-    for (Py_ssize_t i = 0; is_known && i < PyTuple_GET_SIZE(values[2]); ++i) {
-      is_known = signature.add_captured(PyTuple_GET_ITEM(values[2], i));
-    }
+    signature.is_captured = true;
+    is_known = is_known && signature.add(values[2]);
     const Reference key = is_known ? to_tuple(signature.key) : Reference::borrow(Py_None);
     return PyTuple_Pack(2, key.get(), to_tuple(signature.leaves).get());
   });

@@ -10,6 +10,8 @@ import stridewise as sw
 _SUBMODULES = ("lib", "linalg", "random")
 # It needs an extra, and a star import of it would hide the package of that name.
 _OPTIONAL = "onnx"
+# A decorator is used while the user's module is imported, which should not wait for all the rest.
+_LOADED_ALONE = {"jit": "stridewise._jit.decorator"}
 
 
 def _load_late_names() -> None:
@@ -26,6 +28,8 @@ def list_names() -> list[str]:
 def find_name(name: str) -> Any:
     if name in (*_SUBMODULES, _OPTIONAL):
         return importlib.import_module(f"stridewise.{name}")
+    if name in _LOADED_ALONE:
+        return vars(sw).setdefault(name, vars(importlib.import_module(_LOADED_ALONE[name]))[name])
     if name == "__all__":
         return [each for each in list_names() if not each.startswith("_") and each != _OPTIONAL]
     is_public = not name.startswith("_")

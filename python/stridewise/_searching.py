@@ -8,7 +8,7 @@ from ._indexing import where
 from ._joining import concatenate, stack
 from ._ndarray import ndarray
 from ._sorting import argsort
-from ._symbolic import Symbolic, shapes_differ
+from ._symbolic import needs_detour, shapes_differ
 from ._typing import ArrayLike
 
 __all__ = ["digitize", "interp", "searchsorted"]
@@ -48,7 +48,7 @@ def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     if edges.ndim != 1:
         raise ValueError(f"bins must be 1-dimensional, but got shape {edges.shape}")
     side: Literal["left", "right"] = "left" if right else "right"
-    if isinstance(edges, Symbolic):
+    if needs_detour(edges):
         falls = (edges[1:] < edges[:-1]).any()
         ranks = searchsorted(where(falls, edges[::-1], edges), x, side)
         return where(falls, edges.size - ranks, ranks)[()]

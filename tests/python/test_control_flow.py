@@ -217,3 +217,38 @@ def test_a_tensor_array_checks_positions_and_elements():
     ]:
         with pytest.raises(error, match=message):
             attempt()
+
+
+class Model:
+    __slots__ = ("__dict__", "slot")
+
+    def __init__(self):
+        self.seen, self.slot, self.parts = sw.zeros(2), sw.zeros(2), {"a": [sw.zeros(2)]}
+
+    def mark(self):
+        self.seen[0] = 1
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda model: model.seen.fill(1),
+        lambda model: model.slot[1:].fill(1),
+        lambda model: model.parts["a"][0].fill(1),
+        lambda model: model.mark(),
+    ],
+)
+def test_a_body_cannot_write_to_data_behind_attributes_and_calls(write):
+    model = Model()
+
+    def body(x):
+        write(model)
+        return x + 1
+
+    for function in (
+        lambda x: sw.cond(x > 0, body, lambda x: x, x),
+        lambda x: sw.while_loop(lambda x: x < 0, body, x),
+    ):
+        with pytest.raises(ValueError, match="outlives it"):
+            sw.trace(function, sw.meta(()))
+        assert not (model.seen.any() or model.slot.any() or model.parts["a"][0].any())

@@ -5,6 +5,7 @@ import io
 
 import numpy as np
 import pytest
+from jitted import check
 from modes import assert_describes, assert_runs_as_eager, has_no_data, meta_like
 from oracle import outcome
 
@@ -220,6 +221,16 @@ def test_graphs_give_the_eager_results(call, rng):
         assert_runs_as_eager(graph, function, draw(rng, names, sizes), sizes, 1e-6)
     arrays = draw(rng, names, SIZES[0])
     assert assert_runs_as_eager(sw.trace(function, *arrays), function, arrays, rtol=1e-6)
+
+
+@pytest.mark.parametrize("call", CALLS, ids=str.strip)
+def test_jit_gives_the_eager_results(call, rng):
+    function, names = as_function(call)
+    jitted = sw.jit(function)
+    for sizes in SIZES:
+        arrays = list(map(np.asarray, draw(rng, names, sizes)))
+        for each in (arrays, [a.copy("F") for a in arrays]):
+            check(function, *each, jitted=jitted, note=sizes)
 
 
 @pytest.mark.parametrize("call", NEED_DATA, ids=str.strip)

@@ -1,63 +1,12 @@
 """`jit` gives the results, warnings, errors and effects of the function that it wraps."""
 
-import warnings
-
 import numpy as np
 import pytest
 from child import output_of
+from jitted import check, observe
 from oracle import DTYPES, pick, random_array, random_values
 
 import stridewise as sw
-
-
-def twins(array):
-    """Two arrays of the same values and strides, in memory of their own."""
-    result = []
-    for _ in range(2):
-        low = sum(
-            min(0, (n - 1) * step) for n, step in zip(array.shape, array.strides, strict=True)
-        )
-        reach = sum(abs((n - 1) * step) for n, step in zip(array.shape, array.strides, strict=True))
-        memory = bytearray(reach + array.itemsize)
-        twin = np.ndarray(array.shape, array.dtype, memory, -low, array.strides)
-        twin[...] = array
-        result.append(sw.asarray(twin))
-    return result
-
-
-def observe(function, arguments):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            result = function(*arguments)
-        except Exception as error:
-            return type(error), None
-    return result, sorted(str(each.message) for each in caught)
-
-
-def assert_identical(got, want, note=""):
-    assert type(got) is type(want), (note, got, want)
-    if isinstance(want, tuple | list):
-        assert len(got) == len(want), (note, got, want)
-        for pair in zip(got, want, strict=True):
-            assert_identical(*pair, note)
-    elif isinstance(want, sw.ndarray):
-        assert (got.shape, got.dtype) == (want.shape, want.dtype), note
-        np.testing.assert_array_equal(np.asarray(got), np.asarray(want), str(note))
-    else:
-        assert got == want, note
-
-
-def check(function, *arguments, jitted=None, note=""):
-    """Compares a call with the eager one, and returns its plan."""
-    jitted = jitted or sw.jit(function)
-    pairs = [twins(a) if isinstance(a, np.ndarray) else (a, a) for a in arguments]
-    ours, theirs = zip(*pairs, strict=True)
-    got, want = observe(jitted, ours), observe(function, theirs)
-    assert_identical(got, want, note)
-    assert_identical(ours, theirs, note)
-    return jitted.explain(*ours)
-
 
 EXPRESSIONS = [
     *(f"{{a}} {sign} {{b}}" for sign in ("+", "-", "*", "/", "//", "<", "==")),
@@ -66,11 +15,14 @@ EXPRESSIONS = [
     *("sw.where({a} > 1, {a}, {b})", "{a}.astype('float32')", "{a}[::-1]", "{a}[..., :1]"),
     *("table[index] + {a}", "table[index // 2]", "sw.cumsum({a}, axis=-1)", "{a}.copy()"),
     *("{a} - {b}.mean()", "{a} * {b}.max(axis=-1, keepdims=True)", "{a} + {b}.shape[-1]"),
+    *("sw.ones_like({a})", "{a}.T.T", "-{a} * {a}", "2 / {a} - {a}", "({a} - {b}) * ({a} + {b})"),
+    *("sw.outer(table, table)[index].sum(-1) + {a}", "{a}.ravel().reshape({a}.shape)"),
 ]
 WRITES = [
     *("{a} += 1", "{a} *= {b} > 0", "{a}[{a} > 2] = 1", "{a}[...] = {b} > 1", "{a}[-1] = 0"),
     *("{a}[..., ::2] = {b}[..., ::2] < 3", "{a}[..., 1:] = {a}[..., :-1] * {a}[..., 1:]"),
     *("table[index] = 2", "sw.add.at(table, index, 1)"),
+    *("{a}[{a} > 1] *= 2", "m = {a} > 1; {a}[m] = sw.sqrt({a}[m] - 2) + {b}[m]"),
 ]
 ENDINGS = [
     "{a}",
@@ -85,19 +37,15 @@ ENDINGS = [
 
 def random_program(rng):
     names, lines = ["x", "y", "z"], []
-    # What nothing uses is dropped from a trace, with its warnings, so it is returned.
-    unused = set()
     for number in range(rng.integers(2, 9)):
         a, b = names[-1] if rng.random() < 0.7 else pick(rng, names), pick(rng, names)
         if rng.random() < 0.2:
             lines.append(pick(rng, WRITES).format(a=a, b=b))
-            unused.add(a)
         else:
             template = pick(rng, EXPRESSIONS)
             lines.append(f"t{number} = {template.format(a=a, b=b)}")
             names.append(f"t{number}")
-            unused = unused - ({a} if "{a}" in template else set()) | {names[-1]}
-    results = [pick(rng, ENDINGS).format(a=names[-1]), *sorted(unused - {names[-1]})]
+    results = [pick(rng, ENDINGS).format(a=names[-1]), pick(rng, names)]
     lines.append(f"return {', '.join(results)}")
     return "def program(x, y, z, table, index, scale):\n    " + "\n    ".join(lines)
 
@@ -126,7 +74,7 @@ def test_random_programs_equal_eager(rng, threads):
         dtype = pick(rng, ["float32", "float64", "int32", None])
         arrays = [random_array(rng, each, dtype or pick(rng, DTYPES)) for each in shapes]
         table = random_array(rng, (11,), "float32")
-        index = rng.integers(-11, 11, shape, pick(rng, ["int16", "int64"]))
+        index = rng.integers(-11, 11, shape, pick(rng, ["int8", "int16", "int64"]))
         note = f"{text}\n{[(a.shape, a.strides, a.dtype) for a in arrays]}"
         fused += "fused" in check(scope["program"], *arrays, table, index, 1.5, note=note)
     assert fused > 80
@@ -164,6 +112,63 @@ def test_what_is_fused(rng):
     assert check(heat_step, m).endswith("fused(add, add, add, multiply, set_item)")
     plan = check(lambda x: sw.sort(x * 2 + 1) / 2 - 1, m)
     assert plan == "fused(multiply, add)\nsort\nfused(divide, subtract)"
+
+
+@pytest.mark.parametrize("width", [(1,), (3,), (64,), (3000,), (4, 5)])
+def test_rows_are_gathered_in_the_chain(rng, threads, width):
+    def scores(table, ids, query):
+        return (table[ids + 1] * query).sum(-1), table[ids, :] - query, table[ids].max(0)
+
+    for shape in ((1,), (150,), (2, 70)):
+        table = random_array(rng, (40, *width), pick(rng, ["float32", "float64", "uint8"]))
+        ids = random_array(rng, shape, pick(rng, ["int64", "int8", "uint8"])) % 39
+        query = random_array(rng, pick(rng, [width, (*shape, *width)]), "float32")
+        plan = check(scores, table, ids, query, note=(table.strides, ids.strides, query.strides))
+        assert plan.startswith("fused(add, get_item, multiply, reduce)\nfused(get_item, subtract)")
+        ids.flat[-1] = 39
+        check(scores, table, ids, query)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float32", "complex128"])
+def test_bytes_are_looked_up_in_the_chain(rng, threads, dtype):
+    image = rng.integers(0, 256, (300, 301), "uint8")
+    table = random_values(rng, (512,), dtype)
+    for each in (table[:256], table[::2], table[:128], table[:127]):
+        plan = check(lambda table, image: table[image // 2] * 2, each, image)
+        assert plan == "fused(floor_divide, get_item, multiply)"
+
+
+@pytest.mark.parametrize("share", [0, 0.002, 0.05, 0.5, 1])
+def test_only_the_selected_elements_raise_flags(rng, threads, share):
+    def given(x, y, mask):
+        x[mask] = sw.log(x[mask]) / y[mask] + 1
+
+    def computed(x, y, mask):
+        x[x > 0] /= 3
+
+    mask = rng.random((300, 301)) < share
+    x = np.where(mask, 1, -1) * rng.uniform(1, 2, mask.shape)
+    for y in (mask * 2.0, np.asfortranarray(mask * 2.0), mask * (x < 1.9)):
+        assert check(given, x, y, mask).startswith("fused(get_item, log, get_item, divide, add")
+        assert check(computed, x, y, mask).startswith("fused(greater, get_item, divide")
+    check(given, x, x[1:], mask)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_arithmetic_in_registers_has_the_eager_bits(rng, dtype):
+    forms = ("{} + {}", "{} - {}", "{} * {}", "{} / {}", "-{}", "sw.sqrt(abs({}))", "{} ** 2")
+    for _ in range(40):
+        names, lines = ["x", "y", "1.5"], []
+        for number in range(rng.integers(2, 10)):
+            operands = [names[-1] if number else "x", pick(rng, names)]
+            form = pick(rng, forms)
+            lines.append(f"t{number} = {form.format(*operands[:: pick(rng, [1, -1, 1])])}")
+            names.append(f"t{number}")
+        lines.append(pick(rng, ["return {}", "x[...] = {}", "y += {}"]).format(names[-1]))
+        text, scope = "def program(x, y):\n " + "\n ".join(lines), {"sw": sw}
+        exec(text, scope)
+        x, y = rng.uniform(1, 2, (2, pick(rng, [1500, 5003, 300_001]))).astype(dtype)
+        check(scope["program"], x, y, note=text)
 
 
 def test_results_keep_the_eager_order_of_axes():

@@ -227,11 +227,10 @@ def test_an_array_with_data_refuses_what_has_none_and_stays_whole():
 def test_sympy_is_imported_only_when_it_is_needed():
     code = """if True:
         import sys, stridewise as sw
-        from stridewise._meta.lengths import without_algebra
         (sw.meta((4, 6))[1:, ::2].T @ sw.meta(3)).sum()
         (sw.meta(("n", "m")).T * 2).sum(0)
-        with without_algebra():
-            sw.trace(lambda x: (x[1:] - x[:-1]).reshape(-1)[::2], sw.meta((None, None)))
+        steps = sw.jit(lambda x: (x[1:] - x[:-1]).reshape(-1)[::2]).explain(sw.ones((3, 4)))
+        assert "subtract" in steps
         assert "sympy" not in sys.modules
         repr(sw.meta("n")[1:])
         assert "sympy" in sys.modules

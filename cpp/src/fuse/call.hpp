@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fuse/chain.hpp"
+#include "loop/nest.hpp"
 
 namespace stridewise::fuse {
 
@@ -13,14 +14,25 @@ class Call {
   /// would repeat. False, with nothing done, if there is too little to fuse or shapes conflict.
   bool prepare();
 
-  /// Computes all remaining steps as whole arrays, which also gives their errors.
-  Tensor finish_unfused();
+  /// Computes all remaining steps as whole arrays, which also gives their errors. The result may be
+  /// `target`, which may be null.
+  Tensor finish_unfused(const Tensor* target);
 
-  /// The layout of the result, once prepared.
-  const Layout& layout() const { return layouts_.back(); }
+  /// The shape of the result, once prepared.
+  const Shape& shape() const { return layouts_.back()->shape; }
+  /// Its layout in memory of its own.
+  Layout layout() const { return {shape(), layouts_.back()->strides}; }
 
   /// A step's array, or null if it exists only tile by tile.
   const Tensor* array(int step) const { return arrays_[step]; }
+
+  /// Whether a step's array only repeats the first row of a table, where tiles gather the others.
+  bool gathers_rows(int step) const {
+    return chain.steps[step].kind == Step::gather_rows && is_full_size(step);
+  }
+
+  /// Adds the streams' arrays, and then the indices of those that gather rows.
+  void add_streams(LoopNest& nest) const;
 
   /// The operands whose elements a step reads.
   static std::span<const int> read_operands(const Step& step) {
@@ -37,11 +49,20 @@ class Call {
  private:
   bool add_layout(const Step& step);
   bool add_broadcast_layout(const Step& step);
+  bool add_rows_layout(const Step& step);
+  bool add_copy_layout(const Step& step);
+  void add_dense_layout(const Shape& shape, DType dtype, const AxisOrder* order = nullptr);
+  bool keeps_selections_apart(const Step& step) const;
+  bool has_sparse_mask() const;
+  bool is_full_size(int step) const;
+  Tensor first_rows(int step) const;
   Tensor compute(const Step& step) const;
+  void keep(int step, Tensor array);
   void compute_whole(int step);
 
   StepFlags& flags_;
-  std::vector<Layout> layouts_;
+  SmallVector<const Layout*, 32> layouts_;
+  SmallVector<Layout, 8> own_layouts_;
   SmallVector<const Tensor*, 32> arrays_;
   std::vector<Tensor> computed_;
 };

@@ -8,7 +8,19 @@ namespace stridewise::fuse {
 
 namespace traits = kernels::traits;
 
+namespace {
+
+const kernels::Loop* where_loop(DType dtype) {
+  const InputType types[] = {{DType::bool_}, {dtype}, {dtype}};
+  return &resolve_loop(Operation::where, types);
+}
+
+}  // namespace
+
 int Chain::add(Step step) {
+  for (const int operand : step.operands) {
+    if (step.mask < 0 && step.kind != Step::assign_where) step.mask = steps[operand].mask;
+  }
   steps.push_back(std::move(step));
   return static_cast<int>(steps.size()) - 1;
 }
@@ -65,13 +77,37 @@ int Chain::add_cast(int value, DType dtype) {
   return steps[number].reporter = number;
 }
 
-int Chain::add_gather(int table, std::span<const int> indices) {
-  Step step{.kind = Step::gather, .dtype = dtype_of_step(table), .source = table};
+int Chain::add_lookup(Step::Kind kind, int table, std::span<const int> indices) {
+  Step step{.kind = kind, .dtype = dtype_of_step(table), .source = table};
   if (steps[table].kind != Step::input || indices.empty() || indices.size() > kernels::max_inputs) {
     fail<ValueError>({"a fused gather takes an input, and 1 to ", kernels::max_inputs, " indices"});
   }
-  for (const int index : indices) step.operands.push_back(promoted(index, DType::int64));
+  for (const int index : indices) {
+    const DType dtype = dtype_of_step(index);
+    if (dtype == DType::bool_ || dtype == DType::uint64 || is_inexact(dtype)) {
+      fail<TypeError>({"a fused gather cannot take indices of dtype ", dtype});
+    }
+    step.operands.push_back(index);
+  }
   return add(std::move(step));
+}
+
+int Chain::add_gather(int table, std::span<const int> indices) {
+  return add_lookup(Step::gather, table, indices);
+}
+
+int Chain::add_row_gather(int table, int index) {
+  return add_lookup(Step::gather_rows, table, {&index, 1});
+}
+
+int Chain::add_selection(int value, int mask) {
+  const DType dtype = dtype_of_step(value);
+  const int truths = promoted(mask, DType::bool_);
+  return add({.kind = Step::select,
+              .dtype = dtype,
+              .operands = {truths, value},
+              .loop = where_loop(dtype),
+              .mask = truths});
 }
 
 int Chain::add_assignment(int base, int value) {
@@ -81,12 +117,11 @@ int Chain::add_assignment(int base, int value) {
 
 int Chain::add_masked_assignment(int base, int mask, int value) {
   const DType dtype = dtype_of_step(base);
-  const InputType types[] = {{DType::bool_}, {dtype}, {dtype}};
   return add({Step::assign_where,
               dtype,
               {promoted(mask, DType::bool_), promoted(value, dtype), base},
               Operation::where,
-              &resolve_loop(Operation::where, types)});
+              where_loop(dtype)});
 }
 
 void Chain::check_inputs(std::span<const Tensor* const> inputs) const {

@@ -17,12 +17,14 @@ struct Step {
   enum Kind : std::uint8_t {
     input,
     constant,
-    apply,         ///< `operation` of the operands, which have the dtypes of `loop`.
-    promote,       ///< The cast of an operand that an operation makes by itself.
-    cast,          ///< `astype`, keeping the order of axes.
-    gather,        ///< `table[operands...]`, with one int64 index per axis.
-    assign,        ///< Operand 1 after `[...] = operand 0`.
-    assign_where,  ///< Operand 2 after `[operand 0] = operand 1`, which is 0-d.
+    apply,        ///< `operation` of the operands, which have the dtypes of `loop`.
+    promote,      ///< The cast of an operand that an operation makes by itself.
+    cast,         ///< `astype`, keeping the order of axes.
+    gather,       ///< `table[operands...]`, with one index per axis.
+    gather_rows,  ///< `table[operand]`, for a table of several axes.
+    select,       ///< `operand 1[operand 0]`, for a mask. Tiles leave the elements in their places.
+    assign,       ///< Operand 1 after `[...] = operand 0`.
+    assign_where,  ///< Operand 2 after `[operand 0] = operand 1`, which is 0-d or was selected so.
   };
 
   Kind kind;
@@ -31,10 +33,12 @@ struct Step {
   Operation operation = {};
   const kernels::Loop* loop = nullptr;
   int source = 0;         ///< Which input or constant it is; for a gather, the table's step.
+  int mask = -1;          ///< The step of the mask that selected its elements, if one did.
   int reporter = -1;      ///< The step that reports its floating-point flags; -1 drops them.
   int flags_at_rest = 0;  ///< The flags that rounding its scalars raised.
 
   bool is_given() const { return kind == input || kind == constant; }
+  bool is_gather() const { return kind == gather || kind == gather_rows; }
   /// What its warnings call it.
   const char* name() const { return kind == apply ? stridewise::name(operation) : "cast"; }
 };
@@ -57,6 +61,8 @@ class Chain {
   int add_operation(Operation operation, std::span<const Argument> arguments);
   int add_cast(int value, DType dtype);
   int add_gather(int table, std::span<const int> indices);
+  int add_row_gather(int table, int index);
+  int add_selection(int value, int mask);
   int add_assignment(int base, int value);
   int add_masked_assignment(int base, int mask, int value);
 
@@ -69,6 +75,7 @@ class Chain {
 
  private:
   int add(Step step);
+  int add_lookup(Step::Kind kind, int table, std::span<const int> indices);
   int promoted(int value, DType dtype);
   DType dtype_of_step(int number) const;
 

@@ -13,19 +13,17 @@ namespace {
 /// The array that is reduced.
 struct Unstored {
   explicit Unstored(const Call& call)
-      : call(call),
-        costs(call),
+      : schedule(call),
         array(Tensor::Unchecked{}, Storage::allocate(1), call.layout(),
               call.chain.steps.back().dtype),
         nest(array.shape()) {
     nest.add(array);
-    for (const int stream : call.streams) nest.add(*call.array(stream));
+    call.add_streams(nest);
     nest.order_by_stride();
     nest.merge();
   }
 
-  const Call& call;
-  Costs costs;
+  Schedule schedule;
   Tensor array;
   LoopNest nest;  ///< Visits the elements in the order of their addresses.
 };
@@ -33,7 +31,7 @@ struct Unstored {
 class ChainSource final : public TileSource {
  public:
   explicit ChainSource(const Unstored& whole)
-      : whole_(whole), size_(whole.array.itemsize()), evaluator_(whole.call, whole.costs) {}
+      : whole_(whole), size_(whole.array.itemsize()), evaluator_(whole.schedule) {}
 
   char* produce(const char* first, std::span<TileAxis, 3> axes) override {
     TileAxis* sorted[] = {&axes[0], &axes[1], &axes[2]};
@@ -82,7 +80,7 @@ class ChainSource final : public TileSource {
         if (axis < 2) left[axis] = axes[axis].size - index;
         for (int i = 1; i < data.size(); ++i) data[i] += index * axes[axis].strides[i];
       }
-      const int64_t wanted = smaller(count, whole_.costs.tile_capacity());
+      const int64_t wanted = smaller(count, whole_.schedule.tile_capacity());
       const int64_t columns = smaller(left[0], wanted);
       const int64_t rows = columns == axes[0].size ? smaller(left[1], wanted / columns) : 1;
       evaluator_.evaluate(
@@ -114,7 +112,7 @@ std::optional<Tensor> reduce_fused(const Call& call, const Reduction& reduction)
   if (operation && !is_tree_reduction(*operation)) return {};
   const DType stored = call.chain.steps.back().dtype;
   // An array of one tile is no larger than the buffer that would stand in for it.
-  if (element_count(call.layout().shape) <= kernels::max_along_bytes / itemsize(stored)) return {};
+  if (element_count(call.shape()) <= kernels::max_along_bytes / itemsize(stored)) return {};
   const DType dtype =
       operation ? reduction_loop(*operation, stored, asked).dtypes[0] : mean_dtype(stored, asked);
   const ReductionShape shape = reduction_shape(call.layout(), axes, keepdims);
@@ -129,7 +127,7 @@ std::optional<Tensor> reduce_fused(const Call& call, const Reduction& reduction)
   const auto open = [&]() -> std::unique_ptr<TileSource> {
     return std::make_unique<ChainSource>(whole);
   };
-  const ComputedInput input{open, whole.costs.work};
+  const ComputedInput input{open, whole.schedule.work};
   reduce_in_tree(reducer, operands, shape.axes, &input);
   if (operation && kernels::operation_info(*operation).has(kernels::traits::quiet)) {
     take_float_flags();

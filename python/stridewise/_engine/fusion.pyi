@@ -9,13 +9,14 @@ def make_chain(
     """A function of a target, or None, and of the inputs.
 
     A step is `("input", dtype)`, `(ufunc, *operands)`, `("cast", a, dtype)`,
-    `("gather", table, *indices)`, `("assign", a, value)` or `("assign_where", a, mask, value)`.
+    `("gather", table, *indices)`, `("gather_rows", table, indices)`, `("select", a, mask)`,
+    `("assign", a, value)` or `("assign_where", a, mask, value)`.
     An array is the position of an earlier step, and a number stands in a tuple of its own.
     A reduction is `(ufunc, axes, dtype, keepdims)`, with no ufunc for a mean.
     """
 
 def take_apart(
-    args: tuple[Any, ...], kwargs: dict[str, Any], captured: tuple[Any, ...], has_sizes: bool, /
+    args: tuple[Any, ...], kwargs: dict[str, Any], captured: object, has_sizes: bool, /
 ) -> tuple[tuple[Any, ...] | None, tuple[Any, ...]]:
     """The key of a call's plan, or None if it can have none; its leaves, then the captured arrays.
 

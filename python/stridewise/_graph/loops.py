@@ -7,6 +7,7 @@ from typing import Any
 
 from .._meta import lengths
 from .._meta.array import MetaArray
+from .._meta.dim import fresh
 from .._meta.recording import record_all
 from .._meta.scope import Cell, Value
 from .leaves import Leaf, leaf_of, truth_of
@@ -97,7 +98,7 @@ def record_loop(test: Step, body: Pass, graph: Graph, initial: list[Leaf], joine
         if like.is_list:
             final.append(Leaf(list_holding(like, value)))
         else:
-            shape = tuple(lengths.fresh() if joiner.is_general(n) else n for n in like.shape)
+            shape = tuple(fresh() if joiner.is_general(n) else n for n in like.shape)
             final.append(Leaf(Value(shape, like.dtype, is_scalar=like.is_scalar), kind))
     args = (_test_graph(test, body), graph, *map(cast_like, first, body.state))
     record_all("while_loop", args, tuple(leaf.value for leaf in final))

@@ -7,14 +7,18 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from .._meta.array import MetaArray
-from .._meta.lengths import Dim
+from .._meta.dim import Dim
+from .._meta.numbers import Condition
 from .._meta.scope import Node, Value, leaves_of, symbols_bound_by
+from .._unrepeatable import is_planning
 from .trees import Tree
 
 if TYPE_CHECKING:
     from onnx import ModelProto
 
 __all__ = ["Graph", "Node", "Value", "values_in"]
+
+CONTROL_FLOW = ("cond", "while_loop")
 
 
 @dataclass(eq=False, repr=False)
@@ -37,6 +41,8 @@ class Graph:
     input_names: tuple[str, ...] = ()
     #: Whether inputs with other strides than the traced ones would eagerly give another result.
     depends_on_layout: bool = False
+    #: For `jit`: the comparisons of lengths that checks and choices passed over.
+    _assumed_false: tuple[Condition, ...] = ()
     input_tree: Tree | None = None
     output_tree: Tree | None = None
     #: For each output, the class that tells an array from a scalar and from a Python number.
@@ -73,28 +79,47 @@ class Graph:
         return export(self, opset)
 
 
+def symbols_in(conditions: Iterable[Condition]) -> set[str]:
+    sides = [side for each in conditions for side in (each.left, each.right)]
+    return {name for side in sides if isinstance(side, Dim) for name in side.symbols}
+
+
 def values_in(args: Iterable[Any]) -> Iterator[Value]:
     """The values among a node's arguments, without those that only its subgraphs use."""
     return (each for each in leaves_of(args) if isinstance(each, Value))
 
 
-def uses_of(node: Node) -> Iterator[Value | str]:
+def uses_of(node: Node) -> list[Value | str]:
     """The values and the names of symbols that a node needs, with those that its subgraphs do."""
-    shapes = [value.shape for value in node.outputs if not value.is_list]
-    derived = [n for shape in shapes for n in shape if isinstance(n, Dim) and n.args]
-    for each in (*leaves_of(node.args), *derived):
-        if isinstance(each, Value):
-            yield each
-        elif isinstance(each, Dim):
-            yield from each.symbols
-        elif isinstance(each, Graph):
-            yield from each.outputs
-            for inner in each.nodes:
-                yield from uses_of(inner)
+    uses: list[Value | str] = []
+    for each in node.variables:
+        uses += each.symbols if isinstance(each, Dim) else (each,)
+    for value in node.outputs:
+        for length in () if value.is_list else value.shape:
+            uses += length.symbols if isinstance(length, Dim) and length.args else ()
+    for graph in node.args if node.op in CONTROL_FLOW else ():
+        if isinstance(graph, Graph):
+            uses += [*graph.outputs, *(each for inner in graph.nodes for each in uses_of(inner))]
+    return uses
 
 
-def live_nodes(nodes: list[Node], known: Iterable[str], results: Iterable[Value]) -> list[Node]:
-    """The nodes that `results` depend on, where the symbols `known` need none."""
+def _may_fail(node: Node) -> bool:
+    """Whether it can raise an error or a warning that its trace did not."""
+    if node.op == "get_item":
+        return not all(
+            item is None or item is ... or isinstance(item, slice) for item in node.args[1]
+        )
+    return node.op not in ("transpose", "expand_dims", "real", "imag", "empty", "zeros", "to_array")
+
+
+def live_nodes(
+    nodes: list[Node], known: Iterable[str], results: Iterable[Value | str]
+) -> list[Node]:
+    """The nodes that `results` depend on, where the symbols `known` need none.
+
+    A plan of `jit` also keeps those that may fail, as the eager call would.
+    """
+    keeps_errors = is_planning.get()
     bound = set(known)
     first_bound = []
     for node in nodes:
@@ -103,7 +128,8 @@ def live_nodes(nodes: list[Node], known: Iterable[str], results: Iterable[Value]
     needed: set[Value | str] = set(results)
     live = []
     for node, symbols in zip(nodes[::-1], first_bound[::-1], strict=True):
-        if not (needed.isdisjoint(node.outputs) and needed.isdisjoint(symbols)):
+        is_needed = not (needed.isdisjoint(node.outputs) and needed.isdisjoint(symbols))
+        if is_needed or (keeps_errors and _may_fail(node)):
             needed.update(uses_of(node))
             live.append(node)
     return live[::-1]

@@ -9,14 +9,15 @@ from typing import Any
 from .. import _engine
 from .._meta import lengths
 from .._meta.array import MetaArray, MetaNumber, MetaScalar
-from .._meta.lengths import Dim
+from .._meta.dim import Dim, fresh, symbol
 from .._meta.recording import as_target, record
 from .._meta.scope import Cell, Scope, Value, current, inside, symbols_bound_by
 from .._ndarray import ndarray
 from .leaves import Leaf
 from .model import Graph, live_nodes
+from .reach import reachable_data
 from .tensor_array import list_holding
-from .trees import Tree, flatten
+from .trees import Tree
 
 
 class Region:
@@ -75,19 +76,6 @@ def finish(tree: Tree, leaves: list[Leaf], cells: list[Cell]) -> Any:
     return deliver(tree, results, cells)
 
 
-def _reachable_data(functions: Iterable[Any], operands: Any) -> list[ndarray]:
-    """The writable arrays with data among the operands, and those that the functions name."""
-    found = [operands]
-    for function in functions:
-        for cell in getattr(function, "__closure__", None) or ():
-            with contextlib.suppress(ValueError):  # A variable that has no value yet.
-                found.append(cell.cell_contents)
-        if hasattr(function, "__code__"):
-            found += map(function.__globals__.get, function.__code__.co_names)
-    leaves = flatten(operands)[0] + found
-    return [a for a in leaves if type(a) is ndarray and _engine.is_writable(a)]
-
-
 def holding_back_writes(
     attempt: Callable[[], Any], functions: Iterable[Any], operands: Any = ()
 ) -> Any:
@@ -96,7 +84,7 @@ def holding_back_writes(
     That needs no rule, so it happens at once, whatever the condition. It is undone, and the attempt
     is made again with the array adopted.
     """
-    before = [(a, a.copy()) for a in _reachable_data(functions, operands)]
+    before = [(a, a.copy()) for a in reachable_data(functions, operands)]
     try:
         result = attempt()
     finally:
@@ -118,7 +106,7 @@ class Joiner:
     def __init__(self, role: str) -> None:
         self._role = role
         self._scope = current()
-        self._first_inner = lengths.fresh().serial
+        self._first_inner = fresh().serial
         self._general: set[str] = set()
 
     def is_general(self, length: Any) -> bool:
@@ -128,7 +116,7 @@ class Joiner:
     def _is_outer(self, length: Any) -> bool:
         if not isinstance(length, Dim):
             return True
-        is_old = all(lengths.symbol(name).serial < self._first_inner for name in length.symbols)
+        is_old = all(symbol(name).serial < self._first_inner for name in length.symbols)
         return is_old and self._scope.knows(length)
 
     def _length(self, a: Any, b: Any) -> Any:
@@ -136,7 +124,7 @@ class Joiner:
             return a
         if self._is_outer(a) and lengths.is_equal(a, b):
             return a
-        length = lengths.fresh()
+        length = fresh()
         self._general.add(length.name)
         return length
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import _engine
 from .._meta.array import MetaArray, MetaNumber, array_of
-from .._meta.lengths import Dim
+from .._meta.dim import Dim
 from .._meta.numbers import PLAIN_NUMBERS
 from .._meta.recording import value_of
 from .._meta.scope import leaves_of, map_leaves
@@ -19,7 +19,7 @@ from .._symbolic import Symbolic, shapes_differ
 from .._ufuncs import BY_NAME
 from .control import cond, while_loop
 from .leaves import separate
-from .model import Graph, Node, Value, uses_of
+from .model import CONTROL_FLOW, Graph, Node, Value, uses_of
 from .tensor_array import TensorArray
 
 
@@ -117,7 +117,7 @@ class _Run:
 
     def _run_node(self, node: Node, expiring: list[Value]) -> None:
         args = list(map_leaves(self.resolve, node.args))
-        if node.op in ("cond", "while_loop"):
+        if node.op in CONTROL_FLOW:
             return self.define(node.outputs, getattr(self, f"_{node.op}")(*args))
         changed = _CHANGED_ARGUMENT.get(node.op)
         if changed is not None:

@@ -9,6 +9,7 @@ from .. import _dtypes, _engine
 from .._axes import normalize_axis
 from .._meta import lengths
 from .._meta.array import MetaNumber, array_of
+from .._meta.dim import fresh, symbol
 from .._meta.dispatch import as_array, as_count
 from .._meta.recording import record, record_all, value_of
 from .._meta.scope import Cell, Value, current, inside, leaves_of
@@ -20,7 +21,7 @@ from ..exceptions import NoDataError
 __all__ = ["TensorArray"]
 
 #: Stands for a length that differs between the elements of a list.
-VARYING = lengths.symbol("?")
+VARYING = symbol("?")
 #: The dtype of a list that has had no element yet. Only its identity tells it from float64.
 UNTYPED = _dtypes.dtype("float64", metadata={"is_untyped": True})
 
@@ -156,7 +157,7 @@ class TensorArray:
 
     @staticmethod
     def _element_shape(items: Value) -> tuple[Any, ...]:
-        return tuple(lengths.fresh() if n is VARYING else n for n in items.shape)
+        return tuple(fresh() if n is VARYING else n for n in items.shape)
 
     def _slice(self, key: slice) -> TensorArray:
         result = TensorArray()
@@ -197,7 +198,7 @@ class TensorArray:
         items = self._cell.value
         axis = normalize_axis(axis, items.ndim + 1)
         shape = self._element_shape(items)
-        shape = (*shape[:axis], lengths.fresh(), *shape[axis:])
+        shape = (*shape[:axis], fresh(), *shape[axis:])
         return array_of(record("list_stack", (items, axis), shape, items.dtype))
 
     def concat(self, axis: int = 0) -> ndarray:
@@ -212,5 +213,5 @@ class TensorArray:
         _engine.rules.concatenated([array_of(items)], axis, items.dtype)
         axis = normalize_axis(axis, items.ndim)
         shape = self._element_shape(items)
-        shape = (*shape[:axis], lengths.fresh(), *shape[axis + 1 :])
+        shape = (*shape[:axis], fresh(), *shape[axis + 1 :])
         return array_of(record("list_concat", (items, axis), shape, items.dtype))

@@ -8,16 +8,15 @@ from typing import Any, overload
 
 from .. import _engine, _products
 from .._dtypes import as_dtype
-from .._meta import lengths
 from .._meta.array import MetaArray, Spec, array_of, dense
+from .._meta.dim import Dim, fresh
 from .._meta.dispatch import as_array
-from .._meta.lengths import Dim
 from .._meta.recording import spec_of
 from .._meta.scope import Scope, Value, inside
 from .._ndarray import ndarray
 from .._typing import ArrayLike, DTypeLike
 from .leaves import kind_of, leaf_of
-from .model import Graph, live_nodes
+from .model import Graph, live_nodes, symbols_in
 from .tensor_array import TensorArray
 from .trees import Tree, flatten
 
@@ -36,7 +35,7 @@ def _input_specs(examples: list[Any]) -> list[Spec]:
     replaced: dict[Dim, Dim] = {}
     for i, spec in enumerate(specs):
         unknown = [n for n in spec.shape if isinstance(n, Dim) and not n.symbols <= known]
-        replaced |= {n: lengths.fresh() for n in unknown if n not in replaced}
+        replaced |= {n: fresh() for n in unknown if n not in replaced}
         if unknown:
             specs[i] = dense(tuple(replaced.get(n, n) for n in spec.shape), spec.dtype)
     return specs
@@ -83,12 +82,15 @@ def _record(scope: Scope, function: Callable[..., Any], arguments: tuple[Any, ..
     outputs = tuple(leaf.value for leaf in leaves)
     return Graph(
         inputs,
-        live_nodes(scope.nodes, known, (*outputs, *writes.values())),
+        live_nodes(
+            scope.nodes, known, (*outputs, *writes.values(), *symbols_in(scope.assumed_false))
+        ),
         outputs,
         writes,
         name=getattr(function, "__name__", "graph").strip("<>"),
         input_names=_input_names(function, input_tree),
         depends_on_layout=scope.depends_on_layout,
+        _assumed_false=tuple(scope.assumed_false),
         input_tree=input_tree,
         output_tree=output_tree,
         output_kinds=tuple(leaf.kind for leaf in leaves),

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from .._engine import fusion
-from .._graph.model import Node, Value
+from .._graph.model import Node, Value, values_in
 from .._ufuncs import BY_NAME
-from .grouping import Group, kind_of
+from .grouping import Group
 
 
 def _step(node: Node, kind: str, number: Callable[[Value], int]) -> tuple[Any, ...]:
@@ -17,8 +17,8 @@ def _step(node: Node, kind: str, number: Callable[[Value], int]) -> tuple[Any, .
         return (BY_NAME[node.op], *[number(x) if isinstance(x, Value) else (x,) for x in args])
     if kind == "cast":
         return (kind, number(args[0]), args[1])
-    if kind == "gather":
-        return (kind, number(args[0]), *map(number, args[1]))
+    if kind in ("gather", "gather_rows", "select"):
+        return (kind, *map(number, values_in(args)))
     masks = args[1] if kind == "assign_where" else ()
     return (kind, *map(number, (args[0], *masks, args[2])))
 
@@ -47,10 +47,11 @@ def make_chain(group: Group) -> tuple[Callable[..., Any], list[Value]]:
         return numbers[value]
 
     reduction = None
-    for node in group.nodes:
-        kind = kind_of(node)
+    for node, kind in zip(group.nodes, group.kinds, strict=True):
         if kind == "reduce":
             reduction = _reduction(node)
         elif kind and kind != "store":
             add(node.outputs[0], _step(node, kind, number))
+    if steps[-1][0] == "gather_rows":  # Rows enter a chain as an input does, so a step must follow.
+        steps.append(("cast", len(steps) - 1, next(reversed(numbers)).dtype))
     return fusion.make_chain(tuple(steps), reduction), inputs

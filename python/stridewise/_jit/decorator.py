@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
 from .._engine import fusion
-from .._graph.trees import flatten
-from .captures import Captures
+from .bytecode import UnrepeatableError
+from .captures import JITTED, STALE, Captures
 from .planning import Call, Plan, plan_for_any_sizes, plan_for_these_sizes
 from .program import RUN_EAGERLY
 
@@ -35,7 +35,7 @@ def _eager(reason: object) -> Plan:
     return Plan(_BY_SIZES.run, f"not traced: {reason}")
 
 
-_FOREIGN = _eager("it is given something other than Stridewise arrays and plain values")
+_FOREIGN = _eager("it is given or reads something other than Stridewise arrays and plain values")
 
 
 class _Cache:
@@ -43,23 +43,41 @@ class _Cache:
         self._function = function
         self._lock = threading.Lock()
         self.plans: dict[Any, Plan] = {}
-        self.read_captured: Callable[[], tuple[Any, ...]] = tuple
+        self.clear()
 
-    @functools.cached_property
-    def _captures(self) -> Captures:
-        """Found at the first call, since a module may define its constants after the function."""
-        return Captures(self._function)
+    def clear(self) -> None:
+        self.plans.clear()
+        # They are found at the first call, since a module may define them after the function.
+        self._captures: Captures | Plan | None = None
+        self.read_captured: Callable[[], tuple[Any, ...]] = lambda: STALE
+
+    def _give_up(self, reason: Exception) -> Plan:
+        self._captures, self.read_captured = _eager(reason), tuple
+        return self._captures
+
+    def _present_captures(self) -> Captures | Plan:
+        """What the function reads from outside, or else the plan of all its calls."""
+        captures = self._captures
+        if captures is None or self.read_captured() is STALE:
+            try:
+                self._captures = captures = Captures(self._function)
+            except Exception as error:  # Such as a name without a value, which may never be read.
+                return self._give_up(error)
+            self.read_captured = captures.read
+        return captures
 
     def find(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Plan, tuple[Any, ...]]:
         """The plan of a call, made if need be, and what to run it on."""
-        self.read_captured = self._captures.read
-        captured = self.read_captured()
+        captures = self._present_captures()
+        if isinstance(captures, Plan):
+            return captures, ()
+        captured = captures.read()
         for make in (plan_for_any_sizes, plan_for_these_sizes):
             key, leaves = fusion.take_apart(args, kwargs, captured, make is plan_for_these_sizes)
             if key is None:
                 return _FOREIGN, ()
             plan = self.plans.get(key) or self._add(
-                key, make, Call(leaves, flatten((args, kwargs))[1], self._captures, captured)
+                key, make, Call(leaves, args, kwargs, captured, captures)
             )
             if plan is not _BY_SIZES:
                 break
@@ -68,6 +86,8 @@ class _Cache:
     def _add(self, key: Any, make: Callable[[Call], Plan], call: Call) -> Plan:
         try:
             plan = make(call)
+        except UnrepeatableError as error:
+            return self._give_up(error)
         except Exception as error:  # If it is the function's own, the eager call raises it again.
             plan = _BY_SIZES if make is plan_for_any_sizes else _eager(error)
         with self._lock:
@@ -114,6 +134,7 @@ def jit(function: Callable[_Parameters, _Result]) -> Jitted[_Parameters, _Result
     vars(jitted).update(
         explain=lambda *args, **kwargs: cache.find(args, kwargs)[0].description,
         cache_size=cache.plans.__len__,
-        cache_clear=cache.plans.clear,
+        cache_clear=cache.clear,
     )
+    JITTED.add(jitted)
     return cast("Jitted[_Parameters, _Result]", jitted)

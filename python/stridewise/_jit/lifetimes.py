@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
-from .._graph.model import Graph, Node, Value, uses_of
-from .grouping import Group, is_view_key
+from .._graph.model import CONTROL_FLOW, Graph, Node, Value, uses_of, values_in
+from .grouping import Group
 
-_MAKE_ARRAYS = {"astype", "empty", "zeros", "arange", "nonzero", "set_item", "apply_at"}
+_MAKE_ARRAYS = {
+    "astype",
+    "empty",
+    "empty_like",
+    "zeros",
+    "arange",
+    "nonzero",
+    "set_item",
+    "apply_at",
+}
 
 
 def _makes_new_arrays(node: Node) -> bool:
     if node.op == "get_item":
-        return not is_view_key(node.args[1])
+        return any(item.ndim or item.dtype == bool for item in values_in(node.args[1]))
     return node.loop is not None or "." in node.op or node.op in _MAKE_ARRAYS
 
 
 def values_used(node: Node) -> list[Value]:
+    if node.op not in CONTROL_FLOW:
+        return node.operands
     return [each for each in uses_of(node) if isinstance(each, Value)]
 
 

@@ -7,15 +7,13 @@ from typing import Any
 
 from .. import _engine
 from .._float_errors import errstate, geterr
-from .._graph.model import Graph, Node, Value, uses_of
+from .._graph.model import Graph, Node, Value, symbols_in
 from .._graph.running import as_result, function_of, run_node
 from .._keys import NUMPY
 from .._meta.array import MetaArray
-from .._meta.lengths import Dim
-from .._meta.scope import leaves_of
 from .chains import make_chain
 from .error_modes import raises_float_errors
-from .grouping import Group, kind_of
+from .grouping import Group, is_compound, symbols_needed
 from .lifetimes import Lifetimes, values_used
 from .source import Source
 
@@ -23,19 +21,7 @@ from .source import Source
 RUN_EAGERLY = object()
 #: An operation raises these before it writes.
 _REFUSALS = (IndexError, ValueError, TypeError, OverflowError)
-#: The Python code around these warns of empty arrays, which a trace does not see.
-_STATISTICS = ("reductions.mean", "reductions.variance", "reductions.var_mean")
 _CHANGED_ARGUMENT = {"set_item": 0, "apply_at": 1}
-
-
-def _is_compound(node: Node) -> bool:
-    return node.op in ("cond", "while_loop") or node.op.startswith("list_")
-
-
-def _symbols_needed(node: Node) -> set[str]:
-    if _is_compound(node):
-        return {each for each in uses_of(node) if isinstance(each, str)}
-    return {name for each in leaves_of(node.args) if isinstance(each, Dim) for name in each.symbols}
 
 
 def _indented(lines: list[str]) -> list[str]:
@@ -49,7 +35,8 @@ class _Writer:
         self._lives = Lifetimes(graph, groups)
         self._time = 0
         self._errors = geterr()
-        self._symbols = {name for node in graph.nodes for name in _symbols_needed(node)}
+        self._symbols = symbols_needed(graph)
+        self._unchecked = list(graph._assumed_false)
         #: For each argument that is written, the value that its memory holds just now.
         self._held = {argument: argument for argument in graph.writes}
         #: How many lines there are up to the first one that changes an argument.
@@ -66,10 +53,12 @@ class _Writer:
         for place, value in zip(places, self._graph.inputs, strict=True):
             parameters[place] = source.new_name(value)
         self._write_checks()
-        source.read_sizes(self._graph.inputs, self._symbols)
+        self._read_sizes(self._graph.inputs)
         for time, group in enumerate(self._groups):
             self._time = time
             self._write_group(group)
+        if self._unchecked:
+            raise ValueError("it calls a function that checks lengths which depend on values")
         if end := self._first_effect or len(source.lines):
             # Until then, the function itself can still give its own error and earlier effects.
             source.lines[:end] = [
@@ -80,6 +69,20 @@ class _Writer:
         self._write_results()
         return source.compile(parameters)
 
+    def _run_eagerly_if(self, conditions: list[str]) -> None:
+        if conditions:
+            eagerly = self._source.refer_to(RUN_EAGERLY)
+            self._source.lines.append(f"if {' or '.join(conditions)}: return {eagerly}")
+
+    def _read_sizes(self, values: tuple[Value, ...]) -> None:
+        """Also checks the assumptions about them, while the call can still start afresh."""
+        source = self._source
+        source.read_sizes(values, self._symbols)
+        if self._first_effect is None:
+            ready = [each for each in self._unchecked if symbols_in([each]) <= source.sizes.keys()]
+            self._unchecked = [each for each in self._unchecked if each not in ready]
+            self._run_eagerly_if([source.call(c.compare, c.left, c.right) for c in ready])
+
     def _write_checks(self) -> None:
         source, graph = self._source, self._graph
         failures = [source.call(raises_float_errors)] if graph.writes else []
@@ -88,12 +91,7 @@ class _Writer:
             failures.append(f"not {source.call(_engine.fusion.stands_alone, target, *others)}")
         if any(node.float_errors != self._errors for node in graph.nodes):
             failures.append(f"{source.call(geterr)} != {source.refer_to(self._errors)}")
-        if any(node.op in _STATISTICS for node in graph.nodes):
-            failures += [f"not {source.names[v]}.size" for v in graph.inputs if v.ndim]
-        if failures:
-            source.lines.append(
-                f"if {' or '.join(failures)}: return {source.refer_to(RUN_EAGERLY)}"
-            )
+        self._run_eagerly_if(failures)
         # Chains take a Python float as they would its array, which other nodes need.
         alone = {
             v for group in self._groups for v in values_used(group.root) if not group.nodes[1:]
@@ -126,7 +124,7 @@ class _Writer:
     def _write_group(self, group: Group) -> None:
         source, root = self._source, group.root
         start, held = len(source.lines), dict(self._held)
-        if root.op in _CHANGED_ARGUMENT and (len(group.nodes) == 1 or kind_of(root) == "store"):
+        if root.op in _CHANGED_ARGUMENT and (len(group.nodes) == 1 or group.kinds[-1] == "store"):
             self._write_change(group)
         elif len(group.nodes) > 1:
             self._write_chain(group)
@@ -139,7 +137,7 @@ class _Writer:
             ]
         if self._first_effect is None and held != self._held:
             self._first_effect = len(source.lines)
-        source.read_sizes(root.outputs, self._symbols)
+        self._read_sizes(root.outputs)
         spent = [
             source.names[value]
             for value in dict.fromkeys(v for node in group.nodes for v in values_used(node))
@@ -153,13 +151,23 @@ class _Writer:
     def _write_chain(self, group: Group) -> None:
         source, result = self._source, group.root.outputs[0]
         chain, inputs = make_chain(group)
+        first = group.nodes[0]
         # What a series of assignments starts from.
         base = result
         for node in reversed(group.nodes):
             if node.op == "set_item" and node.outputs[0] is base:
                 base = node.args[0]
         target = self._target(result, base if base in inputs else None)
-        source.lines.append(f"{source.new_name(result)} = {source.call(chain, target, *inputs)}")
+        is_one_call = group.kinds == ["apply", "assign"] and group.root.args[2] is first.outputs[0]
+        if (
+            is_one_call
+            and target is base
+            and not any(v.is_scalar for v in inputs if v in self._graph.inputs)
+        ):
+            call = source.call(function_of(first), *first.args, target)
+        else:
+            call = source.call(chain, target, *inputs)
+        source.lines.append(f"{source.new_name(result)} = {call}")
 
     def _write_change(self, group: Group) -> None:
         """`set_item` or `apply_at`, in place unless the old elements are still needed."""
@@ -186,9 +194,9 @@ class _Writer:
             source.lines.append(source.call(getattr(_engine, node.op), *arguments))
 
     def _write_node(self, node: Node) -> None:
-        source, result = self._source, node.outputs[0]
+        source = self._source
         names = ", ".join(map(source.new_name, node.outputs))
-        if _is_compound(node):
+        if is_compound(node):
             used = [v for v in dict.fromkeys(values_used(node)) if v in source.names]
             arrays = ", ".join(f"{source.refer_to(v)}: {source.names[v]}" for v in used)
             sizes = ", ".join(f"{source.refer_to(k)}: {name}" for k, name in source.sizes.items())
@@ -196,10 +204,6 @@ class _Writer:
             return source.lines.append(f"{names}, = {run}")
         if node.op == "get_item" and node.args[2] == NUMPY:
             expression = f"{source.spell(node.args[0])}[{source.spell(node.args[1])}]"
-        elif node.loop is not None and len(node.outputs) == 1:
-            target = self._target(result, None)
-            outs = [] if target is None else [target]
-            expression = source.call(function_of(node), *node.args, *outs)
         else:
             expression = source.call(function_of(node), *node.args)
         return source.lines.append(f"{names}{',' * (node.op == 'nonzero')} = {expression}")

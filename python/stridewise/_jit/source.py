@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .._graph.model import Value
-from .._meta.lengths import ON_INTEGERS, Dim
+from .._meta.dim import ON_INTEGERS, Dim
 from .._meta.scope import leaves_of
 
 
@@ -51,7 +51,7 @@ class Source:
             if not argument.args:
                 return self.sizes[argument.name]
             return f"{self.refer_to(ON_INTEGERS[argument.op])}(({self.spell_all(argument.args)}))"
-        if not any(isinstance(each, Value | Dim) for each in leaves_of([argument])):
+        if {Value, Dim}.isdisjoint(map(type, leaves_of([argument]))):
             return self.refer_to(argument)
         if isinstance(argument, slice):
             return self.call(slice, argument.start, argument.stop, argument.step)

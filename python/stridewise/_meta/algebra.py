@@ -13,8 +13,7 @@ from typing import Any, TypeAlias
 import sympy
 from sympy.printing.precedence import PRECEDENCE
 
-from . import lengths
-from .lengths import Dim, Length
+from .dim import Dim, Length, postorder, symbol
 
 Expression: TypeAlias = Any
 
@@ -184,7 +183,7 @@ def _guesses(tree: Dim) -> Iterable[Expression]:
     """Simple expressions that agree with `tree` at the sample sizes."""
     if len(set(tree.samples)) == 1:
         yield sympy.Integer(tree.samples[0])
-    for name in map(lengths.symbol, sorted(tree.symbols)):
+    for name in map(symbol, sorted(tree.symbols)):
         shift = tree.samples[1] - name.samples[1]
         if tree.samples == tuple(size + shift for size in name.samples):
             yield _symbol(name) + shift
@@ -206,6 +205,6 @@ def simplified(length: Length) -> Expression:
     if not isinstance(length, Dim):
         return sympy.Integer(length)
     if length.form is None:
-        for tree in lengths.postorder(length, lambda tree: tree.form is not None):
+        for tree in postorder(length, lambda tree: tree.form is not None):
             tree.form = _form_of(tree)
     return length.form

@@ -15,9 +15,9 @@ from .._ndarray import ndarray
 from .._scalars import generic
 from .._symbolic import Symbolic
 from .._typing import DTypeLike
+from .._unrepeatable import is_planning, refuse_in_plan
 from ..exceptions import NoDataError
-from . import lengths
-from .lengths import Dim
+from .dim import Dim, fresh, symbol
 from .numbers import USE_CONTROL_FLOW, WeakNumber
 from .scope import UNTRACED, Cell, Value, current
 
@@ -33,6 +33,9 @@ class Spec(NamedTuple):
 
 
 def dense(shape: tuple[Any, ...], dtype: DType, order: str = "C") -> Spec:
+    if is_planning.get() and shape and all(type(n) is Dim and n.low >= 0 for n in shape):
+        # Symbolic strides are slow to make, and a plan that would depend on them is refused.
+        return Spec(shape, (0,) * len(shape), dtype)
     return Spec(*_engine.rules.dense(shape, dtype, order), dtype)
 
 
@@ -137,6 +140,7 @@ class MetaArray(Symbolic, ndarray):
         return "traced" if self._window.cell.scope.is_tracing else "meta"
 
     def __repr__(self) -> str:
+        refuse_in_plan("turns an array into text")
         return f"{self._mode}({self.shape}, {self.dtype})"
 
     __str__ = __repr__
@@ -233,12 +237,12 @@ def _as_dimension(given: Any) -> Any:
     if isinstance(given, str):
         if not given.isidentifier():
             raise ValueError(f"a dimension's name must be an identifier, not {given!r}")
-        return lengths.symbol(given)
+        return symbol(given)
     if isinstance(given, Dim):
         return given
     if isinstance(given, bool) or not (given is None or hasattr(given, "__index__")):
         raise TypeError(f"a dimension is an int, a name or None, not {given!r}")
-    return lengths.fresh() if given is None or given == -1 else operator.index(given)
+    return fresh() if given is None or given == -1 else operator.index(given)
 
 
 def meta(shape: Any, dtype: DTypeLike = None, order: str = "C") -> ndarray:

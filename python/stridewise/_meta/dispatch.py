@@ -12,9 +12,8 @@ from .._dtypes import as_dtype
 from .._ndarray import ndarray
 from .._symbolic import Symbolic
 from ..exceptions import NoDataError
-from . import lengths
 from .array import RULES, MetaArray, Spec, array_of
-from .lengths import Dim
+from .dim import Dim, fresh, unknown_integer
 from .recording import record_all
 from .scope import Value
 
@@ -54,12 +53,12 @@ def as_counts(given: Any) -> Counts:
 
 def lengths_of(counts: Counts) -> tuple[Any, ...]:
     """For counts that become whole lengths of a result: fresh lengths in place of arrays."""
-    return tuple(lengths.fresh() if isinstance(each, ndarray) else each for each in counts)
+    return tuple(fresh() if isinstance(each, ndarray) else each for each in counts)
 
 
 def integer_of(count: Count) -> Any:
     """For a count that a rule computes with. The result's lengths must then be `settled`."""
-    return lengths.unknown_integer() if isinstance(count, ndarray | Value) else count
+    return unknown_integer() if isinstance(count, ndarray | Value) else count
 
 
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {

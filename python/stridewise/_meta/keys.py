@@ -9,12 +9,15 @@ import stridewise as sw
 from .. import _engine
 from .._ndarray import ndarray
 from .._scalars import generic
+from .._unrepeatable import is_planning
 from . import lengths
-from .array import MetaArray, dense
+from .array import MetaArray, Spec, dense
+from .dim import Dim, Length, fresh, settled
 from .dispatch import integer_of
-from .lengths import Dim, Length
 from .recording import value_of
 from .scope import Value
+
+_ARRAYS = (ndarray, Value)
 
 
 class KeyPlan(NamedTuple):
@@ -34,12 +37,12 @@ def count_of(mask: ndarray | Value) -> Length:
         return 0
     value = value_of(mask)
     if value.count is None:
-        value.count = lengths.fresh()
+        value.count = fresh()
     return value.count  # type: ignore[no-any-return]
 
 
 def _is_array(item: Any) -> bool:
-    return isinstance(item, ndarray | Value)
+    return isinstance(item, _ARRAYS)
 
 
 def _planned_item(item: Any) -> Any:
@@ -60,6 +63,27 @@ def _check_positions(shape: tuple[Any, ...], key: list[Any], plan: KeyPlan) -> N
             _engine.plan((1,) * axis + (shape[axis],), (slice(None),) * axis + (item,), 0)
 
 
+def _sliced_blindly(source: Any, items: list[Any]) -> tuple[Any, list[Any]]:
+    """An array and a key for the same view, with unknown lengths where slices cut symbolic ones.
+
+    Their expressions would be most of the time of a trace, and a plan reads lengths from arrays.
+    """
+    taking = [i for i, item in enumerate(items) if item is not None and item is not ...]
+    if any(map(_is_array, items)) or len(taking) > len(source.shape):
+        return source, items
+    shape, strides, items = list(source.shape), list(source.strides), list(items)
+    ellipsis = next((i for i, item in enumerate(items) if item is ...), len(items))
+    for count, i in enumerate(taking):
+        axis, item = count if i < ellipsis else count - len(taking), items[i]
+        if not isinstance(item, slice) or not isinstance(shape[axis], Dim):
+            continue
+        step = 1 if item.step is None else item.step
+        if type(step) is int and step != 0 and not (item.start is item.stop is None and step == 1):
+            shape[axis], items[i] = fresh(), slice(None)
+            strides[axis] = strides[axis] * step if step != 1 else strides[axis]
+    return Spec(tuple(shape), tuple(strides), source.dtype), items
+
+
 def plan_key(
     a: ndarray | Value, key: tuple[Any, ...], indexing: int, assigned: tuple[Any, ...] | None = None
 ) -> KeyPlan:
@@ -67,15 +91,15 @@ def plan_key(
     items = list(map(_planned_item, key))
     counts = tuple(count_of(i) if _is_array(i) and i.dtype == bool else 0 for i in items)
     source = dense(a.shape, a.dtype) if isinstance(a, Value) else a
+    if is_planning.get():
+        source, items = _sliced_blindly(source, items)
     (shape, strides), placements = _engine.rules.plan(
         source, tuple(items), indexing, counts, assigned
     )
     # A count is known at run time only where it is a whole length.
     counted = {count.name for count in counts if isinstance(count, Dim)}
     shape = tuple(
-        lengths.fresh()
-        if isinstance(n, Dim) and n.args and n.symbols & counted
-        else lengths.settled(n)
+        fresh() if isinstance(n, Dim) and n.args and n.symbols & counted else settled(n)
         for n in shape
     )
     plan = KeyPlan(shape, strides, placements, any(map(_is_array, items)))

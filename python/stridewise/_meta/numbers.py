@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -10,11 +11,20 @@ import stridewise as sw
 
 from .._symbolic import Weak
 from .._ufuncs import BY_NAME
+from .._unrepeatable import is_planning
 from .._warnings import is_ours
 from ..exceptions import NoDataError
 
 PLAIN_NUMBERS = (bool, int, float, complex)
 USE_CONTROL_FLOW = "to branch or loop on it, use sw.cond, sw.while_loop or sw.where"
+_RELATIONS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
+    "equal": ("==", operator.eq),
+    "not_equal": ("!=", operator.ne),
+    "less": ("<", operator.lt),
+    "less_equal": ("<=", operator.le),
+}
+#: These know that lengths which are not known to be equal may still be.
+_SYMBOLIC_MODULES = tuple(f"stridewise.{name}" for name in ("_meta", "_graph", "_jit", "_symbolic"))
 
 
 def is_weak(operand: object) -> bool:
@@ -83,7 +93,6 @@ class Condition(SymbolicNumber):
     """A comparison of lengths that holds for some sizes only. `sw.cond` and ufuncs take it."""
 
     __slots__ = ("left", "relation", "right")
-    _SIGNS = {"equal": "==", "not_equal": "!=", "less": "<", "less_equal": "<="}  # noqa: RUF012
 
     def __init__(self, relation: str, left: Any, right: Any) -> None:
         self.relation, self.left, self.right = relation, left, right
@@ -91,8 +100,17 @@ class Condition(SymbolicNumber):
     def _example(self) -> complex:
         return True
 
+    @property
+    def compare(self) -> Callable[[Any, Any], Any]:
+        """Its relation, as a function."""
+        return _RELATIONS[self.relation][1]
+
+    def _assume_false(self) -> None:
+        if is_planning.get():
+            sw._meta.scope.current().root.assumed_false.append(self)
+
     def __repr__(self) -> str:
-        return f"{self.left} {self._SIGNS[self.relation]} {self.right}"
+        return f"{self.left} {_RELATIONS[self.relation][0]} {self.right}"
 
     def __bool__(self) -> bool:
         # Shapes must be comparable, so `==` answers whether two lengths are known to be the same.
@@ -102,5 +120,7 @@ class Condition(SymbolicNumber):
             if caller.f_code.co_name == "__bool__":
                 caller = sys._getframe(2)
             if is_ours(caller) or not sw._meta.scope.current().is_tracing:
+                if not caller.f_globals.get("__name__", "").startswith(_SYMBOLIC_MODULES):
+                    Condition("equal", self.left, self.right)._assume_false()
                 return self.relation == "not_equal"
         raise NoDataError(f"whether {self} depends on the sizes: {USE_CONTROL_FLOW}")

@@ -5,14 +5,16 @@ from __future__ import annotations
 import contextlib
 import contextvars
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 from .._dtypes import DType
 from .._float_errors import geterr
 from .._ndarray import ndarray
 from .._warnings import user_frame
-from .lengths import Dim
+from .dim import Dim
+from .numbers import Condition
+
+_SEQUENCES = (tuple, list)
 
 
 class Value:
@@ -46,18 +48,32 @@ class Value:
         return f"list[{spelled}]" if self.is_list else spelled
 
 
-@dataclass(eq=False, slots=True)
 class Node:
     """One pure operation."""
 
-    op: str  #: The name of a ufunc, of a primitive of the engine, or of control flow.
-    args: tuple[Any, ...]  #: Its positional arguments, with values for arrays.
-    outputs: tuple[Value, ...]
-    file: str
-    line: int
-    loop: tuple[DType, ...] | None = None  #: For a ufunc, the dtypes that its operands take.
-    #: The `errstate` in force when it was recorded.
-    float_errors: dict[str, str] = field(default_factory=geterr)
+    __slots__ = ("args", "file", "float_errors", "line", "loop", "op", "outputs", "variables")
+
+    def __init__(
+        self,
+        op: str,
+        args: tuple[Any, ...],
+        outputs: tuple[Value, ...],
+        loop: tuple[DType, ...] | None,
+    ) -> None:
+        self.op = op  #: The name of a ufunc, of a primitive of the engine, or of control flow.
+        self.args = args  #: Its positional arguments, with values for arrays.
+        self.outputs = outputs
+        self.loop = loop  #: For a ufunc, the dtypes that its operands take.
+        #: The values and symbolic lengths among its arguments.
+        self.variables = [each for each in leaves_of(args) if type(each) in (Value, Dim)]
+        self.float_errors = geterr()  #: The `errstate` in force when it was recorded.
+        frame = user_frame()
+        self.file, self.line = frame.f_code.co_filename, frame.f_lineno
+
+    @property
+    def operands(self) -> list[Value]:
+        """The values among its arguments, without those that only its subgraphs use."""
+        return [each for each in self.variables if type(each) is Value]
 
 
 class Cell:
@@ -93,6 +109,7 @@ class Scope:
         self.constants: dict[int, Value] = {}
         self.adopted: list[tuple[Any, ndarray]] = []
         self.depends_on_layout = False
+        self.assumed_false: list[Condition] = []
 
     def sees(self, value: Value) -> bool:
         if value.constant is not None or not self.is_tracing:
@@ -126,11 +143,10 @@ class Scope:
     ) -> None:
         if not self.is_tracing:
             return
-        for argument in leaves_of(args):
-            if isinstance(argument, Value | Dim):
-                self.check(argument)
-        frame = user_frame()
-        self.nodes.append(Node(op, args, outputs, frame.f_code.co_filename, frame.f_lineno, loop))
+        node = Node(op, args, outputs, loop)
+        for argument in node.variables:
+            self.check(argument)
+        self.nodes.append(node)
         self.bind(outputs)
 
 
@@ -148,22 +164,24 @@ def inside(scope: Scope) -> Iterator[Scope]:
         _current.reset(token)
 
 
-def leaves_of(args: Iterable[Any]) -> Iterator[Any]:
+def leaves_of(args: Iterable[Any]) -> list[Any]:
     """The arguments of a node, with tuples, lists and slices taken apart."""
+    leaves = []
     for each in args:
-        if isinstance(each, tuple | list):
-            yield from leaves_of(each)
-        elif isinstance(each, slice):
-            yield from (each.start, each.stop, each.step)
+        if isinstance(each, _SEQUENCES):
+            leaves += leaves_of(each)
+        elif type(each) is slice:
+            leaves += (each.start, each.stop, each.step)
         else:
-            yield each
+            leaves.append(each)
+    return leaves
 
 
 def map_leaves(function: Any, argument: Any) -> Any:
-    if isinstance(argument, tuple | list):
+    if isinstance(argument, _SEQUENCES):
         mapped = [map_leaves(function, each) for each in argument]
         return mapped if isinstance(argument, list) else tuple(mapped)
-    if isinstance(argument, slice):
+    if type(argument) is slice:
         return slice(function(argument.start), function(argument.stop), function(argument.step))
     return function(argument)
 

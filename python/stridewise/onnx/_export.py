@@ -13,26 +13,15 @@ import onnx
 
 import stridewise as sw
 
-from .._graph.model import Graph, Node, Value, values_in
-from .._meta.lengths import Dim, postorder
+from .._graph.model import Graph, Node, Value
+from .._meta.dim import Dim, postorder
 from ._lowering import LOWERINGS, elementwise, integers
 from ._model import control, forms
 from ._model.choices import broadcast_length, larger, select, smaller
 from ._model.kernels import check_loadable
+from ._model.scope import Scope, building, current
 from ._model.serialize import Port, to_model
-from ._model.wire import (
-    LARGEST_FOLDED,
-    Length,
-    Scope,
-    Type,
-    Wire,
-    as_length,
-    as_wire,
-    building,
-    constant,
-    current,
-    new_wire,
-)
+from ._model.wire import LARGEST_FOLDED, Length, Type, Wire, as_length, as_wire, constant, new_wire
 
 OPSETS = range(13, 24)
 
@@ -123,7 +112,7 @@ class _Walk:
         self.bind(graph.inputs, inputs)
         for node in graph.nodes:
             try:
-                for value in (*values_in(node.args), *node.outputs):
+                for value in (*node.operands, *node.outputs):
                     check_loadable(value.dtype)
                 results = self.lower(node)
             except ExportError:

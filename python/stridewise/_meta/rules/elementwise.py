@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 from typing import Any
 
 from ... import _engine
@@ -11,10 +13,11 @@ from ..._ndarray import ndarray
 from ..._scalars import generic
 from ..._symbolic import Symbolic
 from ..._ufuncs import BY_NAME
+from ..._unrepeatable import is_planning, refuse_in_plan
 from .. import lengths
-from ..array import MetaArray, MetaNumber, MetaScalar, Spec, array_of
+from ..array import MetaArray, MetaNumber, MetaScalar, Spec, array_of, dense
+from ..dim import Dim
 from ..dispatch import as_array, rule
-from ..lengths import Dim
 from ..numbers import PLAIN_NUMBERS
 from ..recording import as_target, check_writable, record, record_all, value_of
 from ..scope import Value
@@ -83,7 +86,8 @@ def _store(result: Value, out: ndarray, where: ndarray | None) -> None:
         result = record("astype", (result, out.dtype, "K"), result.shape, out.dtype)
     if where is not None:
         result = _select(where, result, out, rules.broadcast_shapes(result.shape, out.shape))
-    if result.ndim != out.ndim or not all(map(lengths.is_equal, result.shape, out.shape)):
+    fits = result.ndim == out.ndim and all(map(lengths.is_equal, result.shape, out.shape))
+    if not fits or is_planning.get():  # A plan must also keep the strides of `out`.
         result = record("set_item", (out, (...,), result, 0), out.shape, out.dtype)
     target._window.write(result)
 
@@ -93,6 +97,23 @@ def _select(where: ndarray, result: Value, otherwise: Any, shape: tuple[Any, ...
     loop = (where.dtype, result.dtype, result.dtype)
     record_all("where", (where, result, otherwise), (chosen,), loop)
     return chosen
+
+
+def _result_spec(
+    arrays: list[Any], outs: int, dtype: DType, order: str = "C", all_fortran: bool = False
+) -> Spec:
+    """The last `outs` of the arrays are those given as `out`."""
+    shapes = [a.shape for a in arrays if a.shape]
+    fits_outs = all(
+        out.ndim >= len(shape) for out in arrays[len(arrays) - outs :] for shape in shapes
+    )
+    if is_planning.get() and fits_outs and all(type(n) is Dim for shape in shapes for n in shape):
+        # No check can fail yet, and a plan needs no strides.
+        axes = itertools.zip_longest(*map(reversed, shapes), fillvalue=1)
+        return dense(
+            tuple(functools.reduce(lengths.broadcast_length, n) for n in axes)[::-1], dtype
+        )
+    return Spec(*rules.elementwise(arrays, outs, dtype, order, all_fortran), dtype)
 
 
 @rule("ufunc")
@@ -120,14 +141,12 @@ def call_ufunc(
     given = [out for out in outs if out is not None]
     arrays = ([] if where is None else [where]) + layouts + given
     all_fortran = order == "A" and all(a.flags.f_contiguous for a in layouts + given if a.shape)
-    specs = [
-        Spec(*rules.elementwise(arrays, len(given), t, order, all_fortran), t) for t in result_types
-    ]
+    specs = [_result_spec(arrays, len(given), t, order, all_fortran) for t in result_types]
     shape = specs[0].shape
     if name == "power" and where is None:
         _check_exponent(operands[1], loop[1], shape)
     if len(arrays) > len(layouts):
-        shape = rules.elementwise(layouts, 0, loop[0], "C", False)[0]
+        shape = _result_spec(layouts, 0, loop[0]).shape
 
     args = tuple(
         _as_loop_input(x, t, dtype is not None) for x, t in zip(operands, loop, strict=True)
@@ -139,6 +158,8 @@ def call_ufunc(
         if out is not None:
             _store(value, out, where)
         else:
+            if order not in ("K", "k") or len(arrays) > len(layouts):
+                refuse_in_plan("has a ufunc make an array by order=, where= or another out=")
             returned = _new_result(value, spec, where, makes_scalars)
         results.append(returned)
     return results[0] if len(results) == 1 else tuple(results)

@@ -6,8 +6,8 @@ from ..._axes import normalize_axes, normalize_axis
 from ..._dtypes import DType
 from ..._engine import rules
 from ..._ndarray import ndarray
-from .. import lengths
 from ..array import MetaArray, Spec, Step, dense
+from ..dim import Length, fresh, settled
 from ..dispatch import Axes, Count, integer_of, pure_rule, rule
 from ..recording import new_array, undo_get_item, view_of
 
@@ -38,7 +38,7 @@ def _along(a: ndarray, axis: int | None) -> tuple[ndarray, int]:
 @rule("joining.repeat")
 def repeat(a: ndarray, count: Count, axis: int | None) -> ndarray:
     a, axis = _along(a, axis)
-    shape = tuple(map(lengths.settled, rules.repeated_shape(a.shape, integer_of(count), axis)))
+    shape = tuple(map(settled, rules.repeated_shape(a.shape, integer_of(count), axis)))
     return new_array("joining.repeat", (a, count, axis), dense(shape, a.dtype))
 
 
@@ -47,7 +47,7 @@ def repeat_each(a: ndarray, counts: ndarray, axis: int | None) -> ndarray:
     a, axis = _along(a, axis)
     rules.check_repeat_counts(counts.shape, counts.dtype, a.shape[axis])
     if isinstance(counts, MetaArray):
-        length: lengths.Length = lengths.fresh()
+        length: Length = fresh()
     elif counts.size == 1:
         return repeat(a, int(counts.item()), axis)
     else:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from ... import _engine
 from ..._engine import rules
 from ..._ndarray import ndarray
-from .. import lengths
 from ..array import MetaArray, Spec, dense
+from ..dim import settled
 from ..dispatch import Counts, integer_of, lengths_of, pure_rule
 
 
@@ -24,7 +24,7 @@ def index_select(a: ndarray, axis: int, index: ndarray) -> Spec:
 @pure_rule("nn.reflection_pad2d")
 def reflection_pad2d(a: ndarray, padding: Counts) -> Spec:
     shape, strides = rules.reflection_padded(a, a.dtype, tuple(map(integer_of, padding)))
-    known = tuple(map(lengths.settled, shape))
+    known = tuple(map(settled, shape))
     return Spec(shape, strides, a.dtype) if known == shape else dense(known, a.dtype)
 
 

@@ -10,6 +10,7 @@ from ..._engine import rules
 from ..._ndarray import ndarray
 from .. import lengths
 from ..array import MetaArray, Spec, dense
+from ..dim import fresh
 from ..dispatch import Count, lengths_of, pure_rule
 from .creation import INT64, dense_like
 
@@ -72,7 +73,7 @@ def bincount(x: ndarray, weights: ndarray | None, minlength: Count) -> Spec:
     rules.check_bincount(x.shape, x.dtype, minlength if isinstance(minlength, int) else 0)
     if weights is not None:
         rules.check_bincount_weights(weights.shape, weights.dtype, x.shape[0])
-    return dense((lengths.fresh(),), INT64 if weights is None else FLOAT64)
+    return dense((fresh(),), INT64 if weights is None else FLOAT64)
 
 
 @pure_rule("sorting.packbits")

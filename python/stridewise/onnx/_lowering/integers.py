@@ -5,7 +5,8 @@ import stridewise as sw
 from .._model.choices import equal, select
 from .._model.control import loop_for, loop_while, type_of
 from .._model.forms import expand, reduce
-from .._model.wire import BOOL, INT64, UINT64, Wire, apply, cast, constant, current
+from .._model.scope import current
+from .._model.wire import BOOL, INT64, UINT64, Wire, apply, cast, constant
 
 _FIRST_BITWISE = 18
 

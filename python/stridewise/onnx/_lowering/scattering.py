@@ -104,15 +104,14 @@ def reduce_rows(x: Wire, flat: Wire, rows: Wire, reduction: str) -> Wire:
     """Combines each row into `x` at its position, with one of ONNX's reductions."""
     indices = forms.expand(forms.unsqueeze(flat, range(1, rows.ndim)), rows.shape)
 
-    def combined(data: Wire, updates: Wire) -> Wire:
-        return apply("ScatterElements", data, indices, updates, reduction=reduction, shape=x.shape)
+    def combined(data: Wire, updates: Wire, how: str) -> Wire:
+        return apply("ScatterElements", data, indices, updates, reduction=how, shape=x.shape)
 
-    result = combined(x, rows)
+    result = combined(x, rows, reduction)
     if reduction in ("max", "min") and x.is_float:
         # The runtime forgets a NaN.
-        flags = [cast(is_nan(each), "int32") for each in (x, rows)]
-        reduction = "max"
-        return where(cast(combined(*flags), BOOL), sw.nan, result)
+        has_nan = combined(cast(is_nan(x), "int32"), cast(is_nan(rows), "int32"), "max")
+        return where(cast(has_nan, BOOL), sw.nan, result)
     return result
 
 

@@ -112,21 +112,14 @@ def stack(arrays: Sequence[Any], axis: int, dtype: Any, *, result: Any) -> Wire:
     return forms.stack(parts, normalize_axis(axis, result.ndim))
 
 
-def _along(a: Wire, axis: int | None) -> tuple[Wire, int]:
-    x = forms.flatten(a) if axis is None or not a.ndim else a
-    return x, normalize_axis(axis or 0, x.ndim)
-
-
 @lowers("joining.repeat")
-def repeat(a: Wire, count: Length, axis: int | None) -> Wire:
-    x, axis = _along(a, axis)
+def repeat(x: Wire, count: Length, axis: int) -> Wire:
     shape = [*x.shape[: axis + 1], forms.as_position(count), *x.shape[axis + 1 :]]
     return forms.merge(forms.expand(forms.unsqueeze(x, [axis + 1]), shape), axis, 2)
 
 
 @lowers("joining.repeat_each")
-def repeat_each(a: Wire, counts: Wire, axis: int | None) -> Wire:
-    x, axis = _along(a, axis)
+def repeat_each(x: Wire, counts: Wire, axis: int) -> Wire:
     each = forms.expand(forms.as_index(counts), [x.shape[axis]])
     ends = apply("CumSum", each, constant(0), shape=each.shape)
     places = forms.positions_along(as_length(forms.reduce("ReduceSum", each, [0])))

@@ -16,7 +16,8 @@ from ..._engine import rules
 from ..._keys import NUMPY
 from .._model import forms
 from .._model.choices import where
-from .._model.wire import BOOL, Wire, apply, as_wire, cast, current
+from .._model.scope import current
+from .._model.wire import BOOL, Wire, apply, as_wire, cast
 from . import scattering, slices
 from .elementwise import compute, is_half
 from .reading import read_group

@@ -10,7 +10,8 @@ from onnx import helper
 import stridewise as sw
 
 from .._protos import to_code, to_tensor
-from .wire import Node, Scope, Wire
+from .scope import Node, Scope
+from .wire import Wire
 
 
 @dataclass(frozen=True)

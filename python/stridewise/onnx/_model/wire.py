@@ -6,10 +6,8 @@ Constants fold, a repeated node is made once, and casts go around a kernel that 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import stridewise as sw
@@ -19,6 +17,7 @@ from .._operators import OPERATORS, run_operator
 from .._protos import to_code
 from .._signatures import signature
 from .kernels import RANKING, carrier
+from .scope import Node, Scope, current
 
 BOOL, INT64, UINT64, FLOAT64 = map(as_dtype, ("bool", "int64", "uint64", "float64"))
 INT64_MAX, INT64_MIN = 2**63 - 1, -(2**63)
@@ -123,46 +122,6 @@ class Type:
     dtype: DType
     shape: Lengths = ()
     is_sequence: bool = False
-
-
-@dataclass(eq=False)
-class Node:
-    operator: str
-    inputs: tuple[Wire | None, ...]
-    attributes: dict[str, Any]
-    outputs: list[Wire] = field(default_factory=list)
-
-
-@dataclass(eq=False)
-class Scope:
-    """The main graph, a branch or a loop's body. Its nodes are keyed by what they compute."""
-
-    opset: int
-    constants: dict[Any, Wire] = field(default_factory=dict)
-    parent: Scope | None = None
-    inputs: list[Wire] = field(default_factory=list)
-    nodes: dict[Any, Node] = field(default_factory=dict)
-    outputs: list[Wire] = field(default_factory=list)
-
-    def find(self, key: Any) -> Node | None:
-        return self.nodes.get(key) or (self.parent.find(key) if self.parent else None)
-
-
-_current: ContextVar[Scope] = ContextVar("scope")
-
-
-def current() -> Scope:
-    """The scope that takes new nodes."""
-    return _current.get()
-
-
-@contextmanager
-def building(scope: Scope) -> Iterator[Scope]:
-    token = _current.set(scope)
-    try:
-        yield scope
-    finally:
-        _current.reset(token)
 
 
 def constant(value: Any, dtype: Any = None) -> Wire:

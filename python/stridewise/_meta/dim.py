@@ -1,0 +1,245 @@
+"""A symbolic length: a light expression tree that knows its bounds and some of its values."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+import numbers
+import sys
+import weakref
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeAlias
+
+import stridewise as sw
+
+from .._symbolic import WeakInteger
+from .._unrepeatable import is_planning, refuse_in_plan
+from .._warnings import is_ours
+from .numbers import SymbolicNumber, operate
+
+Length: TypeAlias = "int | Dim"
+
+LARGEST = 2**63 - 1
+_SAMPLES = 8
+_serials = itertools.count()
+_anonymous = itertools.count(1)
+_trees: weakref.WeakValueDictionary[tuple[Any, ...], Dim] = weakref.WeakValueDictionary()
+
+
+def _exact(name: str, function: Callable[[Length, Length], Any]) -> tuple[Any, Any]:
+    """An operator and its reflection: exact between integers, and else a ufunc."""
+
+    def apply(a: Any, b: Any) -> Any:
+        x, y = _as_integer(a), _as_integer(b)
+        return operate(name, a, b) if x is None or y is None else function(x, y)
+
+    return apply, lambda a, b: apply(b, a)
+
+
+def _as_integer(given: Any) -> Length | None:
+    if isinstance(given, Dim):
+        return given
+    return int(given) if isinstance(given, numbers.Integral) else None
+
+
+class Dim(SymbolicNumber, WeakInteger):
+    """The length of an axis, as an expression of named or unknown lengths.
+
+    It computes like an int. Two are equal if they are for all sizes.
+
+    >>> (n,) = sw.meta(("n",)).shape
+    >>> 2 * (n + 1) - n, n // 2 + (n + 1) // 2 == n
+    (n + 2, True)
+    """
+
+    __module__ = "stridewise"
+
+    op: str
+    args: tuple[Length, ...]
+    name: str  #: Of a symbol.
+    symbols: frozenset[str]  #: The names that it depends on.
+    low: int
+    high: int
+    samples: tuple[int, ...]  #: Its values at some fixed sizes, of which the first are typical.
+    serial: int
+    products: dict[Any, Length]  #: Every new array of a shape asks for the same ones, as strides.
+    form: Any  #: The simplest equal expression that `algebra` knows, once it has been asked.
+
+    __add__, __radd__ = _exact("add", lambda a, b: sw._meta.lengths.add(a, b))
+    __sub__, __rsub__ = _exact("subtract", lambda a, b: sw._meta.lengths.subtract(a, b))
+    __mul__, __rmul__ = _exact("multiply", lambda a, b: sw._meta.lengths.multiply(a, b))
+    __floordiv__, __rfloordiv__ = _exact(
+        "floor_divide", lambda a, b: sw._meta.lengths.floor_divide(a, b)
+    )
+    __mod__, __rmod__ = _exact("remainder", lambda a, b: a - a // b * b)
+    __divmod__, __rdivmod__ = _exact("divmod", lambda a, b: (a // b, a % b))
+    __lt__, __gt__ = _exact("less", lambda a, b: sw._meta.lengths.compare("less", a, b))
+    __le__, __ge__ = _exact("less_equal", lambda a, b: sw._meta.lengths.compare("less_equal", a, b))
+    _equal = _exact("equal", lambda a, b: sw._meta.lengths.compare("equal", a, b))[0]
+    _unequal = _exact("not_equal", lambda a, b: sw._meta.lengths.compare("not_equal", a, b))[0]
+
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, str):
+            return other in self.symbols and sw._meta.lengths.is_equal(self, symbol(other))
+        return self._equal(other)
+
+    def __ne__(self, other: object) -> Any:
+        return not self == other if isinstance(other, str) else self._unequal(other)
+
+    def __hash__(self) -> int:
+        if is_planning.get() and not is_ours(sys._getframe(1)):
+            refuse_in_plan("looks a length up in a set or dict")
+        # Equal lengths have equal samples, and may equal an int or a name.
+        if len(set(self.samples)) == 1:
+            return hash(self.samples[0])
+        names = (name for name in self.symbols if _samples_of_symbol(name) == self.samples)
+        return hash(next(names, self.samples))
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def __neg__(self) -> Length:
+        return sw._meta.lengths.multiply(self, -1)
+
+    def __abs__(self) -> Length:
+        return sw._meta.lengths.larger(self, -self)
+
+    def __pow__(self, exponent: Any) -> Any:
+        if type(exponent) is int and 0 <= exponent <= 64:
+            return math.prod([self] * exponent)
+        return operate("power", self, float(exponent) if type(exponent) is int else exponent)
+
+    def __repr__(self) -> str:
+        refuse_in_plan("turns a length into text")
+        if self.op == "symbol":
+            return self.name
+        from . import algebra
+
+        return str(algebra.simplified(self))
+
+    def __dir__(self) -> list[str]:
+        """The fields are the package's own, and may change."""
+        return ["subs"]
+
+    def __reduce__(self) -> Any:
+        return (
+            (symbol, (self.name,))
+            if self.op == "symbol"
+            else (sw._meta.lengths.rebuild, (self.op, self.args))
+        )
+
+    def subs(self, sizes: Mapping[str, Length] | None = None, /, **named: Length) -> Length:
+        """The length with sizes in place of names: an int, once every name has one.
+
+        >>> sw.meta(("n",))[1::2].shape[0].subs(n=7)
+        3
+        """
+        sizes = {**(sizes or {}), **named} if named or sizes is None else sizes
+        if self.op == "symbol":
+            return sizes.get(self.name, self)
+        found: dict[int, Length] = {}
+        for tree in postorder(self):
+            args = [found[each.serial] if isinstance(each, Dim) else each for each in tree.args]
+            found[tree.serial] = (
+                sw._meta.lengths.rebuild(tree.op, args) if args else sizes.get(tree.name, tree)
+            )
+        return found[self.serial]
+
+
+def postorder(root: Dim, is_done: Callable[[Dim], bool] = lambda _: False) -> list[Dim]:
+    """The distinct subtrees of `root`, each after its arguments."""
+    found = {root.serial: root}
+    pending = [root]
+    while pending:
+        for each in pending.pop().args:
+            if isinstance(each, Dim) and each.serial not in found and not is_done(each):
+                found[each.serial] = each
+                pending.append(each)
+    return [found[serial] for serial in sorted(found)]
+
+
+@functools.lru_cache(maxsize=1024)
+def _samples_of_symbol(name: str) -> tuple[int, ...]:
+    bits = zlib.crc32(name.encode()) * 0x9E3779B97F4A7C15 >> 24
+    small = ((bits >> shift) % 4 for shift in (10, 20, 30))
+    return (100 + bits % 401, 2**40 + bits % 2**32, 2 + bits % 23, 0, 1, *small)
+
+
+def _new(op: str, args: tuple[Length, ...], low: int, high: int) -> Dim:
+    tree = Dim()
+    tree.op, tree.args, tree.low, tree.high = op, args, low, high
+    tree.serial, tree.form, tree.products = next(_serials), None, {}
+    return tree
+
+
+def symbol(name: str, low: int = 0) -> Dim:
+    """The length called `name`."""
+    tree = _trees.get(("symbol", name))
+    if tree is None:
+        tree = _new("symbol", (), low, LARGEST)
+        tree.name, tree.symbols, tree.samples = name, frozenset([name]), _samples_of_symbol(name)
+        tree = _trees.setdefault(("symbol", name), tree)
+    return tree
+
+
+def fresh() -> Dim:
+    """A length about which nothing is known."""
+    return symbol(f"?{next(_anonymous)}")
+
+
+def unknown_integer() -> Dim:
+    """Stands for an element of an array while a rule runs; see `settled`."""
+    return symbol(f"?{next(_anonymous)}!", -LARGEST - 1)
+
+
+def settled(length: Length) -> Length:
+    """`length`, or a fresh one if it depends on an `unknown_integer`."""
+    return fresh() if isinstance(length, Dim) and is_open(length) else length
+
+
+def is_open(length: Dim) -> bool:
+    return any(name.endswith("!") for name in length.symbols)
+
+
+def low(a: Length) -> int:
+    return a.low if isinstance(a, Dim) else a
+
+
+def high(a: Length) -> int:
+    return a.high if isinstance(a, Dim) else a
+
+
+def samples(a: Length) -> tuple[int, ...]:
+    return a.samples if isinstance(a, Dim) else (a,) * _SAMPLES
+
+
+ON_INTEGERS: dict[str, Callable[[tuple[int, ...]], int]] = {
+    "add": sum,
+    "mul": math.prod,
+    "min": min,
+    "max": max,
+    "floordiv": lambda pair: pair[0] // pair[1] if pair[1] else 0,
+    "select": lambda args: args[1] if args[0] < 0 else args[2],
+    "broadcast": lambda args: max(args) if all(args) else 0,
+}
+
+
+def tree_of(op: str, args: Iterable[Length], lowest: int, highest: int) -> Length:
+    """The one tree of this structure."""
+    if lowest == highest:
+        return lowest
+    args = tuple(args)
+    key = (op, *map(identity, args))
+    tree = _trees.get(key)
+    if tree is None:
+        tree = _new(op, args, lowest, highest)
+        tree.symbols = frozenset().union(*[each.symbols for each in args if isinstance(each, Dim)])
+        tree.samples = tuple(map(ON_INTEGERS[op], zip(*map(samples, args), strict=True)))
+        _trees[key] = tree
+    return tree
+
+
+def identity(a: Length) -> Any:
+    return (a.serial,) if isinstance(a, Dim) else a

@@ -1,0 +1,155 @@
+"""A function under `jit` follows all that it reads from outside, or else runs eagerly."""
+
+import functools
+import itertools
+import math
+import random
+from types import ModuleType, SimpleNamespace
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from jitted import assert_identical, observe
+
+import stridewise as sw
+
+
+class Layer:
+    shift = 1
+
+    def __init__(self):
+        self.weights, self.ticks = sw.ones(3), itertools.count()
+
+    def forward(self, x):
+        return self.scaled(x) + self.shift
+
+    def scaled(self, x):
+        return x * self.weights
+
+    def train(self, x):
+        self.weights[...] -= x * 0.5
+
+    def __call__(self, x):
+        return self.forward(x)
+
+    @property
+    def tick(self):
+        return next(self.ticks)
+
+
+class Pair(NamedTuple):
+    first: object
+    second: object
+
+
+def world():
+    """Fresh global variables."""
+    return {
+        "sw": sw,
+        "np": np,
+        "math": math,
+        "partial": functools.partial,
+        "Pair": Pair,
+        "w": sw.ones(3),
+        "rate": 2.0,
+        "step": 0,
+        "log": [],
+        "state": {"w": sw.ones(3), "rate": 2.0, "step": 0},
+        "config": SimpleNamespace(rate=2.0, inner=SimpleNamespace(w=sw.ones(3))),
+        "module": type("Settings", (ModuleType,), {"rate": 2.0})("settings"),
+        "Config": type("Config", (), {"rate": 2.0}),
+        "layer": Layer(),
+        "host": np.ones(3),
+        "dice": random.Random(0),
+        "act": sw.tanh,
+        "acts": [sw.tanh],
+    }
+
+
+HELPER = "def g(x): return x * (w * rate)\n"
+# A definition of `f`, and a change between its calls.
+FUSED = [
+    ("f = lambda x: x * state['w'] + state['rate']", "state['w'] += 1; state['rate'] += 1"),
+    (
+        "f = lambda x: x * config.inner.w.T + config.rate",
+        "config.inner.w[0] += 1; config.rate += 1",
+    ),
+    ("f = lambda x: x * 2 + config.rate", "config = type(config)(rate=config.rate + 1)"),
+    ("f = lambda x: x * 2 + module.rate", "module.rate += 1"),
+    ("f = lambda x: x * 2 + Config.rate", "Config.rate += 1"),
+    (HELPER + "f = lambda x: g(x) + 1", "w += 1; rate += 1"),
+    (HELPER + "f = lambda x: g(x) + 1", "g = lambda x: x * 7"),
+    (HELPER + "h = sw.jit(g)\nf = lambda x: h(x) + 1", "w += 1"),
+    ("f = lambda x: act(x) * 2", "act = sw.exp"),
+    ("f = lambda x, w=w, *, act=act: act(x) * w", "w += 1"),
+    ("f = partial(lambda w, x, b: x * w + b, w, b=state['w'])", "w += 1; state['w'] *= 3"),
+    ("f = layer.forward", "layer.weights += 1; layer.shift += 1"),
+    ("f = lambda x: layer.forward(x) * 2", "layer.weights = layer.weights * 3"),
+    ("f = lambda x: (layer.train(x), layer.weights * 1)[1]", ""),
+    ("def f(x, n=2): return f(x * w, n - 1) if n else x", "w += 1"),
+    ("f = lambda x: sum([x * w for w in (state['w'], config.inner.w)])", "state['w'] += 1"),
+    ("f = lambda x: Pair(x * math.sqrt(rate) + np.pi, np.exp(x))", "rate += 1"),
+    ("def f(x):\n w[...] += x * 2\n return w * 1", ""),
+    ("host = np.float32(2)\nf = lambda x: x * host + 1", "host = host + 1"),
+]
+EAGER = [
+    ("f = lambda x: x * (host * 2)", "host += 1"),
+    ("f = lambda x: x * dice.random()", ""),
+    ("f = lambda x: x * layer.tick", ""),
+    ("f = lambda x: layer(x) * 2", "layer.weights += 1"),
+    ("f = layer", "layer.weights += 1"),
+    ("f = lambda x: acts[0](x) * 2", "acts[0] = sw.exp"),
+    ("f = lambda x, kinds=(Config,): x * kinds[0].rate", "Config.rate += 1"),
+    ("f = lambda x: x * globals()['rate']", "rate += 1"),
+    ("f = lambda x: x * (sw.geterr()['over'] == 'warn')", ""),
+    ("def f(x):\n global step\n step += 1\n return x * step", ""),
+    ("def g(): return step\ndef f(x):\n global step\n step += 1\n return x * g()", ""),
+    ("def f(x):\n global w\n w = w + x\n return w", ""),
+    ("def f(x):\n state['step'] += 1\n return x * state['step']", ""),
+    ("def f(x):\n state['w'] = state['w'] + x\n return state['w']", ""),
+    ("def f(x):\n config.rate += 1\n return x * config.rate", ""),
+    ("def f(x):\n log.append(1)\n return x * len(log)", ""),
+    ("def g(): return len(log)\ndef f(x):\n log.append(1)\n return x * g()", ""),
+    ("def f(x):\n log.append(x * 2)\n return x", "assert log[-1].tolist() == [0, 2, 4]"),
+    ("def f(x):\n import time\n return x * (time.time() > 0)", ""),
+    ("f = lambda x: x * 2 if x.ndim else missing", ""),
+]
+
+
+@pytest.mark.parametrize(("definition", "change"), FUSED + EAGER)
+def test_calls_equal_eager_as_the_world_changes(definition, change):
+    ours, theirs = world(), world()
+    for scope in (ours, theirs):
+        exec(definition, scope)
+    jitted, x = sw.jit(ours["f"]), sw.arange(3.0)
+    for _ in range(3):
+        assert_identical(observe(jitted, [x]), observe(theirs["f"], [x]))
+        for scope in (ours, theirs):
+            exec(change, scope)
+    plan = jitted.explain(x)
+    assert plan.startswith("not traced") if (definition, change) in EAGER else "fused" in plan, plan
+
+
+def test_logs_and_counters_that_are_never_read_count_the_traces():
+    scope, enclosed = world(), 0
+    exec("def note():\n global step\n step += 1\n state['step'] += 1\n log.append(1)", scope)
+    note, scope["state"] = scope["note"], {"step": 0}
+
+    @sw.jit
+    def counted(x):
+        nonlocal enclosed
+        enclosed += 1
+        note()
+        return x * 2 + 1
+
+    for shape in (2, 3, (2, 2), (3, 3)):
+        assert (counted(sw.ones(shape)) == 3).all()
+    assert (enclosed, scope["step"], scope["state"], scope["log"]) == (2, 2, {"step": 2}, [1, 1])
+
+
+def test_a_file_is_read_at_each_call(tmp_path):
+    path = str(tmp_path / "weights.npy")
+    scaled = sw.jit(lambda x: x * sw.load(path))
+    for value in (2, 3):
+        sw.save(path, sw.full(1, value))
+        assert scaled(sw.ones(1)).tolist() == [value]
