@@ -2,8 +2,8 @@
 
 #include "core/float_flags.hpp"
 #include "fuse/gather.hpp"
+#include "kernels/masks.hpp"
 #include "kernels/move.hpp"
-#include "kernels/offsets.hpp"
 #include "kernels/prefetch.hpp"
 
 namespace stridewise::fuse {
@@ -80,8 +80,8 @@ void Evaluator::fill_buffers() {
   }
   if (step.kind == Step::assign_where && runs[2] == runs[3] &&
       call_.chain.steps[step.operands[1]].mask < 0) {
-    return kernels::offset_kernels().fill_masked(runs[3], runs[0], count, runs[1],
-                                                 itemsize(step.dtype));
+    return kernels::mask_kernels().fill_masked(runs[3], runs[0], count, runs[1],
+                                               itemsize(step.dtype));
   }
   if (step.loop) return (*step.loop)(runs, count, pass.second_is_constant);
   if (pass.cast) return pass.cast(runs[1], runs[0], count);
