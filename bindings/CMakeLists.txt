@@ -4,7 +4,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir
 find_package(pybind11 2.12 CONFIG REQUIRED HINTS "${pybind11_hint}")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp rules/*.cpp)
-file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
+file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp shortcuts/*.cpp)
 add_library(stridewise_bound OBJECT ${sources})
 Python_add_library(_engine MODULE WITH_SOABI ${native_sources} $<TARGET_OBJECTS:stridewise_bound>)
 foreach(target stridewise_bound _engine)
@@ -15,7 +15,7 @@ foreach(target stridewise_bound _engine)
                                              UNITY_BUILD ${STRIDEWISE_ONE_SHOT})
 endforeach()
 target_link_libraries(_engine PRIVATE stridewise)
-# The hot calls are in native/. pybind11's templates are most of the rest, and compile faster so.
+# The hot calls are in native/ and shortcuts/. pybind11's templates are most of the rest, and compile faster so.
 target_compile_options(stridewise_bound PRIVATE $<$<CONFIG:Release>:-O1>)
 
 if(SKBUILD)

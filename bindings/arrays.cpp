@@ -9,11 +9,6 @@
 namespace stridewise::python {
 namespace {
 
-Tensor cast(const Tensor& a, DType dtype, Order order) {
-  warn_of_cast(a.dtype(), dtype);
-  return reporting_float_errors("cast", [&] { return astype(a, dtype, order); });
-}
-
 PyTypeObject* checked_class(const py::type& type) {
   auto* wanted = reinterpret_cast<PyTypeObject*>(type.ptr());
   bool is_allowed = PyType_IsSubtype(wanted, registry.ndarray);
@@ -77,11 +72,11 @@ void bind_creation(py::module_& module) {
   define(module, "arange",
          static_cast<Tensor (*)(Scalar, Scalar, Scalar, std::optional<DType>)>(arange));
   define_derived(module, "empty_like", empty_like);
-  define_derived(module, "astype", cast);
+  define_derived(module, "astype", cast_reporting);
   define(module, "to_array", [](py::handle object, std::optional<DType> dtype) {
     return to_object(to_array(object.ptr(), dtype));
   });
-  module.def("from_buffer", from_buffer);
+  define(module, "from_buffer", from_buffer);
   module.def("over_bytes", over_bytes);
   module.def("construct", construct);
   module.def("without_data", without_data);
@@ -134,8 +129,8 @@ void bind_arrays(py::module_ module) {
   bind_creation(module);
   bind_views(module);
   bind_state(module);
-  module.def("can_cast", can_cast);
-  module.def("promote", promote);
+  define(module, "can_cast", can_cast);
+  define(module, "promote", promote);
 }
 
 }  // namespace stridewise::python

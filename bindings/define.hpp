@@ -26,15 +26,55 @@ Shape to_integers(py::handle object);
 /// `object` if it is one of our arrays. Throws TypeError, or raises NoDataError.
 PyObject* checked_array(py::handle object);
 
-/// Makes a function of `module` go to the package's rule of the same name if it is given no data.
-void add_dispatch(py::module_& module, const char* name);
+/// A bound function with positional arguments. pybind11's casters convert them, but its dispatcher,
+/// which costs as much as a small operation, is left out.
+struct Primitive {
+  explicit Primitive(int arity) : arity(arity) {}
+  virtual ~Primitive() = default;
+  virtual PyObject* call(PyObject* const* values) const = 0;
+  [[noreturn]] void fail_argument(PyObject* value) const;
+
+  int arity;
+  std::string rule;  ///< Its name in the package's rules: "reshape", "sorting.sort".
+  PyMethodDef method{};
+};
+
+template <class Function, class Type = py::detail::function_signature_t<Function>>
+struct PrimitiveOf;
+
+template <class Function, class Result, class... Arguments>
+struct PrimitiveOf<Function, Result(Arguments...)> final : Primitive {
+  explicit PrimitiveOf(Function function) : Primitive(sizeof...(Arguments)), function(function) {}
+
+  PyObject* call(PyObject* const* values) const override {
+    return call_with(values, py::detail::make_caster<Arguments>()...);
+  }
+
+  PyObject* call_with(PyObject* const* values,
+                      py::detail::make_caster<Arguments>&&... casters) const {
+    ((casters.load(*values, true) ? void(++values) : fail_argument(*values)), ...);
+    if constexpr (std::is_void_v<Result>) {
+      function(py::detail::cast_op<Arguments>(std::move(casters))...);
+      Py_RETURN_NONE;
+    } else {
+      return py::detail::make_caster<Result>::cast(
+                 function(py::detail::cast_op<Arguments>(std::move(casters))...),
+                 py::return_value_policy::move, {})
+          .ptr();
+    }
+  }
+
+  Function function;
+};
+
+/// Adds it to `module`. Given no data, it goes to the package's rule of the same name.
+void add_primitive(py::module_& module, const char* name, std::unique_ptr<Primitive> primitive);
 
 /// Binds a primitive: an engine function that the package composes its API from. Each needs a rule
 /// in stridewise/_meta/rules, or else raises NoDataError for meta and traced arrays.
 template <class Function>
 void define(py::module_& module, const char* name, Function function) {
-  module.def(name, function);
-  add_dispatch(module, name);
+  add_primitive(module, name, std::unique_ptr<Primitive>(new PrimitiveOf<Function>(function)));
 }
 
 /// The same for one that computes with floats: its flags become warnings that name `operation`.

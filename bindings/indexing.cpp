@@ -49,11 +49,7 @@ void bind_indexing(py::module_ module) {
   });
   define(module, "apply_at", update_at);
   define(module, "plan", plan);
-  define(module, "nonzero", [](const Tensor& a) {
-    py::list indices;
-    for (const Tensor& index : nonzero(a)) indices.append(index);
-    return py::tuple(indices);
-  });
+  define(module, "nonzero", [](const Tensor& a) { return to_object(wrap_each(nonzero(a))); });
 }
 
 }  // namespace stridewise::python

@@ -2,7 +2,7 @@
 #include "define.hpp"
 #include "kernels/elementwise.hpp"
 #include "native/fusion.hpp"
-#include "native/shortcuts.hpp"
+#include "shortcuts/shortcut.hpp"
 
 namespace stridewise::python {
 
@@ -17,51 +17,6 @@ void bind_nn(py::module_ module);
 void bind_npy(py::module_ module);
 void bind_random(py::module_ module);
 void bind_linalg(py::module_ module);
-
-std::int64_t to_integer(PyObject* object) {
-  const Py_ssize_t value = PyNumber_AsSsize_t(object, PyExc_ValueError);
-  if (value == -1 && PyErr_Occurred()) throw ErrorAlreadySet{};
-  return value;
-}
-
-Shape to_integers(py::handle object) {
-  const auto to_length = [](py::handle item) {
-    if (PyBool_Check(item.ptr())) fail<TypeError>({"an integer is required, not a bool"});
-    return to_integer(item.ptr());
-  };
-  const bool is_single = is_array(object.ptr()) ? tensor_of(object.ptr()).ndim() == 0
-                                                : !PySequence_Check(object.ptr());
-  if (is_single) return {to_length(object)};
-  Shape integers;
-  for (const py::handle item : object) {
-    integers.push_back(to_length(item));
-    if (integers.size() > max_ndim)
-      fail<ValueError>({"an array has at most ", max_ndim, " dimensions"});
-  }
-  return integers;
-}
-
-PyObject* checked_array(py::handle object) {
-  if (!is_array(object.ptr())) {
-    fail<TypeError>({"expected a Stridewise array, not ", Py_TYPE(object.ptr())->tp_name});
-  }
-  return with_data(object.ptr());
-}
-
-void add_dispatch(py::module_& module, const char* name) {
-  // "reshape", "sorting.sort"
-  const std::string path = std::string(py::str(module.attr("__name__"))) + "." + name;
-  const py::bytes rule(path.substr(path.find('.', path.rfind("_engine.")) + 1));
-  module.attr(name) = to_object(
-      dispatching(Reference::borrow(rule.ptr()), Reference::borrow(module.attr(name).ptr())));
-}
-
-Scalar to_scalar_argument(PyObject* object) {
-  if (is_plain_number(object)) return to_scalar(object);
-  const Tensor a = to_tensor(object);
-  if (a.size() != 1) fail<ValueError>({"expected one number, not an array of shape ", a.shape()});
-  return to_scalar(to_number(a.bytes(), a.dtype()).get());
-}
 
 namespace {
 
@@ -79,6 +34,8 @@ void connect(const py::kwargs& given) {
     registry.scalar_types[i]->tp_as_sequence->sq_item = nullptr;  // A scalar is no sequence.
   }
   registry.as_dtype = keep(given["as_dtype"]);
+  registry.dtype_spellings = keep(given["dtype_spellings"]);
+  registry.is_planning = keep(given["is_planning"]);
   registry.convert_foreign = keep(given["convert_foreign"]);
   registry.convert_operand = keep(given["convert_operand"]);
   registry.normalize_key = keep(given["normalize_key"]);
@@ -148,7 +105,7 @@ PYBIND11_MODULE(_engine, module) {
   registry.linalg_error = py::object(module.attr("LinAlgError")).release().ptr();
   module.attr("Array") = to_object(make_array_type());
   module.attr("Ufunc") = to_object(make_ufunc_type());
-  module.attr("with_shortcut") = to_object(make_shortcut_type());
+  module.attr("Shortcut") = to_object(make_shortcut_type());
   module.def("connect", connect);
   module.def("operations", operations);
   bind_runtime(module);

@@ -2,6 +2,7 @@
 #include "stridewise/random.hpp"
 
 #include "define.hpp"
+#include "native/streams.hpp"
 
 namespace stridewise::python {
 
@@ -20,6 +21,10 @@ struct pybind11::detail::type_caster<stridewise::random::Stream>
 namespace stridewise::python {
 
 void bind_random(py::module_ module) {
+  define(module, "next_stream", [](py::handle streams) {
+    const random::Stream stream = next_stream(streams.ptr());
+    return std::pair(stream.key, stream.number);
+  });
   define(module, "uniform", random::uniform);
   define(module, "normal", random::normal);
   define(module, "exponential", random::exponential);

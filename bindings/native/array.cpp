@@ -60,6 +60,10 @@ PyObject* get_itemsize(PyObject* self, void*) {
   return PyLong_FromLong(tensor_of(self).itemsize());
 }
 
+PyObject* get_nbytes(PyObject* self, void*) {
+  return PyLong_FromLongLong(tensor_of(self).size() * tensor_of(self).itemsize());
+}
+
 PyObject* get_dtype(PyObject* self, void*) {
   return guarded([&] { return Py_NewRef(dtype_object(tensor_of(self).dtype())); });
 }
@@ -95,6 +99,7 @@ PyGetSetDef properties[] = {
     {"ndim", get_ndim, nullptr, "The number of axes.", nullptr},
     {"size", get_size, nullptr, "The number of elements.", nullptr},
     {"itemsize", get_itemsize, nullptr, "The size of one element, in bytes.", nullptr},
+    {"nbytes", get_nbytes, nullptr, "The size of all elements, in bytes.", nullptr},
     {"dtype", get_dtype, nullptr, "The type of the elements, a `numpy.dtype`.", nullptr},
     {"base", get_base, nullptr, "The object whose memory this is a view of, or None.", nullptr},
     {}};
@@ -137,6 +142,14 @@ Reference wrap_derived(Tensor&& tensor, PyObject* parent, PyTypeObject* type) {
     Reference::steal(PyObject_CallMethod(result.get(), "__array_finalize__", "(O)", parent));
   }
   return result;
+}
+
+Reference wrap_each(SmallVector<Tensor, 2>&& tensors) {
+  Reference tuple = Reference::steal(PyTuple_New(tensors.size()));
+  for (int i = 0; i < tensors.size(); ++i) {
+    PyTuple_SET_ITEM(tuple.get(), i, wrap(std::move(tensors[i])).release());
+  }
+  return tuple;
 }
 
 Reference new_scalar(DType dtype) {
@@ -200,6 +213,7 @@ Reference make_array_type() {
   add_subscript_slots(slots);
   add_operator_slots(slots);
   add_number_slots(slots);
+  add_iteration_slots(slots);
   add_buffer_slots(slots);
   slots.push_back({});
   PyType_Spec spec{"stridewise._engine.Array", sizeof(Array), 0,

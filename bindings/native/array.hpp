@@ -73,6 +73,9 @@ Reference wrap(Tensor&& tensor, PyTypeObject* type = nullptr, PyObject* base = n
 /// view. A scalar's results are plain arrays, and never views.
 Reference wrap_derived(Tensor&& tensor, PyObject* parent, PyTypeObject* type = nullptr);
 
+/// A tuple of new arrays.
+Reference wrap_each(SmallVector<Tensor, 2>&& tensors);
+
 /// A scalar that takes over a 0-d tensor which nothing else refers to.
 inline Reference wrap_scalar(Tensor&& tensor) {
   PyTypeObject* type = registry.scalar_types[static_cast<int>(tensor.dtype())];

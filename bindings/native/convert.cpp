@@ -136,8 +136,17 @@ std::optional<DType> find_dtype(PyObject* object) {
 
 }  // namespace
 
+std::optional<DType> known_dtype(PyObject* object) {
+  const bool is_spelling =
+      object == Py_None || PyUnicode_CheckExact(object) || PyType_CheckExact(object);
+  PyObject* const spelled = is_spelling && registry.dtype_spellings
+                                ? PyDict_GetItem(registry.dtype_spellings, object)
+                                : nullptr;
+  return find_dtype(spelled ? spelled : object);
+}
+
 DType to_dtype(PyObject* object) {
-  if (const auto dtype = find_dtype(object)) return *dtype;
+  if (const auto dtype = known_dtype(object)) return *dtype;
   const Reference canonical = call(registry.as_dtype, object);
   if (const auto dtype = find_dtype(canonical.get())) return *dtype;
   const Reference text = Reference::steal(PyObject_GetAttrString(canonical.get(), "name"));
@@ -167,7 +176,21 @@ Order to_order(PyObject* object) {
   return static_cast<Order>((found - letters) % 4);
 }
 
+Tensor cast_reporting(const Tensor& a, DType dtype, Order order) {
+  if (dtype == a.dtype()) return copy(a, order);
+  warn_of_cast(a.dtype(), dtype);
+  return reporting_float_errors("cast", [&] { return astype(a, dtype, order); });
+}
+
+Tensor element_reporting(const Scalar& number, DType dtype) {
+  return reporting_float_errors("cast", [&] { return scalar_tensor(number, dtype); });
+}
+
 Tensor from_nested(PyObject* object, std::optional<DType> dtype) {
+  if (is_number(object)) {
+    const Scalar number = to_scalar(object);
+    return element_reporting(number, dtype.value_or(number.dtype()));
+  }
   NestedReader reader(dtype);
   reader.read(object, 0);
   return reporting_float_errors("cast", [&] { return reader.build(); });

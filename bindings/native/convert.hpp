@@ -8,9 +8,18 @@
 
 namespace stridewise::python {
 
+/// The dtype for one of its common spellings, found without running Python code.
+std::optional<DType> known_dtype(PyObject* object);
+
 DType to_dtype(PyObject* object);
 Casting to_casting(PyObject* object);
 Order to_order(PyObject* object);
+
+/// `astype`, with NumPy's warnings.
+Tensor cast_reporting(const Tensor& a, DType dtype, Order order);
+
+/// A number as a 0-d array of `dtype`, with NumPy's warning if it overflows.
+Tensor element_reporting(const Scalar& number, DType dtype);
 
 /// A new array from a number or nested sequences of numbers and arrays.
 Tensor from_nested(PyObject* object, std::optional<DType> dtype);

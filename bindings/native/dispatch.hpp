@@ -17,7 +17,4 @@ namespace stridewise::python {
 /// the result of the rule `name` for the tuple that `arguments` returns. Else it throws again.
 Reference call_without_data(const char* name, FunctionRef<PyObject*()> arguments);
 
-/// A function that calls `eager`, or the rule `name` if an argument has no data.
-Reference dispatching(Reference name, Reference eager);
-
 }  // namespace stridewise::python

@@ -68,6 +68,7 @@ struct Registry {
   PyTypeObject* scalar_types[dtype_count];
   PyObject* dtypes[dtype_count];
   PyObject* as_dtype;
+  PyObject* dtype_spellings;  ///< A dict from common names and types to dtypes.
   PyObject* convert_foreign;
   PyObject* convert_operand;
   PyObject* normalize_key;
@@ -77,7 +78,8 @@ struct Registry {
   PyObject* linalg_error;
   PyObject* no_data_error;
   PyObject* call_without_data;
-  PyObject* lengths;  ///< The module that computes with symbolic lengths.
+  PyObject* is_planning;  ///< A context variable: whether `jit` is tracing.
+  PyObject* lengths;      ///< The module that computes with symbolic lengths.
   PyTypeObject* symbolic_number;
 };
 

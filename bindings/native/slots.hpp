@@ -15,6 +15,7 @@ PyType_Slot slot(int id, T* target) {
 void add_subscript_slots(Slots& slots);
 void add_operator_slots(Slots& slots);
 void add_number_slots(Slots& slots);
+void add_iteration_slots(Slots& slots);
 void add_buffer_slots(Slots& slots);
 
 }  // namespace stridewise::python

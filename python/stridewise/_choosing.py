@@ -14,6 +14,7 @@ from ._positions import as_indices, bring_into_range, flatnonzero
 from ._rearranging import resize
 from ._scalars import bool_
 from ._shapes import broadcast_arrays, broadcast_to, ravel
+from ._shortcut import with_shortcut
 from ._symbolic import certainly
 from ._typing import ArrayLike
 
@@ -100,6 +101,7 @@ def _write_where(target: ndarray, mask: ndarray, values: ndarray) -> None:
         target[...] = where(mask, values.astype(target.dtype, copy=False), target)
 
 
+@with_shortcut
 def copyto(
     dst: ndarray, src: ArrayLike, casting: str = "same_kind", where: ArrayLike = True
 ) -> None:

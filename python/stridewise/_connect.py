@@ -3,12 +3,15 @@
 from . import _conversion, _dtypes, _engine, _float_errors, _keys, _numpy_interop, _scalars
 from ._meta import array, dispatch, lengths, numbers
 from ._ndarray import ndarray
+from ._unrepeatable import is_planning
 from .exceptions import NoDataError
 
 _engine.connect(
     ndarray=ndarray,
     scalar_types=_scalars.BY_NAME,
     as_dtype=_dtypes.as_dtype,
+    dtype_spellings=_dtypes.SPELLINGS,
+    is_planning=is_planning,
     convert_foreign=_numpy_interop.convert_foreign,
     convert_operand=_conversion.convert_operand,
     normalize_key=_keys.normalize_key,

@@ -3,10 +3,11 @@
 from typing import Any
 
 from . import _engine
-from ._dtypes import as_dtype
+from ._dtypes import as_dtype, native_dtype
 from ._ndarray import ndarray
 from ._numpy_interop import is_numpy_scalar, raw_bytes, wants_to_go_first
 from ._scalars import generic
+from ._shortcut import with_shortcut
 from ._symbolic import shapes_differ
 from ._typing import ArrayLike, DTypeLike
 
@@ -48,6 +49,7 @@ def _has_order(a: ndarray, order: str) -> bool:
     return order in ("K", "A", "k", "a") or _engine.is_contiguous(a, order)
 
 
+@with_shortcut
 def array(
     object: ArrayLike,
     dtype: DTypeLike = None,
@@ -82,6 +84,7 @@ def array(
     return a[(None,) * (ndmin - a.ndim)] if ndmin > a.ndim else a
 
 
+@with_shortcut
 def asarray(
     a: ArrayLike,
     dtype: DTypeLike = None,
@@ -97,12 +100,11 @@ def asarray(
     >>> source
     bytearray(b'Ab')
     """
-    if type(a) is ndarray and dtype is order is device is None and copy is None:
-        return a
     check_device(device)
     return array(a, dtype, copy=copy, order=order)
 
 
+@with_shortcut
 def asanyarray(
     a: ArrayLike,
     dtype: DTypeLike = None,
@@ -116,12 +118,11 @@ def asanyarray(
     >>> sw.asanyarray([1, 2])
     array([1, 2])
     """
-    if type(a) is ndarray and dtype is order is device is None and copy is None:
-        return a
     check_device(device)
     return array(a, dtype, copy=copy, order=order, subok=True)
 
 
+@with_shortcut
 def ascontiguousarray(a: ArrayLike, dtype: DTypeLike = None) -> ndarray:
     """`a` in C order and with at least one axis; a copy only if needed.
 
@@ -140,6 +141,7 @@ def asfortranarray(a: ArrayLike, dtype: DTypeLike = None) -> ndarray:
     return array(a, dtype, copy=None, order="F", ndmin=1)
 
 
+@with_shortcut
 def copy(a: ArrayLike, order: str = "K", subok: bool = False) -> ndarray:
     """A copy of `a`, by default with its order of axes.
 
@@ -168,7 +170,7 @@ def frombuffer(buffer: Any, dtype: DTypeLike = float, count: int = -1, offset: i
     array([98, 99], dtype=uint8)
     """
     data = raw_bytes(buffer)
-    native = as_dtype(dtype)
+    native = native_dtype(dtype)
     if not 0 <= offset <= len(data):
         raise ValueError(f"offset must be from 0 to the buffer's {len(data)} bytes, not {offset}")
     available, rest = divmod(len(data) - offset, native.itemsize)

@@ -5,6 +5,7 @@ from typing import Any
 from . import _engine
 from ._conversion import array, asarray, check_device
 from ._ndarray import ndarray
+from ._shortcut import with_shortcut
 from ._symbolic import beside, certainly
 from ._typing import ArrayLike, DTypeLike, ShapeLike
 
@@ -34,6 +35,7 @@ def _filled(a: ndarray, value: ArrayLike) -> ndarray:
     return a
 
 
+@with_shortcut
 def empty(
     shape: ShapeLike, dtype: DTypeLike = None, order: str = "C", *, device: str | None = None
 ) -> ndarray:
@@ -45,6 +47,7 @@ def empty(
     return _engine.empty(shape, dtype, _checked_order(order, device))
 
 
+@with_shortcut
 def zeros(
     shape: ShapeLike, dtype: DTypeLike = None, order: str = "C", *, device: str | None = None
 ) -> ndarray:
@@ -56,6 +59,7 @@ def zeros(
     return _engine.zeros(shape, dtype, _checked_order(order, device))
 
 
+@with_shortcut
 def ones(
     shape: ShapeLike, dtype: DTypeLike = None, order: str = "C", *, device: str | None = None
 ) -> ndarray:
@@ -67,6 +71,7 @@ def ones(
     return _filled(empty(shape, dtype, order, device=device), 1)
 
 
+@with_shortcut
 def full(
     shape: ShapeLike,
     fill_value: ArrayLike,
@@ -86,6 +91,7 @@ def full(
     return _filled(a, fill_value)
 
 
+@with_shortcut
 def empty_like(
     prototype: ArrayLike,
     dtype: DTypeLike = None,
@@ -109,6 +115,7 @@ def empty_like(
     return beside([model], "empty")(shape, dtype, "F" if is_fortran else "C")
 
 
+@with_shortcut
 def zeros_like(
     a: ArrayLike,
     dtype: DTypeLike = None,
@@ -126,6 +133,7 @@ def zeros_like(
     return full_like(a, 0, dtype, order, subok, shape, device=device)
 
 
+@with_shortcut
 def ones_like(
     a: ArrayLike,
     dtype: DTypeLike = None,
@@ -143,6 +151,7 @@ def ones_like(
     return full_like(a, 1, dtype, order, subok, shape, device=device)
 
 
+@with_shortcut
 def full_like(
     a: ArrayLike,
     fill_value: ArrayLike,
@@ -161,6 +170,7 @@ def full_like(
     return _filled(empty_like(a, dtype, order, subok, shape, device=device), fill_value)
 
 
+@with_shortcut
 def arange(
     start: Any = None,
     stop: Any = None,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _engine
+from ._shortcut import with_shortcut
 from ._symbolic import Weak
 from ._typing import DTypeLike
 
@@ -91,8 +92,15 @@ _ABSTRACT = {
 }
 
 
-def as_dtype(given: DTypeLike) -> DType:
-    """The engine's dtype for anything that names one, in native byte order."""
+#: What the extension reads without calling `as_dtype`.
+SPELLINGS = {
+    spelling: each for each in _CANONICAL for spelling in (each.name, each.type, each.str[1:])
+} | {spelling: np.dtype(spelling) for spelling in (None, bool, int, float, complex)}
+
+
+@with_shortcut
+def native_dtype(given: DTypeLike) -> DType:
+    """The engine's dtype for the values of one that may have either byte order."""
     if isinstance(given, str) and given == "bfloat16":
         return bfloat16_dtype()
     found = np.dtype(given)
@@ -106,10 +114,24 @@ def as_dtype(given: DTypeLike) -> DType:
         ) from None
 
 
+@with_shortcut
+def as_dtype(given: DTypeLike) -> DType:
+    """The engine's dtype for anything that names one, which the other byte order does not."""
+    native = native_dtype(given)
+    if native != given and not np.dtype(given).isnative:
+        code = np.dtype(given).str
+        raise UnsupportedDTypeError(
+            f"Stridewise has no dtype {code}, of the other byte order: write such bytes with "
+            f"np.asarray(a).astype({code!r}), and read them with sw.frombuffer(data, {code!r})"
+        )
+    return native
+
+
 def _dtype_of(given: Any) -> DType:
-    return as_dtype(given if isinstance(given, type) else getattr(given, "dtype", given))
+    return native_dtype(given if isinstance(given, type) else getattr(given, "dtype", given))
 
 
+@with_shortcut
 def result_type(*arrays_and_dtypes: Any) -> DType:
     """The dtype that the arguments promote to. Python numbers count by their kind only.
 
@@ -130,7 +152,7 @@ def promote_types(type1: DTypeLike, type2: DTypeLike, /) -> DType:
     >>> sw.promote_types("int32", "float32")
     dtype('float64')
     """
-    return _engine.promote([type1, type2], [])
+    return _engine.promote([native_dtype(type1), native_dtype(type2)], [])
 
 
 def can_cast(from_: Any, to: DTypeLike, casting: str = "safe") -> bool:
@@ -141,7 +163,7 @@ def can_cast(from_: Any, to: DTypeLike, casting: str = "safe") -> bool:
     """
     if isinstance(from_, numbers.Number) and not hasattr(from_, "dtype"):
         raise TypeError("can_cast() does not take Python numbers, which have no dtype")
-    return _engine.can_cast(_dtype_of(from_), to, casting)
+    return _engine.can_cast(_dtype_of(from_), native_dtype(to), casting)
 
 
 def isdtype(dtype: DTypeLike, kind: Any) -> bool:
@@ -153,10 +175,10 @@ def isdtype(dtype: DTypeLike, kind: Any) -> bool:
     if isinstance(kind, tuple):
         return any(isdtype(dtype, each) for each in kind)
     if not isinstance(kind, str):
-        return as_dtype(dtype) == as_dtype(kind)
+        return native_dtype(dtype) == native_dtype(kind)
     if kind not in KINDS:
         raise ValueError(f"{kind!r} is not a kind of dtype: use one of {list(KINDS)}")
-    return as_dtype(dtype) in KINDS[kind]
+    return native_dtype(dtype) in KINDS[kind]
 
 
 def issubdtype(arg1: DTypeLike, arg2: DTypeLike) -> bool:

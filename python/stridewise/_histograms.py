@@ -13,6 +13,7 @@ from ._ndarray import ndarray
 from ._quantiles import percentile
 from ._ranges import linspace
 from ._searching import searchsorted
+from ._shortcut import with_shortcut
 from ._symbolic import as_length, beside, holds_anywhere, needs_detour, shapes_differ
 from ._typing import ArrayLike
 from ._ufuncs import add
@@ -23,6 +24,7 @@ __all__ = ["bincount", "histogram", "histogram_bin_edges"]
 _Range = Sequence[Any] | ndarray
 
 
+@with_shortcut
 def bincount(
     x: ArrayLike, /, weights: ArrayLike | None = None, minlength: SupportsIndex = 0
 ) -> ndarray:

@@ -7,6 +7,7 @@ from ._axes import normalize_axis
 from ._conversion import asanyarray, asarray, deliver, writable_view
 from ._flat import flat_key, repeated_to
 from ._ndarray import ndarray
+from ._shortcut import with_shortcut
 from ._symbolic import beside
 from ._typing import ArrayLike
 from ._ufuncs import BY_NAME
@@ -60,6 +61,7 @@ def _writable(a: Any, function: str) -> ndarray:
     return a if isinstance(a, ndarray) else writable_view(a)
 
 
+@with_shortcut
 def take(
     a: ArrayLike, indices: ArrayLike, axis: int | None = None, out: Any = None, mode: str = "raise"
 ) -> ndarray:
@@ -81,6 +83,7 @@ def take(
     return deliver(key[0][key[1]], out)
 
 
+@with_shortcut
 def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     """Write `v`, repeated if it is too short, at the positions `ind` of the flattened array.
 
@@ -115,6 +118,7 @@ def _key_along_axis(a: ndarray, indices: ndarray, axis: int) -> tuple[ndarray, .
     )
 
 
+@with_shortcut
 def take_along_axis(arr: ArrayLike, indices: ArrayLike, axis: int | None = -1) -> ndarray:
     """From each vector along `axis`, the elements that the matching vector of `indices` names.
 
@@ -163,6 +167,7 @@ def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
     return tuple(grid)
 
 
+@with_shortcut
 def nonzero(a: ArrayLike) -> tuple[ndarray, ...]:
     """For each axis, the positions of the nonzero elements, in C order.
 

@@ -10,6 +10,7 @@ from ._dtypes import as_dtype, can_cast, result_type
 from ._ndarray import ndarray
 from ._numpy_interop import warn_of_lost_imaginary_parts
 from ._shapes import ravel
+from ._shortcut import with_shortcut
 from ._typing import ArrayLike, DTypeLike, OneOrMore
 
 __all__ = [
@@ -60,6 +61,7 @@ def _join(
     return deliver(primitive(arrays, axis, dtype), out)
 
 
+@with_shortcut
 def concatenate(
     arrays: _Arrays,
     /,
@@ -82,6 +84,7 @@ def concatenate(
 concat = concatenate
 
 
+@with_shortcut
 def stack(
     arrays: _Arrays,
     axis: int = 0,

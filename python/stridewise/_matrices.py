@@ -8,6 +8,7 @@ from ._indexing import _writable, nonzero, put, where
 from ._ndarray import ndarray
 from ._scalars import int16, int64
 from ._shapes import diagonal, ravel
+from ._shortcut import with_shortcut
 from ._symbolic import beside, certainly, larger
 from ._typing import ArrayLike, DTypeLike
 
@@ -40,6 +41,7 @@ def _on_diagonal(values: ArrayLike, rows: int, columns: int, k: int, dtype: DTyp
     return result
 
 
+@with_shortcut
 def eye(
     N: int,
     M: int | None = None,
@@ -69,6 +71,7 @@ def identity(n: int, dtype: DTypeLike = None) -> ndarray:
     return eye(n, dtype=dtype)
 
 
+@with_shortcut
 def diag(v: ArrayLike, k: int = 0) -> ndarray:
     """Make a matrix with a vector on diagonal `k`, or view that diagonal of a matrix.
 

@@ -11,6 +11,7 @@ from ._dtypes import COMPLEX, FLOATING, DType, as_dtype, promote_types
 from ._ndarray import ndarray
 from ._reductions import count_nonzero, sum
 from ._shapes import broadcast_to
+from ._shortcut import with_shortcut
 from ._symbolic import certainly, holds_anywhere, shapes_differ
 from ._typing import ArrayLike, AxesLike, DTypeLike, OneOrMore
 from ._ufunc_reductions import ReducedAxes, as_axes, as_axes_of, as_mask, finish
@@ -91,6 +92,7 @@ def one_correction(ddof: float, correction: float | None) -> float:
     return ddof if correction is None else correction
 
 
+@with_shortcut
 def mean(
     a: ArrayLike,
     axis: ReducedAxes = None,

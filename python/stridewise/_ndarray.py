@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import stridewise as sw
@@ -12,6 +11,7 @@ from . import _dlpack, _engine, _numpy_dispatch, _numpy_interop, _pickling, _pri
 from ._dtypes import as_dtype
 from ._flags import Flags
 from ._methods import FunctionMethods
+from ._shortcut import with_shortcut
 from ._symbolic import shapes_differ
 from ._typing import ArrayLike, DTypeLike, ShapeLike
 
@@ -56,8 +56,6 @@ class ndarray(_engine.Array, FunctionMethods):
         else:
             if buffer is None:
                 buffer = _engine.empty(shape, dtype, "C")
-            else:
-                _numpy_interop.check_native(dtype)
             data = _numpy_interop.raw_bytes(buffer)
             a = _engine.over_bytes(data, shape, strides, offset, dtype, order or "C", buffer)
         self = _engine.construct(cls, a)
@@ -69,11 +67,6 @@ class ndarray(_engine.Array, FunctionMethods):
 
     def __class_getitem__(cls, parameters: Any) -> Any:
         return cls
-
-    @property
-    def nbytes(self) -> int:
-        """The size of all elements, in bytes."""
-        return self.size * self.itemsize
 
     @property
     def data(self) -> memoryview:
@@ -91,7 +84,7 @@ class ndarray(_engine.Array, FunctionMethods):
         return Flags(self)
 
     @property
-    @_engine.with_shortcut
+    @with_shortcut
     def T(self) -> ndarray:
         """A view with the axes reversed."""
         return sw.transpose(self)
@@ -102,6 +95,7 @@ class ndarray(_engine.Array, FunctionMethods):
         return sw.matrix_transpose(self)
 
     @property
+    @with_shortcut
     def real(self) -> ndarray:
         """A view of the real parts."""
         return _engine.real(self) if self.dtype.kind == "c" else self
@@ -175,7 +169,7 @@ class ndarray(_engine.Array, FunctionMethods):
         if write is not None:
             _engine.set_writable(self, bool(write))
 
-    @_engine.with_shortcut
+    @with_shortcut
     def astype(
         self,
         dtype: DTypeLike,
@@ -198,7 +192,7 @@ class ndarray(_engine.Array, FunctionMethods):
             return _engine.astype(self, dtype, order or "K")
         return sw.array(self, as_dtype(dtype), copy=copy or None, order=order, subok=subok)
 
-    @_engine.with_shortcut
+    @with_shortcut
     def copy(self, order: str = "C") -> ndarray:
         """A copy with elements of its own.
 
@@ -207,6 +201,7 @@ class ndarray(_engine.Array, FunctionMethods):
         """
         return _engine.astype(self, self.dtype, order or "C")
 
+    @with_shortcut
     def view(self, dtype: DTypeLike = None, type: Any = None) -> ndarray:
         """The same bytes as another dtype, or as another class of array.
 
@@ -215,11 +210,10 @@ class ndarray(_engine.Array, FunctionMethods):
         """
         if type is None and sw._conversion.is_array_class(dtype):
             dtype, type = None, dtype
-        _numpy_interop.check_native(dtype)
         result = _engine.view(self, self.dtype if dtype is None else dtype)
         return result if type is None else _engine.view_as_class(result, type)
 
-    @_engine.with_shortcut
+    @with_shortcut
     def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> ndarray:
         """The elements in another shape; see `reshape`.
 
@@ -230,6 +224,7 @@ class ndarray(_engine.Array, FunctionMethods):
             raise TypeError("reshape() needs a shape")
         return sw.reshape(self, _unpacked(shape), order, copy=copy)
 
+    @with_shortcut
     def transpose(self, *axes: Any) -> ndarray:
         """A view with the axes permuted; see `transpose`.
 
@@ -238,6 +233,7 @@ class ndarray(_engine.Array, FunctionMethods):
         """
         return sw.transpose(self, _unpacked(axes) if axes else None)
 
+    @with_shortcut
     def flatten(self, order: str = "C") -> ndarray:
         """A copy of the elements as a vector.
 
@@ -259,6 +255,7 @@ class ndarray(_engine.Array, FunctionMethods):
         if new_shape and new_shape[0] is not None:
             sw._shapes.resize_in_place(self, _unpacked(new_shape), refcheck)
 
+    @with_shortcut
     def fill(self, value: Any) -> None:
         """Set every element to one number.
 
@@ -267,10 +264,11 @@ class ndarray(_engine.Array, FunctionMethods):
         >>> a
         array([7., 7.])
         """
-        if sw.ndim(value) != 0:
+        if not isinstance(value, int) and sw.ndim(value) != 0:
             raise ValueError(f"fill() takes one number, not an array of shape {sw.shape(value)}")
         self[...] = value
 
+    @with_shortcut
     def item(self, *index: Any) -> Any:
         """One element as a Python number: the only one, or that at a flat or a full index.
 
@@ -287,6 +285,7 @@ class ndarray(_engine.Array, FunctionMethods):
             raise ValueError(f"an array of shape {self.shape} takes {self.ndim} indices, or one")
         return self[tuple(map(operator.index, index)) or (0,) * self.ndim].tolist()
 
+    @with_shortcut
     def tobytes(self, order: str = "C") -> bytes:
         """A copy of the elements' bytes.
 
@@ -296,6 +295,7 @@ class ndarray(_engine.Array, FunctionMethods):
         in_order = _engine.ravel(self, "C" if order in (None, "K", "k") else order)
         return bytes(_engine.view(in_order, sw.uint8).data)
 
+    @with_shortcut
     def sort(self, axis: int = -1, kind: Any = None, order: None = None, **options: Any) -> None:
         """Sort in place; see `sort`.
 
@@ -368,6 +368,7 @@ class ndarray(_engine.Array, FunctionMethods):
             raise ValueError("the CPU has no streams")
         return self
 
+    @with_shortcut
     def __matmul__(self, other: ArrayLike) -> ndarray:
         other = sw._conversion.convert_operand(other)
         return sw.matmul(self, other) if isinstance(other, ndarray) else NotImplemented
@@ -382,11 +383,6 @@ class ndarray(_engine.Array, FunctionMethods):
             raise ValueError(f"@= cannot store a result of shape {product.shape} in {self.shape}")
         self[...] = product.astype(self.dtype, casting="same_kind", copy=False)
         return self
-
-    def __iter__(self) -> Iterator[ndarray]:
-        if self.ndim == 0:
-            raise TypeError("iteration over a 0-d array")
-        return map(self.__getitem__, range(len(self)))
 
     def __contains__(self, value: object) -> bool:
         return bool(sw.any(self == value))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _engine
-from ._dtypes import UnsupportedDTypeError, as_dtype, is_bfloat16
+from ._dtypes import UnsupportedDTypeError, as_dtype, is_bfloat16, native_dtype
 from ._warnings import warn
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def array_interface(a: Any) -> dict[str, Any]:
 
 def from_numpy(source: np.ndarray[Any, Any]) -> ndarray:
     """A view of a NumPy array's memory; a copy if that has the other byte order."""
-    dtype = as_dtype(source.dtype)
+    dtype = native_dtype(source.dtype)
     view = _engine.from_buffer(source, dtype, source)
     if source.dtype.isnative:
         return view
@@ -66,12 +66,6 @@ def _from_protocol(source: Any) -> Any:
         if hasattr(source, "__array__") and isinstance(own := source.__array__(), _engine.Array):
             return own[...]
         raise
-
-
-def check_native(dtype: Any) -> None:
-    """Existing bytes would be misread in the other order, which no array can have."""
-    if isinstance(dtype, str | np.dtype) and dtype != "bfloat16" and not np.dtype(dtype).isnative:
-        raise TypeError(f"cannot view memory as {dtype}, of the other byte order: use frombuffer")
 
 
 def convert_foreign(source: Any) -> Any:

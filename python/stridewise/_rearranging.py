@@ -14,6 +14,7 @@ from ._joining import concatenate, with_leading_axes
 from ._ndarray import ndarray
 from ._scalars import int64
 from ._shapes import broadcast_to, ravel, swapaxes
+from ._shortcut import with_shortcut
 from ._splitting import slice_axis
 from ._symbolic import Symbolic, Weak, as_length, beside, certainly, larger, smaller
 from ._typing import ArrayLike, AxesLike, ShapeLike
@@ -21,6 +22,7 @@ from ._typing import ArrayLike, AxesLike, ShapeLike
 __all__ = ["flip", "fliplr", "flipud", "repeat", "resize", "roll", "rot90", "tile"]
 
 
+@with_shortcut
 def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> ndarray:
     """Repeat each slice along an axis, or each element of the flattened array.
 

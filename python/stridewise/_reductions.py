@@ -8,6 +8,7 @@ from ._creation import full_like
 from ._dtypes import can_cast
 from ._joining import concatenate
 from ._ndarray import ndarray
+from ._shortcut import with_shortcut
 from ._typing import ArrayLike, DTypeLike
 from ._ufunc_reductions import ReducedAxes, accumulate, as_axes_of, as_axis, finish, reduce
 from ._ufuncs import add, logical_and, logical_or, maximum, minimum, multiply, subtract
@@ -32,6 +33,7 @@ __all__ = [
 ]
 
 
+@with_shortcut
 def sum(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -46,12 +48,10 @@ def sum(
     >>> sw.sum([[1, 2], [3, 4]], axis=0)
     array([4, 6])
     """
-    if type(a) is ndarray and axis is out is None and where is True and not keepdims:
-        # On a small array, the general path's Python calls would take longer than the engine.
-        return _engine.reductions.reduce(add, a, None, dtype, False, initial, None)[()]
     return reduce(add, a, axis, dtype, out, keepdims, initial, where)
 
 
+@with_shortcut
 def prod(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -69,6 +69,7 @@ def prod(
     return reduce(multiply, a, axis, dtype, out, keepdims, initial, where)
 
 
+@with_shortcut
 def min(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -85,6 +86,7 @@ def min(
     return reduce(minimum, a, axis, None, out, keepdims, initial, where)
 
 
+@with_shortcut
 def max(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -105,6 +107,7 @@ amin = min
 amax = max
 
 
+@with_shortcut
 def all(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -121,6 +124,7 @@ def all(
     return reduce(logical_and, a, axis, None, out, keepdims, None, where)
 
 
+@with_shortcut
 def any(
     a: ArrayLike,
     axis: ReducedAxes = None,
@@ -150,6 +154,7 @@ def ptp(a: ArrayLike, axis: ReducedAxes = None, out: Any = None, keepdims: bool 
     return deliver(subtract(greatest, least), out)
 
 
+@with_shortcut
 def count_nonzero(a: ArrayLike, axis: ReducedAxes = None, *, keepdims: bool = False) -> ndarray:
     """The number of nonzero elements.
 
@@ -171,6 +176,7 @@ def _extreme_position(
     )
 
 
+@with_shortcut
 def argmin(
     a: ArrayLike, axis: SupportsIndex | None = None, out: Any = None, *, keepdims: bool = False
 ) -> ndarray:
@@ -182,6 +188,7 @@ def argmin(
     return _extreme_position(a, axis, out, keepdims, False)
 
 
+@with_shortcut
 def argmax(
     a: ArrayLike, axis: SupportsIndex | None = None, out: Any = None, *, keepdims: bool = False
 ) -> ndarray:
@@ -202,6 +209,7 @@ def _running(
     return accumulate(ufunc, a, 0 if axis is None else as_axis(axis), dtype, out)
 
 
+@with_shortcut
 def cumsum(
     a: ArrayLike, axis: SupportsIndex | None = None, dtype: DTypeLike = None, out: Any = None
 ) -> ndarray:
@@ -213,6 +221,7 @@ def cumsum(
     return _running(add, a, axis, dtype, out)
 
 
+@with_shortcut
 def cumprod(
     a: ArrayLike, axis: SupportsIndex | None = None, dtype: DTypeLike = None, out: Any = None
 ) -> ndarray:

@@ -8,6 +8,7 @@ from typing import Any
 
 from . import _dtypes, _engine, _printing
 from ._ndarray import ndarray
+from ._shortcut import with_shortcut
 from ._typing import DTypeLike
 
 
@@ -29,6 +30,7 @@ class generic(ndarray):
     __iter__ = None  # type: ignore[assignment]
     __repr__ = _printing.repr_of_scalar
 
+    @with_shortcut
     def __new__(cls, value: Any = 0, /) -> Any:
         dtype = cls.dtype
         if not isinstance(dtype, _dtypes.dtype):
@@ -47,6 +49,7 @@ class generic(ndarray):
             is_late = cls.__name__ == "bfloat16"
             cls.dtype = _LateBFloat16() if is_late else _dtypes.as_dtype(cls.__name__)  # type: ignore[assignment]
 
+    @with_shortcut
     def __hash__(self) -> int:
         value = self.tolist()
         # A NaN equals nothing, so as in Python it hashes by identity.

@@ -7,6 +7,7 @@ from ._conversion import asarray
 from ._indexing import where
 from ._joining import concatenate, stack
 from ._ndarray import ndarray
+from ._shortcut import with_shortcut
 from ._sorting import argsort
 from ._symbolic import needs_detour, shapes_differ
 from ._typing import ArrayLike
@@ -14,6 +15,7 @@ from ._typing import ArrayLike
 __all__ = ["digitize", "interp", "searchsorted"]
 
 
+@with_shortcut
 def searchsorted(
     a: ArrayLike,
     v: ArrayLike,

@@ -8,6 +8,7 @@ from . import _engine
 from ._axes import normalize_axes, normalize_axis
 from ._conversion import array, asanyarray, asarray
 from ._ndarray import ndarray
+from ._shortcut import with_shortcut
 from ._symbolic import beside, smaller
 from ._typing import ArrayLike, AxesLike, ShapeLike
 
@@ -62,6 +63,7 @@ def size(a: ArrayLike, axis: AxesLike | None = None) -> int:
     return math.prod(lengths[each] for each in axes)
 
 
+@with_shortcut
 def reshape(
     a: ArrayLike, /, shape: ShapeLike, order: str = "C", *, copy: bool | None = None
 ) -> ndarray:
@@ -80,6 +82,7 @@ def reshape(
     return _engine.reshape(source, shape, order)
 
 
+@with_shortcut
 def ravel(a: ArrayLike, order: str = "C") -> ndarray:
     """The elements as a contiguous vector; a view if they already are one.
 
@@ -89,6 +92,7 @@ def ravel(a: ArrayLike, order: str = "C") -> ndarray:
     return _engine.ravel(asanyarray(a), order or "C")
 
 
+@with_shortcut
 def transpose(a: ArrayLike, axes: AxesLike | None = None) -> ndarray:
     """A view whose axis `i` is axis `axes[i]` of `a`; by default the axes are reversed.
 
@@ -113,6 +117,7 @@ def matrix_transpose(x: ArrayLike, /) -> ndarray:
     return swapaxes(x, -1, -2)
 
 
+@with_shortcut
 def swapaxes(a: ArrayLike, axis1: int, axis2: int) -> ndarray:
     """A view with two axes exchanged.
 
@@ -142,6 +147,7 @@ def moveaxis(a: ArrayLike, source: AxesLike, destination: AxesLike) -> ndarray:
     return _engine.transpose(given, axes)
 
 
+@with_shortcut
 def squeeze(a: ArrayLike, axis: AxesLike | None = None) -> ndarray:
     """A view without the given axes of length 1; by default without all of them.
 
@@ -161,6 +167,7 @@ def expand_dims(a: ArrayLike, axis: AxesLike = 0) -> ndarray:
     return _engine.expand_dims(asanyarray(a), axis)
 
 
+@with_shortcut
 def diagonal(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1) -> ndarray:
     """A read-only view of the diagonals of two axes, along a new last axis.
 

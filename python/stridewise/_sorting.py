@@ -8,6 +8,7 @@ from . import _engine
 from ._conversion import asarray
 from ._indexing import take_along_axis
 from ._ndarray import ndarray
+from ._shortcut import with_shortcut
 from ._symbolic import as_length, shapes_differ
 from ._typing import ArrayLike
 
@@ -55,6 +56,7 @@ def _check_partition_options(kind: str, order: None) -> None:
         raise ValueError(f"select kind must be 'introselect', not {kind!r}")
 
 
+@with_shortcut
 def sort(
     a: ArrayLike,
     axis: SupportsIndex | None = -1,
@@ -75,6 +77,7 @@ def sort(
     return _engine.sorting.sort(*along_axis(a, axis), bool(descending))
 
 
+@with_shortcut
 def argsort(
     a: ArrayLike,
     axis: SupportsIndex | None = -1,

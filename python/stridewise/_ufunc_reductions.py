@@ -7,6 +7,7 @@ from . import _engine
 from ._conversion import asanyarray, asarray, deliver
 from ._dtypes import promote_types
 from ._ndarray import ndarray
+from ._shortcut import with_shortcut
 from ._typing import ArrayLike, DTypeLike, OneOrMore
 
 ReducedAxes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
@@ -76,6 +77,7 @@ def _single_axis(a: ndarray, axis: ReducedAxes, method: str) -> int:
     return axes[0]
 
 
+@with_shortcut
 def reduce(
     ufunc: Any,
     /,
@@ -104,6 +106,7 @@ def reduce(
     )
 
 
+@with_shortcut
 def accumulate(
     ufunc: Any,
     /,

@@ -50,13 +50,30 @@ def test_window_functions(name):
         assert_same(getattr(sw, name)(count), getattr(np, name)(count), atol=1e-15)
 
 
-def test_memory_is_never_misread_in_the_other_byte_order():
+@pytest.mark.parametrize(
+    "call",
+    [
+        *("a.astype(d)", "a.astype(d, copy=False)", "a[0].astype(d)", "sw.astype(a, d)"),
+        *("a.view(d)", "sw.ndarray(1, d, bytes(2))", "sw.array([1], d)", "sw.asarray(a, d)"),
+        *("sw.zeros(1, d)", "sw.full(1, 1, d)", "sw.ones_like(a, d)", "sw.arange(2, dtype=d)"),
+        *("sw.concatenate([a], dtype=d)", "a.sum(dtype=d)", "sw.meta(2).astype(d)"),
+    ],
+)
+def test_the_other_byte_order_is_refused_with_the_spelling_that_works(call):
     other = np.dtype("u2").newbyteorder()
     for dtype in (other, other.str):
-        with pytest.raises(TypeError, match="other byte order"):
-            sw.zeros(2, "u1").view(dtype)
-        with pytest.raises(TypeError, match="other byte order"):
-            sw.ndarray(1, dtype, b"\0\1")
+        with pytest.raises(TypeError, match=r"other byte order.*np\.asarray\(a\)\.astype"):
+            eval(call, {"sw": sw, "a": sw.zeros(2, "u2"), "d": dtype})
+
+
+def test_bytes_of_the_other_order_can_be_written_and_read():
+    a = sw.array([1, 258], "u2")
+    for order, data in ((">u2", b"\0\1\1\2"), ("<u2", b"\1\0\2\1")):
+        assert np.asarray(a).astype(order).tobytes() == np.astype(a, order).tobytes() == data
+        assert sw.frombuffer(data, order).tolist() == [1, 258]
+        assert sw.result_type(order) == sw.promote_types(order, "u1") == a.dtype
+        assert sw.can_cast(a, order)
+        assert sw.isdtype(order, "integral")
 
 
 def test_absent_distribution_points_to_the_docs():

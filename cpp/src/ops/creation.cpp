@@ -53,6 +53,19 @@ Progression real_progression(double start, double stop, double step) {
   return {has_first ? larger(static_cast<int64_t>(__builtin_ceil(steps)), 1) : 0, start + step};
 }
 
+/// Elements `first` onwards. Every instruction set adds integers and converts 32-bit ones in
+/// vectors, where few multiply or convert 64-bit ones.
+template <class T>
+void write_progression(T* values, T start, T step, int64_t first, int count) {
+  if constexpr (std::is_integral_v<T>) {
+    T value = start + static_cast<T>(first) * step;
+    for (int i = 0; i < count; ++i, value += step) values[i] = value;
+  } else {
+    const auto base = static_cast<double>(first);
+    for (int i = 0; i < count; ++i) values[i] = start + static_cast<T>(base + i) * step;
+  }
+}
+
 /// Computes in `T` from the first two elements, which are in place, and casts to the result's
 /// dtype.
 template <class T>
@@ -62,13 +75,16 @@ void continue_progression(const Tensor& result) {
   const T start = ends[0];
   const T step = ends[1] - ends[0];
   const kernels::CastLoop cast = kernels::cast_loop(dtype_of<T>, result.dtype());
+  const bool needs_cast = result.itemsize() != sizeof(T) || is_complex(result.dtype());
   parallel_for(result.size() - 2, 32, [&](int64_t begin, int64_t end) {
     constexpr int64_t capacity = stage_bytes / sizeof(T);
-    T values[capacity];
+    T buffer[capacity];
     for (int64_t first = begin + 2; first < end + 2; first += capacity) {
-      const int64_t count = smaller(capacity, end + 2 - first);
-      for (int64_t i = 0; i < count; ++i) values[i] = start + static_cast<T>(first + i) * step;
-      cast(result.bytes() + first * result.itemsize(), reinterpret_cast<char*>(values), count);
+      const int count = static_cast<int>(smaller(capacity, end + 2 - first));
+      char* const place = result.bytes() + first * result.itemsize();
+      write_progression(needs_cast ? buffer : reinterpret_cast<T*>(place), start, step, first,
+                        count);
+      if (needs_cast) cast(place, reinterpret_cast<char*>(buffer), count);
     }
   });
 }

@@ -33,6 +33,9 @@ Tensor reshape(const Tensor& a, const Shape& shape, Order order) {
 }
 
 Tensor ravel(const Tensor& a, Order order) {
+  if (order == Order::c && a.size() > 1 && a.is_contiguous()) {
+    return with_layout(a, {{a.size()}, {a.itemsize()}, a.layout().offset});
+  }
   const Tensor ordered =
       with_layout(a, permuted(a.layout(), copy_order(a.layout(), a.itemsize(), order)));
   return reshape(ordered.is_contiguous() ? ordered : copy(ordered), {a.size()});

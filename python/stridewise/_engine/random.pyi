@@ -5,6 +5,7 @@ from stridewise._typing import DTypeLike, ShapeLike
 
 _Stream: TypeAlias = tuple[int, int]
 
+def next_stream(streams: ndarray, /) -> tuple[int, int]: ...
 def uniform(
     stream: _Stream, shape: ShapeLike, dtype: DTypeLike, low: float, high: float, /
 ) -> ndarray: ...

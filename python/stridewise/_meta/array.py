@@ -132,6 +132,10 @@ class MetaArray(Symbolic, ndarray):
         return self.dtype.itemsize
 
     @property
+    def nbytes(self) -> Any:
+        return self.size * self.itemsize
+
+    @property
     def base(self) -> Any:
         return self._window.base
 
@@ -159,6 +163,8 @@ class MetaArray(Symbolic, ndarray):
         return int(self.shape[0])
 
     def __iter__(self) -> Iterator[ndarray]:
+        if self.ndim == 0:
+            raise TypeError("iteration over a 0-d array")
         return ndarray.__iter__(self)
 
     def __getitem__(self, key: Any) -> ndarray:

@@ -7,6 +7,7 @@ from .._resizable_out import deliver_resizing
 from .._typing import ArrayLike
 from ._generator import Generator
 from ._legacy import RandomState, shared_state
+from ._seeding import next_stream
 
 
 def bernoulli(
@@ -21,9 +22,7 @@ def bernoulli(
     array([0., 1., 1.])
     """
     source = shared_state if generator is None else generator
-    if isinstance(source, RandomState):
-        source = source._generator
-    if not isinstance(source, Generator):
+    if not isinstance(source, Generator | RandomState):
         raise TypeError(f"generator must come from stridewise.random, but got {generator!r}")
-    result = _engine.random.bernoulli(source._streams.next(), asarray(p))
+    result = _engine.random.bernoulli(next_stream(source._streams), asarray(p))
     return deliver_resizing(result, out, "unsafe")

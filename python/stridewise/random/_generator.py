@@ -18,9 +18,10 @@ from .._ndarray import ndarray
 from .._positions import flatnonzero
 from .._scalars import float64, int64, uint64
 from .._shapes import broadcast_shapes, broadcast_to
+from .._shortcut import with_shortcut
 from .._symbolic import Symbolic, certainly, holds_anywhere, larger, shapes_differ
 from .._typing import ArrayLike, DTypeLike, ShapeLike
-from ._seeding import Seed, Streams
+from ._seeding import Seed, first_stream, next_stream, streams_at
 
 _Size = ShapeLike | None
 
@@ -80,13 +81,14 @@ class Generator:
     __module__ = "stridewise.random"  # Pickles name the public module.
 
     def __init__(self, seed: Seed = None) -> None:
-        self._streams = Streams.from_seed(seed)
+        self._streams = streams_at(*first_stream(seed))
 
     def __getstate__(self) -> tuple[int, int]:
-        return self._streams.peek()
+        key, number = self._streams.tolist()
+        return key, number
 
     def __setstate__(self, state: tuple[int, int]) -> None:
-        self._streams = Streams(*state)
+        self._streams = streams_at(*state)
 
     def __repr__(self) -> str:
         return f"Generator(Philox) at {id(self):#x}"
@@ -112,14 +114,15 @@ class Generator:
     ) -> Any:
         if out is None:
             samples = primitive(
-                self._streams.next(), () if size is None else size, dtype, *parameters
+                next_stream(self._streams), () if size is None else size, dtype, *parameters
             )
             return samples.item() if size is None else samples
         _writable(out, primitive.__name__)
         check_cast(dtype, out.dtype, "no")
         shape = out.shape if size is None else size
-        return deliver(primitive(self._streams.next(), shape, dtype, *parameters), out)
+        return deliver(primitive(next_stream(self._streams), shape, dtype, *parameters), out)
 
+    @with_shortcut
     def random(
         self, size: _Size = None, dtype: DTypeLike = float64, out: ndarray | None = None
     ) -> Any:
@@ -130,6 +133,7 @@ class Generator:
         """
         return self._standard(_engine.random.uniform, size, dtype, out, 0.0, 1.0)
 
+    @with_shortcut
     def standard_normal(
         self, size: _Size = None, dtype: DTypeLike = float64, out: ndarray | None = None
     ) -> Any:
@@ -154,6 +158,7 @@ class Generator:
         """
         return self._standard(_engine.random.exponential, size, dtype, out, 1.0)
 
+    @with_shortcut
     def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: _Size = None) -> Any:
         """Draw numbers uniformly from `low` to `high`.
 
@@ -170,6 +175,7 @@ class Generator:
             raise ValueError(f"high must not be below low, but got {low} and {high}")
         return _finish(start + span * self.random(_shape_for(size, span)), size)
 
+    @with_shortcut
     def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: _Size = None) -> Any:
         """Draw normal numbers of mean `loc` and standard deviation `scale`.
 
@@ -216,7 +222,7 @@ class Generator:
                 low = highest = 0
             if highest < low:
                 raise ValueError(f"there is no integer between low {low} and high {high}")
-            result = _engine.random.integers(self._streams.next(), shape, low, highest, dtype)
+            result = _engine.random.integers(next_stream(self._streams), shape, low, highest, dtype)
         else:
             result = self._integers_between(asarray(low), asarray(high), size, dtype, endpoint)
         if size is None and result.ndim == 0:
@@ -237,7 +243,9 @@ class Generator:
             _engine.random.integers((0, 0), (0,), int(low.min()), int(high.max()) - excluded, dtype)
         start = low.astype(uint64)
         spans = broadcast_to(high.astype(uint64) - start - excluded, shape)
-        return (start + _engine.random.integers_up_to(self._streams.next(), spans)).astype(dtype)
+        return (start + _engine.random.integers_up_to(next_stream(self._streams), spans)).astype(
+            dtype
+        )
 
     def _positions(
         self, length: int, shape: tuple[int, ...], replace: bool, p: ArrayLike
@@ -248,7 +256,9 @@ class Generator:
         if p is None and replace:
             return asarray(self.integers(length, size=shape))
         if p is None:
-            return _engine.random.permutation(self._streams.next(), length, count).reshape(shape)
+            return _engine.random.permutation(next_stream(self._streams), length, count).reshape(
+                shape
+            )
         weights = _as_weights(p, length)
         if replace:
             edges = weights.cumsum()
@@ -300,7 +310,9 @@ class Generator:
         """
         items = asarray(x)
         if items.ndim == 0 and isdtype(items.dtype, "integral"):
-            return _engine.random.permutation(self._streams.next(), larger(_as_count(x), 0), None)
+            return _engine.random.permutation(
+                next_stream(self._streams), larger(_as_count(x), 0), None
+            )
         axis = normalize_axis(axis, items.ndim)
         return take(items, self.permutation(items.shape[axis]), axis)
 

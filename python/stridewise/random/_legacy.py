@@ -5,9 +5,10 @@ from typing import Any
 import stridewise as sw
 
 from .._ndarray import ndarray
+from .._shortcut import with_shortcut
 from .._typing import ArrayLike, DTypeLike, ShapeLike
 from ._generator import Generator
-from ._seeding import Seed
+from ._seeding import Seed, streams_at
 
 _Size = ShapeLike | None
 
@@ -22,7 +23,14 @@ class RandomState:
     __module__ = "stridewise.random"
 
     def __init__(self, seed: Seed = None) -> None:
-        self._generator = Generator(seed)
+        self.__setstate__({"_generator": Generator(seed)})
+
+    def __getstate__(self) -> dict[str, Generator]:
+        return {"_generator": self._generator}
+
+    def __setstate__(self, state: dict[str, Generator]) -> None:
+        self._generator = state["_generator"]
+        self._streams = self._generator._streams  # For the shortcuts; it only changes in place.
 
     def seed(self, seed: Seed = None) -> None:
         """Start again from a seed.
@@ -31,7 +39,7 @@ class RandomState:
         >>> sw.random.rand() == sw.random.default_rng(3).random()
         True
         """
-        self._generator = Generator(seed)
+        self._streams[...] = Generator(seed)._streams
 
     def get_state(self) -> tuple[int, int]:
         """Return what `set_state` needs to come back to this point.
@@ -49,8 +57,9 @@ class RandomState:
         >>> sw.random.rand() == first
         True
         """
-        self._generator.__setstate__(state)
+        self._streams[...] = streams_at(*state)
 
+    @with_shortcut
     def rand(self, *shape: int) -> Any:
         """Draw uniformly from [0, 1), with the lengths as separate arguments.
 
@@ -59,6 +68,7 @@ class RandomState:
         """
         return self._generator.random(shape or None)
 
+    @with_shortcut
     def randn(self, *shape: int) -> Any:
         """Draw standard normal numbers, with the lengths as separate arguments.
 
@@ -77,6 +87,7 @@ class RandomState:
         """
         return self._generator.integers(low, high, size, dtype)
 
+    @with_shortcut
     def random(self, size: _Size = None) -> Any:
         """Draw uniformly from [0, 1).
 
@@ -87,6 +98,7 @@ class RandomState:
 
     random_sample = random
 
+    @with_shortcut
     def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: _Size = None) -> Any:
         """Draw uniformly between two ends, which may come in either order.
 
@@ -97,6 +109,7 @@ class RandomState:
             return self._generator.uniform(min(low, high), max(low, high), size)
         return self._generator.uniform(sw.minimum(low, high), sw.maximum(low, high), size)
 
+    @with_shortcut
     def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: _Size = None) -> Any:
         """Draw normal numbers of mean `loc` and standard deviation `scale`.
 

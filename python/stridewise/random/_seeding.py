@@ -2,11 +2,13 @@
 
 import operator
 import os
-import threading
 from collections.abc import Sequence
 
+from .. import _engine
 from .._arguments import as_tuple
+from .._conversion import array
 from .._ndarray import ndarray
+from .._scalars import uint64
 from .._unrepeatable import refuse_in_plan
 
 Seed = int | Sequence[int] | ndarray | None
@@ -14,7 +16,8 @@ Seed = int | Sequence[int] | ndarray | None
 _WORD = 2**64
 
 
-def _first_stream(seed: Seed) -> tuple[int, int]:
+def first_stream(seed: Seed) -> tuple[int, int]:
+    """The key and the number that a seed starts at; for None, the system picks them."""
     if seed is None:
         digest = os.urandom(16)
     else:
@@ -34,27 +37,12 @@ def _first_stream(seed: Seed) -> tuple[int, int]:
     return divmod(int.from_bytes(digest, "little"), _WORD)
 
 
-class Streams:
-    """Hands out each stream of a key once, also to several threads. A stream makes one array."""
+def streams_at(key: int, number: int) -> ndarray:
+    """A generator's state: its key, and the number of its next stream. A stream makes one array."""
+    return array([key, number], uint64)
 
-    def __init__(self, key: int, number: int) -> None:
-        self._key = key
-        self._number = number
-        self._lock = threading.Lock()
 
-    @classmethod
-    def from_seed(cls, seed: Seed) -> "Streams":
-        """Start at a seed's first stream, or for None at one that the system picks."""
-        return cls(*_first_stream(seed))
-
-    def peek(self) -> tuple[int, int]:
-        """Return the stream that `next` will return."""
-        return self._key, self._number
-
-    def next(self) -> tuple[int, int]:
-        """Return the key and the number of an unused stream."""
-        refuse_in_plan("draws random numbers")
-        with self._lock:
-            number = self._number
-            self._number = (number + 1) % _WORD
-        return self._key, number
+def next_stream(streams: ndarray) -> tuple[int, int]:
+    """Take the key and the number of a stream that no other call or thread gets."""
+    refuse_in_plan("draws random numbers")
+    return _engine.random.next_stream(streams)

@@ -1,0 +1,104 @@
+// Shortcuts for reductions, sorting, searching and products.
+#include "native/errors.hpp"
+#include "native/ufunc.hpp"
+#include "shortcuts/shortcut.hpp"
+#include "stridewise/creation.hpp"
+#include "stridewise/linalg.hpp"
+#include "stridewise/sorting.hpp"
+#include "stridewise/views.hpp"
+
+namespace stridewise::python {
+namespace {
+
+using MaybeAxis = std::optional<std::int64_t>;
+
+Reference reduced(Operation operation, const Tensor& a, const ReducedAxes& axes,
+                  std::optional<DType> dtype, bool keepdims) {
+  if (dtype && is_complex(a.dtype())) return {};  // The cast may need a warning.
+  return scalar_or_array(reporting_float_errors(
+      "reduce", [&] { return reduce(operation, a, axes, {dtype, keepdims}); }));
+}
+
+Reference accumulated(Operation operation, const Tensor& a, std::int64_t axis) {
+  return wrap(reporting_float_errors("accumulate", [&] { return accumulate(operation, a, axis); }));
+}
+
+template <Operation Which>
+constexpr auto reducing = [](const Plain& a, const ReducedAxes& axes, bool keepdims) {
+  return reduced(Which, *a, axes, {}, keepdims);
+};
+
+template <Operation Which>
+constexpr auto reducing_as =
+    [](const Plain& a, const ReducedAxes& axes, std::optional<DType> dtype, bool keepdims) {
+      return reduced(Which, *a, axes, dtype, keepdims);
+    };
+
+template <Operation Which>
+constexpr auto running = [](const Plain& a, MaybeAxis axis) {
+  if (axis || a->ndim() == 1) return accumulated(Which, *a, axis.value_or(0));
+  return accumulated(Which, ravel(*a), 0);
+};
+
+template <auto Find>
+constexpr auto finding = [](const Plain& a, MaybeAxis axis, bool keepdims) {
+  return scalar_or_array(Find(*a, axis, keepdims));
+};
+
+Reference multiplied(const Tensor& a, const Tensor& b) {
+  return scalar_or_array(reporting_float_errors("matmul", [&] { return matmul(a, b); }));
+}
+
+constexpr Attempt computing[] = {
+    attempt("sum", "a axis dtype keepdims", reducing_as<Operation::add>),
+    attempt("prod", "a axis dtype keepdims", reducing_as<Operation::multiply>),
+    attempt("min", "a axis keepdims", reducing<Operation::minimum>),
+    attempt("max", "a axis keepdims", reducing<Operation::maximum>),
+    attempt("all", "a axis keepdims", reducing<Operation::logical_and>),
+    attempt("any", "a axis keepdims", reducing<Operation::logical_or>),
+    attempt("reduce", "ufunc array axis keepdims",
+            [](PyObject* ufunc, const Plain& a, const ReducedAxes& axes, bool keepdims) {
+              return reduced(operation_of(ufunc), *a, axes, {}, keepdims);
+            }),
+    attempt("mean", "a axis keepdims",
+            [](const Plain& a, const ReducedAxes& axes, bool keepdims) {
+              if (a->size() == 0) return Reference();  // It may need a warning.
+              return scalar_or_array(reporting_float_errors(
+                  "reduce", [&] { return mean(*a, axes, {.keepdims = keepdims}); }));
+            }),
+    attempt("count_nonzero", "a axis keepdims",
+            [](const Plain& a, const ReducedAxes& axes, bool keepdims) {
+              return scalar_or_array(count_nonzero(*a, axes, keepdims));
+            }),
+    attempt("argmin", "a axis keepdims", finding<argmin>),
+    attempt("argmax", "a axis keepdims", finding<argmax>),
+    attempt("cumsum", "a axis", running<Operation::add>),
+    attempt("cumprod", "a axis", running<Operation::multiply>),
+    attempt("accumulate", "ufunc array axis",
+            [](PyObject* ufunc, const Plain& a, std::int64_t axis) {
+              return accumulated(operation_of(ufunc), *a, axis);
+            }),
+    attempt("sort", "a axis",
+            [](const Plain& a, std::int64_t axis) { return wrap(sort(*a, axis)); }),
+    attempt("ndarray.sort", "self axis",
+            [](const Plain& a, std::int64_t axis) {
+              assign(*a, sort(*a, axis));
+              return none();
+            }),
+    attempt("argsort", "a axis",
+            [](const Plain& a, std::int64_t axis) { return wrap(argsort(*a, axis)); }),
+    attempt("searchsorted", "a v",
+            [](const Plain& a, PlainSource values) {
+              return scalar_or_array(searchsorted(*a, values.tensor()));
+            }),
+    attempt("bincount", "x minlength",
+            [](const Plain& a, std::int64_t length) { return wrap(bincount(*a, {}, length)); }),
+    attempt("ndarray.__matmul__", "self other",
+            [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
+};
+
+}  // namespace
+
+std::span<const Attempt> computing_attempts() { return computing; }
+
+}  // namespace stridewise::python

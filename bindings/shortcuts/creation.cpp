@@ -1,0 +1,129 @@
+// Shortcuts for conversions, new arrays and dtypes.
+#include "stridewise/creation.hpp"
+
+#include "core/tensor.hpp"
+#include "native/errors.hpp"
+#include "ops/elementwise_rules.hpp"
+#include "shortcuts/shortcut.hpp"
+#include "stridewise/views.hpp"
+
+namespace stridewise::python {
+namespace {
+
+using MaybeDType = std::optional<DType>;
+
+Reference converted(PyObject* source, MaybeDType dtype, bool copies) {
+  if (!is_array(source)) return wrap(from_nested(source, dtype));
+  const DType own = tensor_of(source).dtype();
+  if (!copies && dtype.value_or(own) == own && !is_scalar(source)) return Reference::borrow(source);
+  return wrap(cast_reporting(Pinned(source).tensor(), dtype.value_or(own), Order::keep));
+}
+
+constexpr auto converting = [](PlainSource a, MaybeDType dtype) {
+  return converted(a.object, dtype, false);
+};
+
+Reference filled(Tensor&& a, const Scalar& value) {
+  // The package casts such a number as it would cast an array, with other warnings.
+  if (is_complex(value.dtype()) || (is_inexact(value.dtype()) && !is_inexact(a.dtype()))) return {};
+  assign(a, element_reporting(value, a.dtype()));
+  return wrap(std::move(a));
+}
+
+template <int Value>
+constexpr auto filling_like =
+    [](const Plain& a, MaybeDType dtype) { return filled(empty_like(*a, dtype), Value); };
+
+Reference with_diagonal(const Shape& shape, int64_t offset, DType dtype, const Operand& values) {
+  Tensor matrix = full(shape, 0, dtype);
+  Tensor line = diagonal(matrix, offset);
+  line.set_writable(true);
+  assign(line, values);
+  return wrap(std::move(matrix));
+}
+
+constexpr auto naming = [](DType dtype) { return Reference::borrow(dtype_object(dtype)); };
+
+Reference common_dtype(Rest given) {
+  SmallVector<InputType, 4> types;
+  SmallVector<Scalar, 4> numbers;
+  for (PyObject* each : given) {
+    if (is_plain_number(each)) {
+      numbers.push_back(to_scalar(each));
+    } else if (PlainOrScalar a; read_plain(each, a)) {
+      types.push_back({a->dtype()});
+    } else if (const MaybeDType dtype = known_dtype(each)) {
+      types.push_back({*dtype});
+    } else {
+      return {};
+    }
+  }
+  for (const Scalar& number : numbers) types.push_back({number.dtype(), &number});
+  return Reference::borrow(dtype_object(promoted_type({types.begin(), types.end()})));
+}
+
+constexpr Attempt creating[] = {
+    attempt("array", "object dtype",
+            [](PlainSource a, MaybeDType dtype) { return converted(a.object, dtype, true); }),
+    attempt("asarray", "a dtype", converting),
+    attempt("asanyarray", "a dtype", converting),
+    attempt("ascontiguousarray", "a dtype",
+            [](const Plain& a, MaybeDType dtype) {
+              if (a->ndim() == 0 || !a->is_contiguous()) return Reference();
+              const DType wanted = dtype.value_or(a->dtype());
+              return wanted == a->dtype() ? Reference::borrow(a.object())
+                                          : wrap(cast_reporting(*a, wanted, Order::c));
+            }),
+    attempt("copy", "a", [](PlainSource a) { return converted(a.object, {}, true); }),
+    attempt("ndarray.copy", "self", [](const Plain& a) { return wrap(copy(*a)); }),
+    attempt("ndarray.astype", "self dtype copy",
+            [](const Plain& a, DType dtype, bool copies) {
+              return converted(a.object(), dtype, copies);
+            }),
+    attempt("empty", "shape dtype",
+            [](const Shape& shape, DType dtype) { return wrap(empty(shape, dtype)); }),
+    attempt("zeros", "shape dtype",
+            [](const Shape& shape, DType dtype) { return wrap(zeros(shape, dtype)); }),
+    attempt("ones", "shape dtype",
+            [](const Shape& shape, DType dtype) { return wrap(ones(shape, dtype)); }),
+    attempt("full", "shape fill_value dtype",
+            [](const Shape& shape, const PlainNumber& fill, MaybeDType dtype) {
+              return filled(empty(shape, dtype.value_or(fill.value.dtype())), fill.value);
+            }),
+    attempt("empty_like", "prototype dtype",
+            [](const Plain& a, MaybeDType dtype) { return wrap(empty_like(*a, dtype)); }),
+    attempt("zeros_like", "a dtype", filling_like<0>),
+    attempt("ones_like", "a dtype", filling_like<1>),
+    attempt("full_like", "a fill_value dtype",
+            [](const Plain& a, const PlainNumber& fill, MaybeDType dtype) {
+              return filled(empty_like(*a, dtype), fill.value);
+            }),
+    attempt("arange", "start stop step dtype",
+            [](const PlainNumber& first, const std::optional<PlainNumber>& second,
+               const PlainNumber& step, MaybeDType dtype) {
+              return wrap(second ? arange(first.value, second->value, step.value, dtype)
+                                 : arange(0, first.value, step.value, dtype));
+            }),
+    attempt("eye", "N M k dtype",
+            [](int64_t rows, std::optional<int64_t> columns, int64_t offset, DType dtype) {
+              return with_diagonal({rows, columns.value_or(rows)}, offset, dtype, 1);
+            }),
+    attempt("diag", "v",
+            [](const Plain& a) {
+              if (a->ndim() != 1) return a->ndim() == 2 ? a.derived(diagonal(*a)) : Reference();
+              return with_diagonal({a->size(), a->size()}, 0, a->dtype(), *a);
+            }),
+    attempt("generic.__new__", "cls value",
+            [](DType dtype, const PlainNumber& number) {
+              return scalar_or_array(element_reporting(number.value, dtype));
+            }),
+    attempt("as_dtype", "given", naming),
+    attempt("native_dtype", "given", naming),
+    attempt("result_type", "", [](Rest given) { return common_dtype(given); }),
+};
+
+}  // namespace
+
+std::span<const Attempt> creation_attempts() { return creating; }
+
+}  // namespace stridewise::python

@@ -1,0 +1,95 @@
+// Shortcuts that read, write, pick and join elements.
+#include "core/tensor.hpp"
+#include "index/basic.hpp"
+#include "native/errors.hpp"
+#include "shortcuts/shortcut.hpp"
+#include "stridewise/creation.hpp"
+#include "stridewise/indexing.hpp"
+#include "stridewise/joining.hpp"
+#include "stridewise/take.hpp"
+
+namespace stridewise::python {
+namespace {
+
+/// Longer copies go the general way, on which other threads may run meanwhile.
+constexpr int64_t max_bytes_copied_here = int64_t{1} << 20;
+
+/// The only element, or that at a full index.
+Reference item_at(const Tensor& a, Rest given) {
+  Shape index;
+  if (!read_each(given, index)) return {};
+  if (index.empty() ? a.size() != 1 : index.size() != a.ndim()) return {};
+  const char* element = a.bytes();
+  for (int axis = 0; axis < index.size(); ++axis) {
+    element += checked_position(index[axis], a.shape()[axis], axis) * a.strides()[axis];
+  }
+  return to_number(element, a.dtype());
+}
+
+Reference hash_of(const Tensor& scalar) {
+  if (scalar.ndim() != 0 || is_complex(scalar.dtype())) return {};
+  const Reference number = to_number(scalar.bytes(), scalar.dtype());
+  if (PyFloat_Check(number.get()) && __builtin_isnan(PyFloat_AS_DOUBLE(number.get()))) return {};
+  return Reference::steal(PyLong_FromSsize_t(PyObject_Hash(number.get())));
+}
+
+/// Positions keep an array's dtype, and are int64 if they are Python's own.
+Tensor positions_of(PlainSource indices) {
+  return is_array(indices.object) ? indices.tensor() : indices.tensor(DType::int64);
+}
+
+template <auto Join>
+constexpr auto joining = [](const std::vector<Tensor>& arrays, int64_t axis) {
+  return wrap(reporting_float_errors("cast", [&] { return Join(arrays, axis, {}); }));
+};
+
+constexpr Attempt moving[] = {
+    attempt("ndarray.item", "self",
+            [](const PlainOrScalar& a, Rest index) { return item_at(*a, index); }),
+    attempt("generic.__hash__", "self", [](const PlainOrScalar& a) { return hash_of(*a); }),
+    attempt("ndarray.tobytes", "self",
+            [](const Plain& a) {
+              const int64_t bytes = a->size() * a->itemsize();
+              if (!a->is_contiguous() || bytes > max_bytes_copied_here) return Reference();
+              return Reference::steal(PyBytes_FromStringAndSize(a->bytes(), bytes));
+            }),
+    attempt("ndarray.fill", "self value",
+            [](const Plain& a, const PlainNumber& number) {
+              check_writable(*a);
+              assign(*a, element_reporting(number.value, a->dtype()));
+              return none();
+            }),
+    attempt("copyto", "dst src",
+            [](const Plain& target, const Plain& source) {
+              if (target->dtype() != source->dtype()) return Reference();
+              assign(*target, *source);
+              return none();
+            }),
+    attempt("take", "a indices axis",
+            [](const Plain& a, PlainSource indices, std::optional<int64_t> axis) {
+              return scalar_or_array(take(*a, positions_of(indices), axis));
+            }),
+    attempt("put", "a ind v",
+            [](const Plain& a, PlainSource indices, PlainSource values) {
+              const Tensor positions = positions_of(indices);
+              put(*a, positions, values.tensor(a->dtype()));
+              return none();
+            }),
+    attempt("take_along_axis", "arr indices axis",
+            [](const Plain& a, const Plain& indices, int64_t axis) {
+              return wrap(take_along_axis(*a, *indices, axis));
+            }),
+    attempt("nonzero", "a", [](const Plain& a) { return wrap_each(nonzero(*a)); }),
+    attempt("concatenate", "arrays axis", joining<concatenate>),
+    attempt("stack", "arrays axis", joining<stack>),
+    attempt("repeat", "a repeats axis",
+            [](const Plain& a, int64_t count, std::optional<int64_t> axis) {
+              return wrap(repeat(*a, count, axis));
+            }),
+};
+
+}  // namespace
+
+std::span<const Attempt> element_attempts() { return moving; }
+
+}  // namespace stridewise::python

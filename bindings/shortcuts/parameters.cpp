@@ -1,0 +1,114 @@
+#include "shortcuts/parameters.hpp"
+
+#include "core/tensor.hpp"
+
+namespace stridewise::python {
+namespace {
+
+bool is_plain_array(PyObject* object) { return Py_TYPE(object) == registry.ndarray; }
+
+bool is_plain_or_scalar(PyObject* object) {
+  return is_plain_array(object) || (is_array(object) && is_scalar(object));
+}
+
+bool is_plain_sequence(PyObject* object) {
+  return PyTuple_CheckExact(object) || PyList_CheckExact(object);
+}
+
+Rest items_in(PyObject* sequence) {
+  return {PySequence_Fast_ITEMS(sequence), static_cast<std::size_t>(Py_SIZE(sequence))};
+}
+
+}  // namespace
+
+Tensor PlainSource::tensor(std::optional<DType> dtype) const {
+  if (!is_array(object)) return from_nested(object, dtype);
+  Tensor a = tensor_of(object);
+  return dtype && *dtype != a.dtype() ? cast_reporting(a, *dtype, Order::keep) : a;
+}
+
+bool read_plain(PyObject* object, Plain& array) {
+  if (!is_plain_array(object)) return false;
+  array.pin(Reference::borrow(object));
+  return true;
+}
+
+bool read_plain(PyObject* object, PlainOrScalar& array) {
+  if (!is_plain_or_scalar(object)) return false;
+  array.pin(Reference::borrow(object));
+  return true;
+}
+
+bool read_plain(PyObject* object, PlainSource& source) {
+  source.object = object;
+  return is_plain_array(object) || is_plain_sequence(object) || is_plain_number(object) ||
+         is_plain_or_scalar(object);
+}
+
+bool read_plain(PyObject* object, PlainNumber& number) {
+  if (!is_plain_number(object)) return false;
+  number.value = to_scalar(object);
+  return true;
+}
+
+bool read_plain(PyObject* object, std::vector<Tensor>& arrays) {
+  if (!is_plain_sequence(object)) return false;
+  arrays.reserve(Py_SIZE(object));
+  for (PyObject* item : items_in(object)) {
+    if (!is_plain_array(item)) return false;
+    arrays.push_back(tensor_of(item));
+  }
+  return true;
+}
+
+bool read_plain(PyObject* object, bool& flag) {
+  flag = object == Py_True;
+  return PyBool_Check(object);
+}
+
+bool read_plain(PyObject* object, std::int64_t& integer) {
+  int overflow = !PyLong_CheckExact(object);
+  if (!overflow) integer = PyLong_AsLongLongAndOverflow(object, &overflow);
+  return overflow == 0;
+}
+
+bool read_plain(PyObject* object, double& real) {
+  std::int64_t integer = 0;
+  const bool is_float = PyFloat_CheckExact(object);
+  if (!is_float && !read_plain(object, integer)) return false;
+  real = is_float ? PyFloat_AS_DOUBLE(object) : static_cast<double>(integer);
+  return true;
+}
+
+bool read_plain(PyObject* object, DType& dtype) {
+  const std::optional<DType> found = known_dtype(object);
+  if (found) dtype = *found;
+  return found.has_value();
+}
+
+bool read_plain(PyObject* object, Shape& integers) {
+  return read_each(is_plain_sequence(object) ? items_in(object) : Rest(&object, 1), integers);
+}
+
+bool read_plain(PyObject* object, ReducedAxes& axes) {
+  if (object == Py_None) return true;
+  Axes listed;
+  if (PyList_CheckExact(object) || !read_plain(object, listed)) return false;
+  axes = std::move(listed);
+  return true;
+}
+
+bool read_each(Rest objects, Shape& integers) {
+  if (std::ssize(objects) > max_ndim) return false;
+  for (PyObject* object : objects) {
+    if (!read_plain(object, integers.emplace_back(0))) return false;
+  }
+  return true;
+}
+
+Reference scalar_or_array(Tensor&& result) {
+  return result.ndim() == 0 ? copy_to_scalar(result.bytes(), result.dtype())
+                            : wrap(std::move(result));
+}
+
+}  // namespace stridewise::python

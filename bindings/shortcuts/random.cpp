@@ -1,0 +1,68 @@
+// Shortcuts for the commonest random draws.
+#include "stridewise/random.hpp"
+
+#include "native/streams.hpp"
+#include "shortcuts/shortcut.hpp"
+
+namespace stridewise::python {
+namespace {
+
+using Size = std::optional<Shape>;
+using Sampler = Tensor (*)(random::Stream, const Shape&, DType, double, double);
+
+/// A trace of `jit` must not draw, and the package says why.
+bool is_planning() {
+  PyObject* value = nullptr;
+  if (PyContextVar_Get(registry.is_planning, Py_False, &value) != 0) throw ErrorAlreadySet{};
+  return Reference::steal(value).get() != Py_False;
+}
+
+/// A draw from a `Generator` or a `RandomState`; without a size, a Python number.
+Reference drawn(PyObject* generator, Sampler sample, const Size& size, DType dtype = DType::float64,
+                double first = 0, double second = 1) {
+  static PyObject* const attribute = PyUnicode_InternFromString("_streams");
+  if (is_planning()) return {};
+  const Reference streams = Reference::steal(PyObject_GetAttr(generator, attribute));
+  Tensor samples = sample(next_stream(streams.get()), size ? *size : Shape(), dtype, first, second);
+  return size ? wrap(std::move(samples)) : to_number(samples.bytes(), dtype);
+}
+
+template <Sampler Sample>
+constexpr auto drawing = [](PyObject* self, const Size& size) { return drawn(self, Sample, size); };
+
+template <Sampler Sample>
+constexpr auto drawing_as =
+    [](PyObject* self, const Size& size, DType dtype) { return drawn(self, Sample, size, dtype); };
+
+template <Sampler Sample>
+constexpr auto drawing_unpacked = [](PyObject* self, Rest lengths) {
+  Size size;
+  if (!lengths.empty() && !read_each(lengths, size.emplace())) return Reference();
+  return drawn(self, Sample, size);
+};
+
+constexpr auto drawing_uniform = [](PyObject* self, double low, double high, const Size& size) {
+  return low <= high ? drawn(self, random::uniform, size, DType::float64, low, high) : Reference();
+};
+
+constexpr auto drawing_normal = [](PyObject* self, double mean, double scale, const Size& size) {
+  return drawn(self, random::normal, size, DType::float64, mean, scale);
+};
+
+constexpr Attempt sampling[] = {
+    attempt("Generator.random", "self size dtype", drawing_as<random::uniform>),
+    attempt("Generator.standard_normal", "self size dtype", drawing_as<random::normal>),
+    attempt("Generator.uniform", "self low high size", drawing_uniform),
+    attempt("Generator.normal", "self loc scale size", drawing_normal),
+    attempt("RandomState.rand", "self", drawing_unpacked<random::uniform>),
+    attempt("RandomState.randn", "self", drawing_unpacked<random::normal>),
+    attempt("RandomState.random", "self size", drawing<random::uniform>),
+    attempt("RandomState.uniform", "self low high size", drawing_uniform),
+    attempt("RandomState.normal", "self loc scale size", drawing_normal),
+};
+
+}  // namespace
+
+std::span<const Attempt> random_attempts() { return sampling; }
+
+}  // namespace stridewise::python

@@ -1,0 +1,71 @@
+// On a small array, a Python function's own frame costs more than the engine's work. So the package
+// wraps its commonest functions in a `Shortcut`, which hands calls with plain arguments straight to
+// the engine's function of the same meaning.
+//
+// The Python function remains the definition. It gives the signature and the defaults, and gets
+// every call that an attempt declines or that the engine refuses, so it words all errors too.
+#pragma once
+
+#include <span>
+#include <tuple>
+
+#include "shortcuts/parameters.hpp"
+
+namespace stridewise::python {
+
+/// The values of the parameters that an attempt names, and those of `*args`.
+struct BoundArguments {
+  static constexpr int capacity = 5;
+  PyObject* named[capacity];
+  Rest rest;
+};
+
+/// A way to serve some calls of one function.
+struct Attempt {
+  const char* function;    ///< Its `__qualname__`.
+  const char* parameters;  ///< Those that it reads, between spaces. The others must be at default.
+  bool takes_rest;
+  /// The result, or null to decline. If it declines or throws, it must have written nothing.
+  Reference (*run)(const BoundArguments& arguments);
+};
+
+template <class Body, class Call = decltype(&Body::operator())>
+struct ReadingParameters;
+
+template <class Body, class... Parameters>
+struct ReadingParameters<Body, Reference (Body::*)(Parameters...) const> {
+  static constexpr bool takes_rest = (std::is_same_v<Parameters, Rest> || ...);
+
+  static Reference run(const BoundArguments& arguments) {
+    int position = 0;
+    const auto read = [&]<class T>(T& value) {
+      if constexpr (std::is_same_v<T, Rest>) {
+        value = arguments.rest;
+        return true;
+      } else {
+        return read_plain(arguments.named[position++], value);
+      }
+    };
+    std::tuple<std::decay_t<Parameters>...> values;
+    return std::apply(
+        [&](auto&... each) { return (read(each) && ...) ? Body{}(each...) : Reference(); }, values);
+  }
+};
+
+/// An attempt that runs the lambda `Body` if each argument is plain for its parameter's type.
+template <class Body>
+constexpr Attempt attempt(const char* function, const char* parameters, Body) {
+  return {function, parameters, ReadingParameters<Body>::takes_rest, ReadingParameters<Body>::run};
+}
+
+/// The attempts of each file in this folder.
+std::span<const Attempt> creation_attempts();
+std::span<const Attempt> element_attempts();
+std::span<const Attempt> view_attempts();
+std::span<const Attempt> computing_attempts();
+std::span<const Attempt> random_attempts();
+
+/// The type `_engine.Shortcut`.
+Reference make_shortcut_type();
+
+}  // namespace stridewise::python

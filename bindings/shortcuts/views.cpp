@@ -1,0 +1,58 @@
+// Shortcuts for other arrangements of an array's elements.
+#include "stridewise/views.hpp"
+
+#include "shortcuts/shortcut.hpp"
+#include "stridewise/creation.hpp"
+
+namespace stridewise::python {
+namespace {
+
+constexpr Attempt viewing[] = {
+    attempt("reshape", "a shape",
+            [](const Plain& a, const Shape& shape) { return a.derived(reshape(*a, shape)); }),
+    attempt("ndarray.reshape", "self",
+            [](const Plain& a, Rest lengths) {
+              Shape shape;
+              if (lengths.empty() || !read_unpacked(lengths, shape)) return Reference();
+              return a.derived(reshape(*a, shape));
+            }),
+    attempt("ravel", "a", [](const Plain& a) { return a.derived(ravel(*a)); }),
+    attempt("ndarray.flatten", "self", [](const Plain& a) { return wrap(ravel(copy(*a))); }),
+    attempt("ndarray.T", "self", [](const Plain& a) { return a.derived(transpose(*a)); }),
+    attempt("transpose", "a axes",
+            [](const Plain& a, const std::optional<Axes>& axes) {
+              return a.derived(axes ? transpose(*a, *axes) : transpose(*a));
+            }),
+    attempt("ndarray.transpose", "self",
+            [](const Plain& a, Rest numbers) {
+              if (numbers.empty()) return a.derived(transpose(*a));
+              Axes axes;
+              return read_unpacked(numbers, axes) ? a.derived(transpose(*a, axes)) : Reference();
+            }),
+    attempt("swapaxes", "a axis1 axis2",
+            [](const Plain& a, std::int64_t first, std::int64_t second) {
+              return a.derived(swapaxes(*a, first, second));
+            }),
+    attempt("squeeze", "a axis",
+            [](const Plain& a, const std::optional<Axes>& axes) {
+              return a.derived(squeeze(*a, axes));
+            }),
+    attempt("diagonal", "a offset axis1 axis2",
+            [](const Plain& a, std::int64_t offset, std::int64_t first, std::int64_t second) {
+              return a.derived(diagonal(*a, offset, first, second));
+            }),
+    attempt("ndarray.view", "self dtype",
+            [](const Plain& a, std::optional<DType> dtype) {
+              return a.derived(view(*a, dtype.value_or(a->dtype())));
+            }),
+    attempt("ndarray.real", "self",
+            [](const Plain& a) {
+              return is_complex(a->dtype()) ? a.derived(real(*a)) : Reference::borrow(a.object());
+            }),
+};
+
+}  // namespace
+
+std::span<const Attempt> view_attempts() { return viewing; }
+
+}  // namespace stridewise::python
