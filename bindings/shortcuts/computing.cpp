@@ -80,7 +80,7 @@ constexpr Attempt computing[] = {
             }),
     attempt("sort", "a axis",
             [](const Plain& a, std::int64_t axis) { return wrap(sort(*a, axis)); }),
-    attempt("ndarray.sort", "self axis",
+    attempt("FunctionMethods.sort", "self axis",
             [](const Plain& a, std::int64_t axis) {
               assign(*a, sort(*a, axis));
               return none();

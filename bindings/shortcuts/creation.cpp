@@ -5,6 +5,7 @@
 #include "native/errors.hpp"
 #include "ops/elementwise_rules.hpp"
 #include "shortcuts/shortcut.hpp"
+#include "stridewise/values.hpp"
 #include "stridewise/views.hpp"
 
 namespace stridewise::python {
@@ -34,9 +35,9 @@ template <int Value>
 constexpr auto filling_like =
     [](const Plain& a, MaybeDType dtype) { return filled(empty_like(*a, dtype), Value); };
 
-Reference with_diagonal(const Shape& shape, int64_t offset, DType dtype, const Operand& values) {
-  Tensor matrix = full(shape, 0, dtype);
-  Tensor line = diagonal(matrix, offset);
+Reference diagonal_matrix(const Tensor& values) {
+  Tensor matrix = full({values.size(), values.size()}, 0, values.dtype());
+  Tensor line = diagonal(matrix);
   line.set_writable(true);
   assign(line, values);
   return wrap(std::move(matrix));
@@ -106,12 +107,12 @@ constexpr Attempt creating[] = {
             }),
     attempt("eye", "N M k dtype",
             [](int64_t rows, std::optional<int64_t> columns, int64_t offset, DType dtype) {
-              return with_diagonal({rows, columns.value_or(rows)}, offset, dtype, 1);
+              return wrap(eye(rows, columns, offset, dtype));
             }),
     attempt("diag", "v",
             [](const Plain& a) {
-              if (a->ndim() != 1) return a->ndim() == 2 ? a.derived(diagonal(*a)) : Reference();
-              return with_diagonal({a->size(), a->size()}, 0, a->dtype(), *a);
+              if (a->ndim() == 1) return diagonal_matrix(*a);
+              return a->ndim() == 2 ? a.derived(diagonal(*a)) : Reference();
             }),
     attempt("generic.__new__", "cls value",
             [](DType dtype, const PlainNumber& number) {

@@ -10,7 +10,7 @@ namespace {
 constexpr Attempt viewing[] = {
     attempt("reshape", "a shape",
             [](const Plain& a, const Shape& shape) { return a.derived(reshape(*a, shape)); }),
-    attempt("ndarray.reshape", "self",
+    attempt("FunctionMethods.reshape", "self",
             [](const Plain& a, Rest lengths) {
               Shape shape;
               if (lengths.empty() || !read_unpacked(lengths, shape)) return Reference();
@@ -23,7 +23,7 @@ constexpr Attempt viewing[] = {
             [](const Plain& a, const std::optional<Axes>& axes) {
               return a.derived(axes ? transpose(*a, *axes) : transpose(*a));
             }),
-    attempt("ndarray.transpose", "self",
+    attempt("FunctionMethods.transpose", "self",
             [](const Plain& a, Rest numbers) {
               if (numbers.empty()) return a.derived(transpose(*a));
               Axes axes;

@@ -46,6 +46,7 @@ from ._ranges import *
 from ._rearranging import *
 from ._reductions import *
 from ._runtime import *
+from ._scalar_aliases import *
 from ._scalars import *
 from ._searching import *
 from ._shapes import *

@@ -17,11 +17,18 @@ def as_tuple(value: Any) -> tuple[Any, ...]:
     """Return the items of a sequence or a vector, or a single value as the only item."""
     if type(value) is int:
         return (value,)
+    if type(value) is tuple:
+        return value
     if isinstance(value, Symbolic):
         return tuple(value) if getattr(value, "ndim", 0) else (value,)  # type: ignore[arg-type]
     if hasattr(value, "tolist"):
         value = value.tolist()
     return tuple(value) if isinstance(value, Iterable) else (value,)
+
+
+def has_items(value: Any) -> bool:
+    """Whether it is a sequence or an array with axes, and not one value."""
+    return getattr(value, "__iter__", None) is not None and getattr(value, "ndim", 1) != 0
 
 
 def as_operand(value: ArrayLike) -> Any:

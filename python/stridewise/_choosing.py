@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 
 from ._arguments import as_common_arrays, check_cast
-from ._conversion import asarray, deliver
+from ._conversion import as_target, asarray, deliver
 from ._creation import arange
 from ._dtypes import result_type
-from ._indexing import _writable, nonzero, put, take, where
+from ._indexing import nonzero, put, take, where
 from ._joining import stack
 from ._ndarray import ndarray
 from ._positions import as_indices, bring_into_range, flatnonzero
@@ -88,7 +88,7 @@ def select(
     result = result.astype(result_type(*choices, result), copy=False)
     for i in reversed(range(len(choices))):
         condition = asarray(condlist[i])
-        if condition.dtype != bool_:
+        if condition.dtype.kind != "b":
             raise TypeError(f"condition {i} must be boolean, not {condition.dtype}")
         result = where(condition, choices[i], result)
     return result
@@ -112,7 +112,7 @@ def copyto(
     >>> a
     array([1., 0., 3.])
     """
-    dst = _writable(dst, "copyto")
+    dst = as_target(dst, "copyto")
     values = as_common_arrays([dst, src])[1]
     check_cast(values.dtype, dst.dtype, casting)
     if where is True:
@@ -144,7 +144,7 @@ def putmask(a: ndarray, /, mask: ArrayLike, values: ArrayLike) -> None:
     >>> a
     array([0, 8, 7, 0])
     """
-    a = _writable(a, "putmask")
+    a = as_target(a, "putmask")
     mask, values = _mask_and_values(a, mask, values)
     if values.size == a.size:
         _write_where(a, mask, values.reshape(a.shape))
@@ -160,7 +160,7 @@ def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
     >>> a
     array([0, 7, 8, 0])
     """
-    arr = _writable(arr, "place")
+    arr = as_target(arr, "place")
     mask, values = _mask_and_values(arr, mask, vals)
     positions = flatnonzero(mask)
     if positions.size == 0:

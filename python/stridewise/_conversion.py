@@ -23,6 +23,8 @@ __all__ = [
     "isscalar",
 ]
 
+_SCALAR_TYPES = (generic, int, float, complex, str, bytes)
+
 
 def check_device(device: str | None) -> None:
     if device not in (None, "cpu"):
@@ -190,8 +192,12 @@ def isscalar(element: object) -> bool:
     >>> sw.isscalar(sw.arange(2)[0]), sw.isscalar(sw.array(0))
     (True, False)
     """
-    kinds = (generic, int, float, complex, str, bytes)
-    return isinstance(element, kinds) or is_numpy_scalar(element)
+    return isinstance(element, _SCALAR_TYPES) or is_numpy_scalar(element)
+
+
+def scalar_or_array(result: ndarray) -> ndarray:
+    """A result as NumPy hands it over: a scalar if it has no axes."""
+    return result if result.ndim else result[()]
 
 
 def writable_view(target: Any) -> ndarray:
@@ -200,6 +206,13 @@ def writable_view(target: Any) -> ndarray:
     if view is not target and view.base is None:
         raise ValueError("an array to write to must have native byte order")
     return view
+
+
+def as_target(given: Any, function: str) -> ndarray:
+    """The array that a function writes to."""
+    if not hasattr(given, "shape"):
+        raise TypeError(f"{function}() writes to an array, not to a {type(given).__name__}")
+    return given if isinstance(given, ndarray) else writable_view(given)
 
 
 def deliver(result: ndarray, out: Any, casting: str = "same_kind") -> ndarray:

@@ -6,6 +6,7 @@ import stridewise as sw
 
 from . import _engine
 from ._conversion import asarray
+from ._joining import with_leading_axes
 from ._matmul import conjugated
 from ._ndarray import ndarray
 from ._symbolic import Symbolic
@@ -17,11 +18,13 @@ _MODES = ("valid", "same", "full")
 
 
 def _mode_number(mode: str | int) -> int:
+    if isinstance(mode, str) and mode in _MODES:
+        return _MODES.index(mode)
     if not isinstance(mode, str | int):
         raise TypeError(f"mode must be a string, not {type(mode).__name__}")
-    if mode not in (*_MODES, *range(len(_MODES))):
+    if isinstance(mode, str) or not 0 <= mode < len(_MODES):
         raise ValueError(f"mode must be one of 'valid', 'same' or 'full', not {mode!r}")
-    return _MODES.index(mode) if isinstance(mode, str) else mode
+    return mode
 
 
 def correlate(a: ArrayLike, v: ArrayLike, mode: str | int = "valid") -> ndarray:
@@ -42,12 +45,12 @@ def convolve(a: ArrayLike, v: ArrayLike, mode: str | int = "full") -> ndarray:
     >>> sw.convolve([1, 2, 3], [1, 10]).tolist()
     [1, 12, 23, 30]
     """
-    a, v = (x if x.ndim else x[None] for x in (asarray(a), asarray(v)))
-
-    def slide(longer: ndarray, shorter: ndarray) -> ndarray:
-        return correlate(longer, conjugated(shorter[::-1]), mode)
-
+    a, v = with_leading_axes(a, 1), with_leading_axes(v, 1)
     is_swapped: Any = v.shape[0] > a.shape[0]
     if isinstance(is_swapped, Symbolic):
-        return sw.cond(is_swapped, lambda: slide(v, a), lambda: slide(a, v))  # type: ignore[no-any-return]
-    return slide(v, a) if is_swapped else slide(a, v)
+        return sw.cond(is_swapped, lambda: _slide(v, a, mode), lambda: _slide(a, v, mode))  # type: ignore[no-any-return]
+    return _slide(v, a, mode) if is_swapped else _slide(a, v, mode)
+
+
+def _slide(longer: ndarray, shorter: ndarray, mode: str | int) -> ndarray:
+    return _engine.linalg.correlate(longer, conjugated(shorter[::-1]), _mode_number(mode))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import _engine
-from ._conversion import array, asarray, check_device
+from ._conversion import asanyarray, asarray, check_device
 from ._ndarray import ndarray
 from ._shortcut import with_shortcut
 from ._symbolic import beside, certainly
@@ -22,7 +22,8 @@ __all__ = [
 ]
 
 
-def _checked_order(order: str | None, device: str | None) -> str:
+def checked_order(order: str | None, device: str | None) -> str:
+    """The order of a new array that has no model to follow."""
     check_device(device)
     if order not in (None, "C", "F", "c", "f"):
         raise ValueError(f"order must be 'C' or 'F', not {order!r}")
@@ -44,7 +45,7 @@ def empty(
     >>> sw.empty((2, 3)).shape
     (2, 3)
     """
-    return _engine.empty(shape, dtype, _checked_order(order, device))
+    return _engine.empty(shape, dtype, checked_order(order, device))
 
 
 @with_shortcut
@@ -56,7 +57,7 @@ def zeros(
     >>> sw.zeros(2, sw.int64)
     array([0, 0])
     """
-    return _engine.zeros(shape, dtype, _checked_order(order, device))
+    return _engine.zeros(shape, dtype, checked_order(order, device))
 
 
 @with_shortcut
@@ -87,7 +88,7 @@ def full(
     """
     if dtype is None:
         dtype = asarray(fill_value).dtype
-    a = beside([fill_value], "empty")(shape, dtype, _checked_order(order, device))
+    a = beside([fill_value], "empty")(shape, dtype, checked_order(order, device))
     return _filled(a, fill_value)
 
 
@@ -107,7 +108,7 @@ def empty_like(
     (1, 2)
     """
     check_device(device)
-    model = array(prototype, copy=None, subok=subok)
+    model = (asanyarray if subok else asarray)(prototype)
     if shape is None:
         return _engine.empty_like(model, dtype, order or "K")
     is_fortran = order in ("F", "f") or (order not in ("C", "c") and model.flags.fnc)

@@ -9,7 +9,7 @@ from ._conversion import asarray
 from ._dtypes import isdtype
 from ._joining import concatenate
 from ._ndarray import ndarray
-from ._scalars import bool_, float64
+from ._scalars import float64
 from ._shapes import broadcast_to, ravel, swapaxes
 from ._splitting import slice_axis
 from ._symbolic import certainly, shapes_differ
@@ -42,7 +42,7 @@ def diff(
             [_as_end(part, result, axis) for part in (prepend, result, append) if part is not None],
             axis,
         )
-    difference = sw.not_equal if result.dtype == bool_ else sw.subtract
+    difference = sw.not_equal if result.dtype.kind == "b" else sw.subtract
     for _ in range(n):
         result = difference(slice_axis(result, axis, 1, None), slice_axis(result, axis, None, -1))
     return result

@@ -49,6 +49,7 @@ class DTypeSet:
 
     def __init__(self, *names: str) -> None:
         self.names = names
+        self.name_set = frozenset(names)
         self._numpys = frozenset(np.dtype(name) for name in names if name != "bfloat16")
 
     def __contains__(self, dtype: object) -> bool:
@@ -80,6 +81,7 @@ KINDS = {
 }
 ALL = KINDS["bool"] + KINDS["numeric"]
 _CANONICAL = {each: each for each in ALL._numpys}
+_NAMES = {each: each.name for each in _CANONICAL}  # NumPy works a name out each time.
 _ABSTRACT = {
     "generic": ALL,
     "number": KINDS["numeric"],
@@ -94,7 +96,7 @@ _ABSTRACT = {
 
 #: What the extension reads without calling `as_dtype`.
 SPELLINGS = {
-    spelling: each for each in _CANONICAL for spelling in (each.name, each.type, each.str[1:])
+    spelling: each for each in _CANONICAL for spelling in (_NAMES[each], each.type, each.str[1:])
 } | {spelling: np.dtype(spelling) for spelling in (None, bool, int, float, complex)}
 
 
@@ -187,12 +189,15 @@ def issubdtype(arg1: DTypeLike, arg2: DTypeLike) -> bool:
     >>> sw.issubdtype(sw.float32, sw.floating)
     True
     """
+    return _names_within(arg1) <= _names_within(arg2)
 
-    def members(given: DTypeLike) -> set[str]:
-        abstract = _ABSTRACT.get(given.__name__) if isinstance(given, type) else None
-        return set(abstract.names) if abstract else {np.dtype(given).name}
 
-    return members(arg1) <= members(arg2)
+def _names_within(given: DTypeLike) -> frozenset[str]:
+    abstract = _ABSTRACT.get(given.__name__) if isinstance(given, type) else None
+    if abstract:
+        return abstract.name_set
+    found = np.dtype(given)
+    return frozenset([_NAMES.get(found) or found.name])
 
 
 def finfo(dtype: Any, /) -> "np.finfo[Any]":

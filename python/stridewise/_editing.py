@@ -25,7 +25,9 @@ def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> ndarra
     >>> sw.append([1, 2], 3)
     array([1, 2, 3])
     """
-    return concatenate([asarray(arr), asarray(values)], axis)
+    if axis is None:
+        return concatenate([ravel(arr), ravel(values)])
+    return concatenate([arr, values], axis)
 
 
 def _array_and_axis(arr: ArrayLike, axis: int | None) -> tuple[ndarray, int]:
@@ -56,7 +58,7 @@ def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: int | None = None) -> n
         rest = slice_axis(slice_axis(a, axis, obj, None), axis, 1, None)
         return concatenate([slice_axis(a, axis, None, obj), rest], axis)
     key = obj if isinstance(obj, slice) else _positions(obj, length)
-    if isinstance(key, ndarray) and key.dtype == bool_ and shapes_differ(key.shape, (length,)):
+    if isinstance(key, ndarray) and key.dtype.kind == "b" and shapes_differ(key.shape, (length,)):
         raise ValueError(f"a mask of shape {key.shape} does not fit an axis of length {length}")
     bounds = (key.start, key.stop, key.step) if isinstance(key, slice) else (key,)
     keep = beside(bounds, "empty")(length, bool_, "C")
@@ -110,9 +112,9 @@ def insert(
     """
     a, axis = _array_and_axis(arr, axis)
     positions = _positions(obj, a.shape[axis])
-    if positions.ndim > 1 or (positions.dtype == bool_ and positions.ndim == 0):
+    if positions.ndim > 1 or (positions.dtype.kind == "b" and positions.ndim == 0):
         raise ValueError(f"cannot insert at {positions.dtype} positions of shape {positions.shape}")
-    if positions.dtype == bool_:
+    if positions.dtype.kind == "b":
         positions = nonzero(positions)[0]
     new = asarray(values, a.dtype)
     if positions.size != 1:

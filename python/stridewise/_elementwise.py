@@ -3,8 +3,8 @@
 import builtins
 from typing import Any
 
-from ._conversion import asanyarray, deliver
-from ._dtypes import iinfo, isdtype
+from ._conversion import asanyarray, deliver, scalar_or_array
+from ._dtypes import iinfo
 from ._ndarray import ndarray
 from ._typing import ArrayLike
 from ._ufuncs import BY_NAME, maximum, minimum, rint
@@ -65,10 +65,10 @@ def clip(
 
 
 def _rounded(a: ndarray, decimals: int) -> ndarray:
-    is_whole = isdtype(a.dtype, "integral")
+    is_whole = a.dtype.kind in "iu"
     if decimals == 0 or (is_whole and decimals > 0):
         return a.copy("K") if is_whole else rint(a, out=...)
-    if a.dtype == bool:
+    if a.dtype.kind == "b":
         raise TypeError("cannot round bools to decimal places")
     if a.dtype.kind == "c":
         result = a.copy("K")
@@ -85,8 +85,7 @@ def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> ndarray:
     >>> sw.round([0.25, 1.26], 1), sw.round([149, 150], -2)
     (array([0.2, 1.3]), array([100, 200]))
     """
-    result = _rounded(asanyarray(a), decimals)
-    return deliver(result[()] if result.ndim == 0 else result, out)
+    return deliver(scalar_or_array(_rounded(asanyarray(a), decimals)), out)
 
 
 around = round

@@ -1,5 +1,7 @@
 """An array's elements by their position in C order, whatever its strides."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from . import _engine
@@ -25,6 +27,8 @@ def _unravel(positions: Any, shape: tuple[int, ...]) -> tuple[Any, ...]:
 
 def flat_key(a: ndarray, positions: int | ndarray) -> tuple[ndarray, tuple[Any, ...]]:
     """A view of `a`, and the key for it that selects the flat `positions`."""
+    if a.ndim == 1:
+        return a, (positions,)
     if _engine.reshapes_as_view(a, -1, "C"):
         return _engine.reshape(a, -1, "C"), (positions,)
     _engine.plan(a.size, positions, NUMPY)  # An error names the user's own number.
@@ -50,11 +54,18 @@ def repeated_to(values: ndarray, count: int) -> ndarray:
     )
 
 
+def _elements_of(a: ndarray) -> Iterator[ndarray]:
+    items: Iterator[ndarray] = iter([] if a.size == 0 else [a if a.ndim else a[()]])
+    for _ in a.shape:
+        items = chain.from_iterable(items)
+    return items
+
+
 def _only_item(key: Any) -> Any:
     """The integer, slice or array that a key of `flat` holds. Lists follow NumPy's odd rules."""
     if isinstance(key, list) and key:
         key = asarray(key)
-        if key.dtype == bool:
+        if key.dtype.kind == "b":
             raise IndexError(
                 "boolean indices for iterators are not supported as a list: use an array"
             )
@@ -86,12 +97,13 @@ class flatiter:
     (array([0, 9, 9, 3]), sw.int64(3))
     """
 
-    __slots__ = ("base", "index")
+    __slots__ = ("_elements", "base", "index")
     __module__ = "stridewise"
 
     def __init__(self, base: ndarray) -> None:
         self.base = base
         self.index = 0
+        self._elements: Iterator[ndarray] | None = None
 
     @property
     def coords(self) -> tuple[int, ...]:
@@ -106,17 +118,19 @@ class flatiter:
         return self
 
     def __next__(self) -> ndarray:
-        if self.index >= self.base.size:
-            raise StopIteration
-        element = self.base[self.coords]
+        if self._elements is None:
+            self._elements = _elements_of(self.base)
+        element = next(self._elements)
         self.index += 1
         return element
 
     def _positions(self, key: Any) -> int | ndarray:
+        if type(key) is int:
+            return key
         item = _only_item(key)
         if isinstance(item, slice):
             return slice_positions(item, self.base.size)
-        if isinstance(item, ndarray) and item.dtype == bool:
+        if isinstance(item, ndarray) and item.dtype.kind == "b":
             if item.ndim == 0:
                 warn("a 0-dimensional boolean index into flat is deprecated", DeprecationWarning)
                 return 0 if item else arange(0)

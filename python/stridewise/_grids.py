@@ -12,7 +12,7 @@ from ._joining import concatenate, stack
 from ._ndarray import ndarray
 from ._numerics import iscomplexobj
 from ._ranges import linspace
-from ._shapes import broadcast_arrays, swapaxes
+from ._shapes import broadcast_arrays, broadcast_to, swapaxes
 from ._symbolic import Symbolic, certainly
 from ._typing import ArrayLike, DTypeLike, OneOrMore
 
@@ -31,7 +31,8 @@ def _spread(vectors: Sequence[ndarray]) -> tuple[ndarray, ...]:
 
 
 def _dense_grid(vectors: Sequence[ndarray]) -> ndarray:
-    return stack(broadcast_arrays(*_spread(vectors)))
+    shape = [vector.shape[0] for vector in vectors]
+    return stack([broadcast_to(line, shape) for line in _spread(vectors)])
 
 
 def meshgrid(

@@ -4,7 +4,7 @@ from typing import Any, overload
 
 from . import _engine
 from ._axes import normalize_axis
-from ._conversion import asanyarray, asarray, deliver, writable_view
+from ._conversion import as_target, asanyarray, asarray, deliver
 from ._flat import flat_key, repeated_to
 from ._ndarray import ndarray
 from ._shortcut import with_shortcut
@@ -55,12 +55,6 @@ def _positions(indices: ArrayLike, size: int, mode: str | None) -> ndarray:
     return asarray(positions % size if mode == "wrap" else positions.clip(0, size - 1))
 
 
-def _writable(a: Any, function: str) -> ndarray:
-    if not hasattr(a, "shape"):
-        raise TypeError(f"{function}() writes to an array, not to a {type(a).__name__}")
-    return a if isinstance(a, ndarray) else writable_view(a)
-
-
 @with_shortcut
 def take(
     a: ArrayLike, indices: ArrayLike, axis: int | None = None, out: Any = None, mode: str = "raise"
@@ -92,7 +86,7 @@ def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     >>> a
     array([7, 0, 0, 8])
     """
-    target = _writable(a, "put")
+    target = as_target(a, "put")
     positions = _positions(ind, target.size, mode).ravel()
     values = asarray(v, target.dtype)
     if values.size == 0:
@@ -138,7 +132,7 @@ def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: in
     >>> a.tolist()
     [[0, 9], [9, 0]]
     """
-    target = _writable(arr, "put_along_axis")
+    target = as_target(arr, "put_along_axis")
     if axis is None:
         (positions,) = _key_along_axis(_engine.empty(0, bool, "C"), asarray(indices), 0)
         view, key = flat_key(target, positions)
@@ -159,7 +153,7 @@ def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
         vector = asarray(given)
         if vector.ndim != 1:
             raise ValueError(f"ix_() takes vectors, not an array of shape {vector.shape}")
-        if vector.dtype == bool:
+        if vector.dtype.kind == "b":
             (vector,) = nonzero(vector)
         elif not hasattr(given, "dtype") and vector.size == 0:
             vector = vector.astype("int64")

@@ -98,8 +98,7 @@ def stack(
     >>> sw.stack([[1, 2], [3, 4]], axis=1).tolist()
     [[1, 3], [2, 4]]
     """
-    parts = _as_list(arrays)
-    return _join(_engine.joining.stack, parts, axis, out, dtype, casting)
+    return _join(_engine.joining.stack, _as_list(arrays), axis, out, dtype, casting)
 
 
 def with_leading_axes(a: ArrayLike, ndim: int) -> ndarray:
@@ -113,17 +112,13 @@ def _as_volume(a: ArrayLike) -> ndarray:
     return given[..., None] if given.ndim == 2 else given
 
 
-def _one_or_tuple(arrays: list[ndarray]) -> Any:
-    return arrays[0] if len(arrays) == 1 else tuple(arrays)
-
-
 def atleast_1d(*arys: ArrayLike) -> OneOrMore:
     """View each input with one axis or more. Several inputs give a tuple.
 
     >>> sw.atleast_1d(5)
     array([5])
     """
-    return _one_or_tuple([with_leading_axes(a, 1) for a in arys])
+    return with_leading_axes(arys[0], 1) if len(arys) == 1 else tuple(map(atleast_1d, arys))
 
 
 def atleast_2d(*arys: ArrayLike) -> OneOrMore:
@@ -132,7 +127,7 @@ def atleast_2d(*arys: ArrayLike) -> OneOrMore:
     >>> sw.atleast_2d([1, 2])
     array([[1, 2]])
     """
-    return _one_or_tuple([with_leading_axes(a, 2) for a in arys])
+    return with_leading_axes(arys[0], 2) if len(arys) == 1 else tuple(map(atleast_2d, arys))
 
 
 def atleast_3d(*arys: ArrayLike) -> OneOrMore:
@@ -141,7 +136,7 @@ def atleast_3d(*arys: ArrayLike) -> OneOrMore:
     >>> sw.atleast_3d([1, 2]).shape
     (1, 2, 1)
     """
-    return _one_or_tuple([_as_volume(a) for a in arys])
+    return _as_volume(arys[0]) if len(arys) == 1 else tuple(map(_as_volume, arys))
 
 
 def vstack(tup: _Arrays, *, dtype: DTypeLike = None, casting: str = "same_kind") -> ndarray:
@@ -151,7 +146,7 @@ def vstack(tup: _Arrays, *, dtype: DTypeLike = None, casting: str = "same_kind")
     [[1, 2], [3, 4]]
     """
     parts = [with_leading_axes(a, 2) for a in _as_list(tup)]
-    return _join(_engine.joining.concatenate, parts, 0, None, dtype, casting)
+    return concatenate(parts, dtype=dtype, casting=casting)
 
 
 def hstack(tup: _Arrays, *, dtype: DTypeLike = None, casting: str = "same_kind") -> ndarray:
@@ -162,7 +157,7 @@ def hstack(tup: _Arrays, *, dtype: DTypeLike = None, casting: str = "same_kind")
     """
     parts = [with_leading_axes(a, 1) for a in _as_list(tup)]
     axis = 1 if parts and parts[0].ndim > 1 else 0
-    return _join(_engine.joining.concatenate, parts, axis, None, dtype, casting)
+    return concatenate(parts, axis, dtype=dtype, casting=casting)
 
 
 def dstack(tup: _Arrays) -> ndarray:

@@ -2,9 +2,9 @@
 
 import operator
 
-from ._conversion import asarray
-from ._creation import _checked_order, arange, zeros
-from ._indexing import _writable, nonzero, put, where
+from ._conversion import as_target, asarray
+from ._creation import arange, checked_order, zeros
+from ._indexing import nonzero, put, where
 from ._ndarray import ndarray
 from ._scalars import int16, int64
 from ._shapes import diagonal, ravel
@@ -57,7 +57,7 @@ def eye(
     [[0, 1, 0], [0, 0, 1]]
     """
     columns, k = N if M is None else M, operator.index(k)
-    if _checked_order(order, device) in ("F", "f"):
+    if checked_order(order, device) in ("F", "f"):
         return _on_diagonal(1, columns, N, -k, dtype).T
     return _on_diagonal(1, N, columns, k, dtype)
 
@@ -215,7 +215,7 @@ def fill_diagonal(a: ndarray, val: ArrayLike, wrap: bool = False) -> None:
     >>> a.tolist()
     [[4, 0], [0, 5]]
     """
-    a = _writable(a, "fill_diagonal")
+    a = as_target(a, "fill_diagonal")
     if a.ndim == 2:
         columns = a.shape[1]
         positions = arange(0, a.size if wrap else a[:columns].size, columns + 1)

@@ -1,9 +1,15 @@
-"""The methods of an array that are functions of the same name, with the array first."""
+"""The methods of an array that stand for the function of the same name."""
 
+from __future__ import annotations
+
+import operator
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import stridewise as sw
+
+from ._shortcut import with_shortcut
+from ._typing import ArrayLike
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -25,6 +31,11 @@ class _LateMethod:
 
 def _method(find: Callable[[], _Function]) -> _Function:
     return cast(_Function, _LateMethod(find))
+
+
+def _unpacked(numbers: tuple[Any, ...]) -> Any:
+    """`f(2, 3)` and `f((2, 3))` mean the same."""
+    return numbers[0] if len(numbers) == 1 else numbers
 
 
 class FunctionMethods:
@@ -61,3 +72,93 @@ class FunctionMethods:
     take = _method(lambda: sw.take)
     trace = _method(lambda: sw.trace)
     var = _method(lambda: sw.var)
+
+    # These take other arguments than their functions, or work in place.
+
+    @with_shortcut
+    def reshape(self: Any, *shape: Any, order: str = "C", copy: bool | None = None) -> sw.ndarray:
+        """The elements in another shape; see `reshape`.
+
+        >>> sw.arange(6).reshape(2, -1).shape
+        (2, 3)
+        """
+        if not shape:
+            raise TypeError("reshape() needs a shape")
+        return sw.reshape(self, _unpacked(shape), order, copy=copy)
+
+    @with_shortcut
+    def transpose(self: Any, *axes: Any) -> sw.ndarray:
+        """A view with the axes permuted; see `transpose`.
+
+        >>> sw.zeros((2, 3, 4)).transpose(1, 2, 0).shape
+        (3, 4, 2)
+        """
+        return sw.transpose(self, _unpacked(axes) if axes else None)
+
+    def resize(self: Any, *new_shape: Any, refcheck: bool = True) -> None:
+        """Change shape and size in place; new elements are zero.
+
+        With `refcheck=False` it allows views, which then keep the old elements.
+
+        >>> a = sw.array([1, 2, 3])
+        >>> a.resize(2, 2)
+        >>> a.tolist()
+        [[1, 2], [3, 0]]
+        """
+        if new_shape and new_shape[0] is not None:
+            sw._shapes.resize_in_place(self, _unpacked(new_shape), refcheck)
+
+    @with_shortcut
+    def sort(
+        self: Any, axis: int = -1, kind: Any = None, order: None = None, **options: Any
+    ) -> None:
+        """Sort in place; see `sort`.
+
+        >>> a = sw.array([3, 1, 2])
+        >>> a.sort()
+        >>> a
+        array([1, 2, 3])
+        """
+        self[...] = sw.sort(self, axis=operator.index(axis), kind=kind, order=order, **options)
+
+    def partition(
+        self: Any, kth: ArrayLike, axis: int = -1, kind: Any = "introselect", order: None = None
+    ) -> None:
+        """Partition in place; see `partition`.
+
+        >>> a = sw.array([3, 1, 2])
+        >>> a.partition(1)
+        >>> a
+        array([1, 2, 3])
+        """
+        self[...] = sw.partition(self, kth, operator.index(axis), kind, order)
+
+    def choose(self: Any, *choices: Any, out: Any = None, mode: str = "raise") -> sw.ndarray:
+        """Each element from the choice that this array names there; see `choose`.
+
+        >>> sw.array([1, 0]).choose(5, 6)
+        array([6, 5])
+        """
+        return sw.choose(self, _unpacked(choices), out, mode)
+
+    def compress(
+        self: Any, condition: ArrayLike, axis: int | None = None, out: Any = None
+    ) -> sw.ndarray:
+        """The slices along `axis` where `condition` is true; see `compress`.
+
+        >>> sw.arange(3).compress([True, False, True])
+        array([0, 2])
+        """
+        return sw.compress(condition, self, axis, out)
+
+    def conjugate(self: Any, out: Any = None, /) -> sw.ndarray:
+        """The complex conjugate; a real array is its own.
+
+        >>> sw.array([1 + 2j]).conj()
+        array([1.-2.j])
+        """
+        if self.dtype.kind != "c" and out is None:
+            return self
+        return sw.conjugate(self, out=out)
+
+    conj = conjugate

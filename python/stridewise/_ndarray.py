@@ -23,11 +23,6 @@ if TYPE_CHECKING:
 __all__ = ["ndarray"]
 
 
-def _unpacked(numbers: tuple[Any, ...]) -> Any:
-    """`f(2, 3)` and `f((2, 3))` mean the same."""
-    return numbers[0] if len(numbers) == 1 else numbers
-
-
 class ndarray(_engine.Array, FunctionMethods):
     """An N-dimensional array, as NumPy's.
 
@@ -214,26 +209,6 @@ class ndarray(_engine.Array, FunctionMethods):
         return result if type is None else _engine.view_as_class(result, type)
 
     @with_shortcut
-    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> ndarray:
-        """The elements in another shape; see `reshape`.
-
-        >>> sw.arange(6).reshape(2, -1).shape
-        (2, 3)
-        """
-        if not shape:
-            raise TypeError("reshape() needs a shape")
-        return sw.reshape(self, _unpacked(shape), order, copy=copy)
-
-    @with_shortcut
-    def transpose(self, *axes: Any) -> ndarray:
-        """A view with the axes permuted; see `transpose`.
-
-        >>> sw.zeros((2, 3, 4)).transpose(1, 2, 0).shape
-        (3, 4, 2)
-        """
-        return sw.transpose(self, _unpacked(axes) if axes else None)
-
-    @with_shortcut
     def flatten(self, order: str = "C") -> ndarray:
         """A copy of the elements as a vector.
 
@@ -241,19 +216,6 @@ class ndarray(_engine.Array, FunctionMethods):
         array([1, 3, 2, 4])
         """
         return _engine.ravel(self.copy(order), order or "C")
-
-    def resize(self, *new_shape: Any, refcheck: bool = True) -> None:
-        """Change shape and size in place; new elements are zero.
-
-        With `refcheck=False` it allows views, which then keep the old elements.
-
-        >>> a = sw.array([1, 2, 3])
-        >>> a.resize(2, 2)
-        >>> a.tolist()
-        [[1, 2], [3, 0]]
-        """
-        if new_shape and new_shape[0] is not None:
-            sw._shapes.resize_in_place(self, _unpacked(new_shape), refcheck)
 
     @with_shortcut
     def fill(self, value: Any) -> None:
@@ -294,57 +256,6 @@ class ndarray(_engine.Array, FunctionMethods):
         """
         in_order = _engine.ravel(self, "C" if order in (None, "K", "k") else order)
         return bytes(_engine.view(in_order, sw.uint8).data)
-
-    @with_shortcut
-    def sort(self, axis: int = -1, kind: Any = None, order: None = None, **options: Any) -> None:
-        """Sort in place; see `sort`.
-
-        >>> a = sw.array([3, 1, 2])
-        >>> a.sort()
-        >>> a
-        array([1, 2, 3])
-        """
-        self[...] = sw.sort(self, axis=operator.index(axis), kind=kind, order=order, **options)
-
-    def partition(
-        self, kth: ArrayLike, axis: int = -1, kind: Any = "introselect", order: None = None
-    ) -> None:
-        """Partition in place; see `partition`.
-
-        >>> a = sw.array([3, 1, 2])
-        >>> a.partition(1)
-        >>> a
-        array([1, 2, 3])
-        """
-        self[...] = sw.partition(self, kth, operator.index(axis), kind, order)
-
-    def choose(self, *choices: Any, out: Any = None, mode: str = "raise") -> ndarray:
-        """Each element from the choice that this array names there; see `choose`.
-
-        >>> sw.array([1, 0]).choose(5, 6)
-        array([6, 5])
-        """
-        return sw.choose(self, _unpacked(choices), out, mode)
-
-    def compress(self, condition: ArrayLike, axis: int | None = None, out: Any = None) -> ndarray:
-        """The slices along `axis` where `condition` is true; see `compress`.
-
-        >>> sw.arange(3).compress([True, False, True])
-        array([0, 2])
-        """
-        return sw.compress(condition, self, axis, out)
-
-    def conjugate(self, out: Any = None, /) -> ndarray:
-        """The complex conjugate; a real array is its own.
-
-        >>> sw.array([1 + 2j]).conj()
-        array([1.-2.j])
-        """
-        if self.dtype.kind != "c" and out is None:
-            return self
-        return sw.conjugate(self, out=out)
-
-    conj = conjugate
 
     def is_integer(self) -> bool:
         """Whether the only element is a whole number.

@@ -5,7 +5,7 @@ import math
 import stridewise as sw
 
 from ._arguments import as_common_arrays, check_cast
-from ._conversion import asarray
+from ._conversion import asarray, scalar_or_array
 from ._dtypes import finfo, isdtype
 from ._indexing import where
 from ._ndarray import ndarray
@@ -88,7 +88,9 @@ def isneginf(x: ArrayLike, out: ndarray | None = None) -> ndarray:
 
 
 def _made_finite(x: ndarray, nan: ArrayLike, posinf: ArrayLike, neginf: ArrayLike) -> ndarray:
-    def stand_in(value: ArrayLike) -> ndarray:
+    def stand_in(value: ArrayLike) -> ArrayLike:
+        if type(value) is float:
+            return value
         given = as_common_arrays([x, value])[1]
         check_cast(given.dtype, x.dtype, "same_kind")
         return given.astype(x.dtype, copy=False)
@@ -114,7 +116,7 @@ def nan_to_num(
     >>> sw.nan_to_num([1.0, sw.nan, sw.inf], posinf=9)
     array([1., 0., 9.])
     """
-    a = asarray(x, copy=None if copy else copy)
+    a = asarray(x) if copy else asarray(x, copy=copy)
     if copy and isdtype(a.dtype, "real floating"):
         a = _made_finite(a, nan, posinf, neginf)
     else:
@@ -122,7 +124,7 @@ def nan_to_num(
         if not isdtype(a.dtype, ("integral", "bool")):
             for part in (a.real, a.imag) if iscomplexobj(a) else (a,):
                 part[...] = _made_finite(part, nan, posinf, neginf)
-    return a if a.ndim else a[()]
+    return scalar_or_array(a)
 
 
 def angle(z: ArrayLike, deg: bool = False) -> ndarray:

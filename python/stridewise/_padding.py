@@ -1,13 +1,13 @@
 """Extending an array beyond its edges."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 import stridewise as sw
 
-from ._arguments import as_tuple
+from ._arguments import as_tuple, has_items
 from ._axes import normalize_axis
 from ._conversion import asarray
 from ._dtypes import isdtype
@@ -112,7 +112,7 @@ def _pairs(value: Any, ndim: int, name: str) -> _Pairs:
     if isinstance(value, str):
         return [(value, value)] * ndim
     items = as_tuple(value)
-    is_nested = any(isinstance(item, Iterable) and getattr(item, "ndim", 1) for item in items)
+    is_nested = any(map(has_items, items))
     rows = [as_tuple(item) for item in items] if is_nested else [items]
     if len(rows) not in (1, ndim) or any(len(row) not in (1, 2) for row in rows):
         raise ValueError(f"{name} {value} does not give a pair for each of {ndim} axes")

@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 
 from ._arguments import as_tuple
-from ._conversion import asarray
+from ._conversion import asarray, scalar_or_array
 from ._creation import zeros
-from ._dtypes import isdtype
 from ._elementwise import clip
 from ._indexing import nonzero
 from ._joining import stack
@@ -41,7 +40,7 @@ def flatnonzero(a: ArrayLike) -> ndarray:
 def as_indices(values: ArrayLike) -> ndarray:
     """Convert integers or bools to int64, and refuse anything else."""
     a = asarray(values)
-    if not isdtype(a.dtype, ("integral", "bool")):
+    if a.dtype.kind not in "biu":
         raise TypeError(f"indices must be integers, not {a.dtype}")
     return a.astype(int64, copy=False)
 
@@ -80,6 +79,7 @@ def unravel_index(indices: ArrayLike, shape: ShapeLike, order: str = "C") -> tup
     rest = bring_into_range(as_indices(indices), math.prod(lengths), "raise")
     if not lengths and rest.ndim:
         raise ValueError(f"shape () has a single index, but got indices of shape {rest.shape}")
+    rest = scalar_or_array(rest)  # Scalars have the cheaper arithmetic.
     coordinates = [rest] * len(lengths)
     for axis in reversed(axes[1:]):
         # Division by one number is vectorized, and several times faster than `divmod`.

@@ -2,18 +2,18 @@
 
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 from . import _engine
-from ._arguments import as_tuple
+from ._arguments import as_tuple, has_items
 from ._axes import normalize_axis
 from ._conversion import asanyarray, asarray
 from ._creation import empty_like, zeros
 from ._joining import concatenate, with_leading_axes
 from ._ndarray import ndarray
 from ._scalars import int64
-from ._shapes import broadcast_to, ravel, swapaxes
+from ._shapes import ravel, swapaxes
 from ._shortcut import with_shortcut
 from ._splitting import slice_axis
 from ._symbolic import Symbolic, Weak, as_length, beside, certainly, larger, smaller
@@ -47,13 +47,17 @@ def tile(A: ArrayLike, reps: ArrayLike) -> ndarray:
     # One copy, broadcast along a new axis in front of each repeated one.
     key: list[slice | None] = []
     spread: list[int] = []
+    shape: list[int] = []
     for count, length in zip(counts, a.shape, strict=True):
-        if certainly(count < 0):
-            raise ValueError(f"reps may not be negative, but got {reps}")
-        key += [slice(None)] if certainly(count == 1) else [None, slice(None)]
-        spread += [length] if certainly(count == 1) else [count, length]
-    shape = [count * length for count, length in zip(counts, a.shape, strict=True)]
-    return broadcast_to(a[(*key, ...)], spread).copy().reshape(shape)
+        if not certainly(count == 1):
+            if certainly(count < 0):
+                raise ValueError(f"reps may not be negative, but got {reps}")
+            key.append(None)
+            spread.append(count)
+        key.append(slice(None))
+        spread.append(length)
+        shape.append(count * length)
+    return _engine.broadcast_to(asarray(a)[(*key, ...)], spread).copy().reshape(shape)
 
 
 def resize(a: ArrayLike, new_shape: ShapeLike) -> ndarray:
@@ -126,9 +130,7 @@ def _shifts_by_axis(shift: ArrayLike, axis: int | Sequence[int], ndim: int) -> d
         shifts *= len(axes)
     elif len(axes) == 1:
         axes *= len(shifts)
-    if len(shifts) != len(axes) or any(
-        isinstance(step, Iterable) and getattr(step, "ndim", 1) for step in shifts
-    ):
+    if len(shifts) != len(axes) or any(map(has_items, shifts)):
         raise ValueError(f"shift {shift} and axis {axis} must be numbers or lists of one length")
     totals: dict[int, int] = {}
     for step, given in zip(shifts, axes, strict=True):

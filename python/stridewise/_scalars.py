@@ -265,19 +265,6 @@ numbers.Real.register(floating)
 numbers.Complex.register(complexfloating)
 
 bool_ = bool
-byte = int8
-ubyte = uint8
-short = int16
-ushort = uint16
-intc = int32
-uintc = uint32
-int_ = intp = long = longlong = int64
-uint = uintp = ulong = ulonglong = uint64
-half = float16
-single = float32
-double = float64
-csingle = complex64
-cdouble = complex128
 
 BY_NAME: dict[str, type[generic]] = {name: globals()[name] for name in _dtypes.ALL.names}
 
@@ -285,44 +272,25 @@ __all__ = [
     "bfloat16",
     "bool",
     "bool_",
-    "byte",
-    "cdouble",
     "complex64",
     "complex128",
     "complexfloating",
-    "csingle",
-    "double",
     "float16",
     "float32",
     "float64",
     "floating",
     "generic",
-    "half",
     "inexact",
     "int8",
     "int16",
     "int32",
     "int64",
-    "int_",
-    "intc",
     "integer",
-    "intp",
-    "long",
-    "longlong",
     "number",
-    "short",
     "signedinteger",
-    "single",
-    "ubyte",
-    "uint",
     "uint8",
     "uint16",
     "uint32",
     "uint64",
-    "uintc",
-    "uintp",
-    "ulong",
-    "ulonglong",
     "unsignedinteger",
-    "ushort",
 ]

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from . import _engine
-from ._conversion import asarray
+from ._conversion import asarray, scalar_or_array
 from ._indexing import where
 from ._joining import concatenate, stack
 from ._ndarray import ndarray
@@ -31,9 +31,8 @@ def searchsorted(
     """
     if side not in ("left", "right"):
         raise ValueError(f"search side must be 'left' or 'right', not {side!r}")
-    order = None if sorter is None else asarray(sorter)
-    ranks = _engine.sorting.searchsorted(asarray(a), asarray(v), side == "right", order)
-    return ranks if ranks.ndim else ranks[()]
+    ranks = _engine.sorting.searchsorted(a, v, side == "right", sorter)
+    return scalar_or_array(ranks)
 
 
 def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
@@ -102,7 +101,7 @@ def interp(
         result = stack([re, im], axis=-1).view("complex128")[..., 0]
     else:
         result = _engine.sorting.interp(x, xp, fp, _as_float(left), _as_float(right))
-    return result if result.ndim else result[()]
+    return scalar_or_array(result)
 
 
 def _as_float(end: Any) -> float | None:

@@ -28,6 +28,9 @@ __all__ = [
     "unique_values",
 ]
 
+#: Up to this many, a vectorized pass for each member beats a binary search for each element.
+_MAX_COMPARED_MEMBERS = 8
+
 
 class UniqueAllResult(NamedTuple):
     values: ndarray
@@ -178,6 +181,11 @@ def isin(
         members = narrowed[narrowed == members]
     if members.size == 0:
         return full_like(element, bool(invert), bool, "C")
+    if certainly(members.size <= _MAX_COMPARED_MEMBERS):
+        is_found = asarray(element == members[0], order="C")
+        for member in members[1:]:
+            is_found |= element == member
+        return asarray(~is_found) if invert else is_found
     members = sort(members)
     if isinstance(members.size, Symbolic):  # There may be none to compare with.
         is_found = searchsorted(members, element) < searchsorted(members, element, "right")

@@ -6,7 +6,7 @@ from typing import Any
 
 from . import _engine
 from ._axes import normalize_axes, normalize_axis
-from ._conversion import array, asanyarray, asarray
+from ._conversion import asanyarray, asarray
 from ._ndarray import ndarray
 from ._shortcut import with_shortcut
 from ._symbolic import beside, smaller
@@ -58,9 +58,10 @@ def size(a: ArrayLike, axis: AxesLike | None = None) -> int:
     >>> sw.size([[1, 2]])
     2
     """
-    lengths = shape(a)
-    axes = range(len(lengths)) if axis is None else normalize_axes(axis, len(lengths))
-    return math.prod(lengths[each] for each in axes)
+    source = asanyarray(a)
+    if axis is None:
+        return source.size
+    return math.prod(source.shape[each] for each in normalize_axes(axis, source.ndim))
 
 
 @with_shortcut
@@ -141,9 +142,9 @@ def moveaxis(a: ArrayLike, source: AxesLike, destination: AxesLike) -> ndarray:
     moved, places = normalize_axes(source, given.ndim), normalize_axes(destination, given.ndim)
     if len(moved) != len(places):
         raise ValueError(f"source {source} and destination {destination} differ in length")
-    placed = dict(zip(places, moved, strict=True))
-    others = (axis for axis in range(given.ndim) if axis not in moved)
-    axes = [placed[i] if i in placed else next(others) for i in range(given.ndim)]
+    axes = [axis for axis in range(given.ndim) if axis not in moved]
+    for place in sorted(places):
+        axes.insert(place, moved[places.index(place)])
     return _engine.transpose(given, axes)
 
 
@@ -202,8 +203,8 @@ def broadcast_arrays(*args: ArrayLike, subok: bool = False) -> tuple[ndarray, ..
     >>> [each.shape for each in sw.broadcast_arrays([[1], [2]], [1, 2, 3])]
     [(2, 3), (2, 3)]
     """
-    arrays = [array(each, copy=None, subok=subok) for each in args]
-    common = broadcast_shapes(*(each.shape for each in arrays))
+    arrays = list(map(asanyarray if subok else asarray, args))
+    common = broadcast_shapes(*[each.shape for each in arrays])
     return tuple(a if a.shape == common else _engine.broadcast_to(a, common) for a in arrays)
 
 

@@ -171,7 +171,7 @@ def lexsort(keys: ArrayLike | Sequence[ArrayLike], axis: SupportsIndex = -1) -> 
     >>> sw.lexsort(([9, 4, 0, 4], [1, 2, 1, 0]))
     array([3, 2, 0, 1])
     """
-    columns = [asarray(key) for key in (keys if isinstance(keys, Sequence) else asarray(keys))]
+    columns = list(map(asarray, keys if isinstance(keys, Sequence) else asarray(keys)))
     if not columns:
         raise TypeError("lexsort needs at least one key")
     shape = columns[0].shape

@@ -81,11 +81,15 @@ def as_length(given: Any) -> int:
 
 def smaller(a: Any, b: Any) -> int:
     """`min` of two lengths."""
+    if type(a) is int is type(b):
+        return a if a < b else b
     is_array = isinstance(a, sw.ndarray) or isinstance(b, sw.ndarray)
     return (sw.minimum if is_array else sw._meta.lengths.smaller)(a, b)  # type: ignore[return-value]
 
 
 def larger(a: Any, b: Any) -> int:
     """`max` of two lengths."""
+    if type(a) is int is type(b):
+        return a if a > b else b
     is_array = isinstance(a, sw.ndarray) or isinstance(b, sw.ndarray)
     return (sw.maximum if is_array else sw._meta.lengths.larger)(a, b)  # type: ignore[return-value]

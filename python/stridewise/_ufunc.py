@@ -4,8 +4,7 @@ import inspect
 from typing import Any
 
 from . import _engine, _ufunc_reductions
-from ._conversion import asarray, writable_view
-from ._ndarray import ndarray
+from ._conversion import as_target, asarray
 from ._resizable_out import fit_output
 from ._shapes import broadcast_shapes
 from ._typing import ArrayLike
@@ -82,6 +81,4 @@ class ufunc(_engine.Ufunc):
         >>> counts
         array([1, 0, 2])
         """
-        if not hasattr(a, "shape"):
-            raise TypeError(f"{self.__name__}.at() updates an array, not a {type(a).__name__}")
-        _engine.apply_at(self, a if isinstance(a, ndarray) else writable_view(a), indices, b)
+        _engine.apply_at(self, as_target(a, f"{self.__name__}.at"), indices, b)

@@ -4,7 +4,7 @@ import operator
 from typing import Any, SupportsIndex, TypeAlias
 
 from . import _engine
-from ._conversion import asanyarray, asarray, deliver
+from ._conversion import asanyarray, asarray, deliver, scalar_or_array
 from ._dtypes import promote_types
 from ._ndarray import ndarray
 from ._shortcut import with_shortcut
@@ -46,7 +46,7 @@ def as_mask(where: ArrayLike) -> ndarray:
 def finish(result: ndarray, out: Any) -> ndarray:
     """A reduction's result as NumPy hands it over: in `out`, as a scalar, or as it is."""
     if out is None:
-        return result[()] if result.ndim == 0 else result
+        return scalar_or_array(result)
     return result if out is ... else deliver(result, out, "unsafe")
 
 

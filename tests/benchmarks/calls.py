@@ -31,7 +31,7 @@ xp.triu(m); xp.meshgrid(row, row); xp.indices((side, side)); xp.float32(1.5); xp
 m.shape; m.ndim; m.size; m.dtype; m.nbytes; m.T; a.real; m.flags.c_contiguous; len(a); xp.shape(m)
 xp.ndim(m); xp.size(m); xp.isscalar(x); xp.result_type(a, ints); xp.issubdtype(a.dtype, xp.floating)
 a.item(0); x.item(); float(x); int(x); bool(x); round(x, 2); hash(x); a.tolist(); a.tobytes()
-for _ in a: pass
+for _ in a: pass; for _ in m.flat: pass
 list(a); list(m); 0.5 in a; a.flat[0]; a.copy(); a.astype(xp.float32); a.astype(int)
 a.astype(float, copy=False); a.view(xp.int64); b.fill(1); xp.copyto(b, a)
 

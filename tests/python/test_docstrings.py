@@ -53,7 +53,7 @@ def test_public_functions_have_examples(name):
         function_name
         for function_name, value in inspect.getmembers(importlib.import_module(name))
         if not function_name.startswith("_")
-        and (inspect.isroutine(value) or isinstance(value, sw.ufunc))
+        and (inspect.isfunction(inspect.unwrap(value)) or isinstance(value, sw.ufunc))
         and is_ours(value)
         and ">>> " not in (value.__doc__ or "")
     ]

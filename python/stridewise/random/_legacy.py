@@ -6,11 +6,10 @@ import stridewise as sw
 
 from .._ndarray import ndarray
 from .._shortcut import with_shortcut
-from .._typing import ArrayLike, DTypeLike, ShapeLike
+from .._typing import ArrayLike, DTypeLike
 from ._generator import Generator
+from ._parameters import Size
 from ._seeding import Seed, streams_at
-
-_Size = ShapeLike | None
 
 
 class RandomState:
@@ -78,7 +77,7 @@ class RandomState:
         return self._generator.standard_normal(shape or None)
 
     def randint(
-        self, low: ArrayLike, high: ArrayLike = None, size: _Size = None, dtype: DTypeLike = int
+        self, low: ArrayLike, high: ArrayLike = None, size: Size = None, dtype: DTypeLike = int
     ) -> Any:
         """Draw integers from `low` to below `high`, or from 0 to below `low`.
 
@@ -88,7 +87,7 @@ class RandomState:
         return self._generator.integers(low, high, size, dtype)
 
     @with_shortcut
-    def random(self, size: _Size = None) -> Any:
+    def random(self, size: Size = None) -> Any:
         """Draw uniformly from [0, 1).
 
         >>> 0 <= sw.random.random() < 1
@@ -99,7 +98,7 @@ class RandomState:
     random_sample = random
 
     @with_shortcut
-    def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: _Size = None) -> Any:
+    def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None) -> Any:
         """Draw uniformly between two ends, which may come in either order.
 
         >>> 2 <= sw.random.uniform(3, 2) <= 3
@@ -110,7 +109,7 @@ class RandomState:
         return self._generator.uniform(sw.minimum(low, high), sw.maximum(low, high), size)
 
     @with_shortcut
-    def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: _Size = None) -> Any:
+    def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None) -> Any:
         """Draw normal numbers of mean `loc` and standard deviation `scale`.
 
         >>> sw.random.normal(5, 0)
@@ -118,7 +117,7 @@ class RandomState:
         """
         return self._generator.normal(loc, scale, size)
 
-    def standard_normal(self, size: _Size = None) -> Any:
+    def standard_normal(self, size: Size = None) -> Any:
         """Draw normal numbers of mean 0 and standard deviation 1.
 
         >>> sw.random.standard_normal(3).shape
@@ -126,7 +125,7 @@ class RandomState:
         """
         return self._generator.standard_normal(size)
 
-    def exponential(self, scale: ArrayLike = 1.0, size: _Size = None) -> Any:
+    def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> Any:
         """Draw exponential numbers of mean `scale`.
 
         >>> sw.random.exponential(2.0) >= 0
@@ -134,7 +133,7 @@ class RandomState:
         """
         return self._generator.exponential(scale, size)
 
-    def standard_exponential(self, size: _Size = None) -> Any:
+    def standard_exponential(self, size: Size = None) -> Any:
         """Draw exponential numbers of mean 1.
 
         >>> sw.random.standard_exponential(3).shape
@@ -143,7 +142,7 @@ class RandomState:
         return self._generator.standard_exponential(size)
 
     def choice(
-        self, a: ArrayLike, size: _Size = None, replace: bool = True, p: ArrayLike = None
+        self, a: ArrayLike, size: Size = None, replace: bool = True, p: ArrayLike = None
     ) -> Any:
         """Draw rows of an array, or numbers below `a`, with equal probabilities or with `p`.
 

@@ -1,0 +1,81 @@
+"""Drawing integers and positions, from a generator's streams."""
+
+import math
+
+from .. import _engine
+from .._conversion import asarray
+from .._creation import empty
+from .._float_errors import errstate
+from .._ndarray import ndarray
+from .._positions import flatnonzero
+from .._scalars import float64, int64, uint64
+from .._shapes import broadcast_to
+from .._symbolic import Symbolic, certainly, holds_anywhere
+from .._typing import ArrayLike, DTypeLike
+from ._parameters import Size, as_bound, as_weights, shape_for
+from ._seeding import next_stream
+
+
+def integers_between(
+    streams: ndarray, low: ArrayLike, high: ArrayLike, size: Size, dtype: DTypeLike, endpoint: bool
+) -> ndarray:
+    """Draw from one range, or from a range for each element if an end is an array."""
+    low, high = as_bound(low), as_bound(high)
+    if not (isinstance(low, int) and isinstance(high, int)):
+        return _integers_in_each(streams, asarray(low), asarray(high), size, dtype, endpoint)
+    shape, highest = shape_for(size), high if endpoint else high - 1
+    if 0 in shape:
+        low = highest = 0
+    if highest < low:
+        raise ValueError(f"there is no integer between low {low} and high {high}")
+    return _engine.random.integers(next_stream(streams), shape, low, highest, dtype)
+
+
+def _integers_in_each(
+    streams: ndarray, low: ndarray, high: ndarray, size: Size, dtype: DTypeLike, endpoint: bool
+) -> ndarray:
+    shape = shape_for(size, low, high)
+    if 0 in shape:
+        return empty(shape, dtype)
+    if holds_anywhere(high < low if endpoint else high <= low):
+        raise ValueError(f"there is no integer between low {low} and high {high}")
+    excluded = 0 if endpoint else 1
+    # An empty draw between the extremes applies the engine's rule for bounds and dtype.
+    if not isinstance(low, Symbolic) and not isinstance(high, Symbolic):
+        _engine.random.integers((0, 0), (0,), int(low.min()), int(high.max()) - excluded, dtype)
+    start = low.astype(uint64)
+    spans = broadcast_to(high.astype(uint64) - start - excluded, shape)
+    return (start + _engine.random.integers_up_to(next_stream(streams), spans)).astype(dtype)
+
+
+def random_order(streams: ndarray, length: int, count: int | None = None) -> ndarray:
+    """Draw `count` different positions below `length`, by default all."""
+    return _engine.random.permutation(next_stream(streams), length, count)
+
+
+def chosen_positions(
+    streams: ndarray, length: int, shape: tuple[int, ...], replace: bool, p: ArrayLike
+) -> ndarray:
+    """Draw positions below `length`, with equal probabilities or with `p`."""
+    count = math.prod(shape)
+    if certainly(length <= 0) and count != 0:
+        raise ValueError(f"cannot choose from {length} items")
+    if p is None and replace:
+        return asarray(integers_between(streams, 0, length, shape, int64, False))
+    if p is None:
+        return random_order(streams, length, count).reshape(shape)
+    weights = as_weights(p, length)
+    if replace:
+        edges = weights.cumsum()
+        shares = _engine.random.uniform(next_stream(streams), shape, float64, 0.0, 1.0)
+        return asarray((edges / edges[-1]).searchsorted(shares, side="right"))
+    # In a race of exponential clocks, items finish in the order of successive weighted draws.
+    possible = flatnonzero(weights)
+    if certainly(count > possible.size):
+        raise ValueError(
+            f"cannot draw {count} of {possible.size} possible items without replacement"
+        )
+    clocks = _engine.random.exponential(next_stream(streams), possible.size, float64, 1.0)
+    with errstate(over="ignore"):
+        times = clocks / weights[possible]
+    return possible[times.argsort()[:count]].reshape(shape)
