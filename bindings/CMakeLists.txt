@@ -15,7 +15,7 @@ foreach(target stridewise_bound _engine)
                                              UNITY_BUILD ${STRIDEWISE_ONE_SHOT})
 endforeach()
 target_link_libraries(_engine PRIVATE stridewise)
-# The hot calls are in native/ and shortcuts/. pybind11's templates are most of the rest, and compile faster so.
+# The hot calls are in native/ and shortcuts/. The rest is mostly templates, which compile faster so.
 target_compile_options(stridewise_bound PRIVATE $<$<CONFIG:Release>:-O1>)
 
 if(SKBUILD)

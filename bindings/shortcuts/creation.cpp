@@ -14,7 +14,7 @@ namespace {
 using MaybeDType = std::optional<DType>;
 
 Reference converted(PyObject* source, MaybeDType dtype, bool copies) {
-  if (!is_array(source)) return wrap(from_nested(source, dtype));
+  if (!is_array(source)) return wrap(PlainSource{source}.tensor(dtype));
   const DType own = tensor_of(source).dtype();
   if (!copies && dtype.value_or(own) == own && !is_scalar(source)) return Reference::borrow(source);
   return wrap(cast_reporting(Pinned(source).tensor(), dtype.value_or(own), Order::keep));

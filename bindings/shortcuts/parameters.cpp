@@ -22,9 +22,17 @@ Rest items_in(PyObject* sequence) {
 }  // namespace
 
 Tensor PlainSource::tensor(std::optional<DType> dtype) const {
-  if (!is_array(object)) return from_nested(object, dtype);
-  Tensor a = tensor_of(object);
-  return dtype && *dtype != a.dtype() ? cast_reporting(a, *dtype, Order::keep) : a;
+  if (is_array(object)) {
+    Tensor a = tensor_of(object);
+    return dtype && *dtype != a.dtype() ? cast_reporting(a, *dtype, Order::keep) : a;
+  }
+  try {
+    return from_nested(object, dtype);
+  } catch (const ValueError&) {
+    // An item's own code may have changed the list, so the package must not read it again.
+    set_python_error();
+    throw ErrorAlreadySet{};
+  }
 }
 
 bool read_plain(PyObject* object, Plain& array) {
