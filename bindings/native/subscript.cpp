@@ -5,6 +5,7 @@
 
 #include "core/tensor.hpp"
 #include "index/basic.hpp"
+#include "index/few_rows.hpp"
 #include "native/convert.hpp"
 #include "native/errors.hpp"
 #include "native/slots.hpp"
@@ -155,6 +156,10 @@ bool try_store_element(const Tensor& a, PyObject* key, PyObject* value) {
   return true;
 }
 
+bool is_plain_array(PyObject* object) {
+  return Py_TYPE(object) == registry.ndarray && as_array(object)->has_data;
+}
+
 /// The shortcut for an array or a number that is assigned to plain slices.
 bool try_assign_view(PyObject* self, PyObject* key, PyObject* value) {
   const bool is_plain = is_plain_number(value) || (is_array(value) && as_array(value)->has_data);
@@ -167,6 +172,12 @@ bool try_assign_view(PyObject* self, PyObject* key, PyObject* value) {
   return true;
 }
 
+bool try_assign_few_rows(PyObject* self, PyObject* key, PyObject* value) {
+  return is_plain_array(key) && is_plain_array(value) && is_plain_array(self) &&
+         tensor_of(self).is_writable() &&
+         try_set_few_rows(tensor_of(self), tensor_of(key), tensor_of(value));
+}
+
 PyObject* subscript(PyObject* self, PyObject* key) {
   return guarded([&] {
     const Tensor& a = tensor_of(self);
@@ -176,6 +187,9 @@ PyObject* subscript(PyObject* self, PyObject* key) {
     }
     if (Layout view; find_view(a.layout(), items, view)) {
       return wrap_derived(with_layout(a, std::move(view)), self).release();
+    }
+    if (is_plain_array(key) && is_plain_array(self)) {
+      if (auto rows = try_get_few_rows(a, tensor_of(key))) return wrap(std::move(*rows)).release();
     }
     try {
       return get_item(self, key, Indexing::numpy).release();
@@ -210,7 +224,8 @@ int assign_subscript(PyObject* self, PyObject* key, PyObject* value) {
   return guarded(
       [&] {
         if (!value) fail<ValueError>({"cannot delete array elements"});
-        if (try_store_element(tensor_of(self), key, value) || try_assign_view(self, key, value))
+        if (try_store_element(tensor_of(self), key, value) ||
+            try_assign_few_rows(self, key, value) || try_assign_view(self, key, value))
           return 0;
         try {
           set_item(self, key, value, Indexing::numpy);

@@ -149,3 +149,11 @@ def test_another_thread_rewrites_the_key_and_resizes_the_array():
         done.set()
         thread.join()
         sys.setswitchinterval(interval)
+
+
+@pytest.mark.parametrize("shape", [(2**47 + 2**20,), (2**62,), (2**30, 2**30, 3)])
+def test_an_endless_broadcast_mask_is_refused(shape):
+    mask = sw.broadcast_to(sw.asarray(True), shape)
+    for search in (mask.nonzero, lambda: mask[mask]):
+        with pytest.raises(MemoryError, match="too large to search"):
+            search()

@@ -11,12 +11,11 @@ namespace {
 
 constexpr int64_t max_key_size = 2048;
 
-/// The rows of `a` that a key selects, if the shortcut applies.
+/// The rows of `a` that an index array or mask selects, if the shortcut applies.
 struct FewRows {
-  bool find(const Tensor& a, const Key& key) {
-    if (key.size() != 1 || key[0].kind() != IndexKind::array) return false;
-    const Tensor& index = key[0].array();
-    const int taken = key[0].is_mask() ? index.ndim() : 1;
+  bool find(const Tensor& a, const Tensor& index) {
+    const bool is_mask = index.dtype() == DType::bool_;
+    const int taken = is_mask ? index.ndim() : 1;
     count = index.size();
     if (index.ndim() == 0 || taken > a.ndim() || index.ndim() + a.ndim() > max_ndim ||
         count > max_key_size || a.size() == 0 || !a.is_contiguous() || !index.is_contiguous()) {
@@ -25,7 +24,7 @@ struct FewRows {
     bytes = a.itemsize();
     for (int axis = taken; axis < a.ndim(); ++axis) bytes *= a.shape()[axis];
     if (total_work(count, 2 * bytes) >= min_parallel_work) return false;
-    if (!(key[0].is_mask() ? find_true(a, index) : find_positions(a, index))) return false;
+    if (!(is_mask ? find_true(a, index) : find_positions(a, index))) return false;
     shape.append(a.shape().begin() + taken, a.shape().end());
     return true;
   }
@@ -55,17 +54,17 @@ struct FewRows {
 
 }  // namespace
 
-std::optional<Tensor> try_get_few_rows(const Tensor& a, const Key& key) {
+std::optional<Tensor> try_get_few_rows(const Tensor& a, const Tensor& index) {
   FewRows rows;
-  if (!rows.find(a, key)) return std::nullopt;
+  if (!rows.find(a, index)) return std::nullopt;
   Tensor result = allocate(dense_layout(rows.shape, a.itemsize()), a.dtype());
   kernels::offset_kernels().gather(result.bytes(), a.bytes(), rows.offsets, rows.count, rows.bytes);
   return result;
 }
 
-bool try_set_few_rows(const Tensor& a, const Key& key, const Tensor& value) {
+bool try_set_few_rows(const Tensor& a, const Tensor& index, const Tensor& value) {
   FewRows rows;
-  if (value.dtype() != a.dtype() || !rows.find(a, key) || extents_overlap(value, a)) return false;
+  if (value.dtype() != a.dtype() || !rows.find(a, index) || extents_overlap(value, a)) return false;
   const bool is_fill = value.ndim() == 0 && rows.bytes == a.itemsize();
   if (!is_fill && !(value.shape() == rows.shape && value.is_contiguous())) return false;
   kernels::offset_kernels().scatter(a.bytes(), rows.offsets, value.bytes(),

@@ -4,12 +4,12 @@
 
 #include <optional>
 
-#include "stridewise/key.hpp"
+#include "stridewise/tensor.hpp"
 
 namespace stridewise {
 
-std::optional<Tensor> try_get_few_rows(const Tensor& a, const Key& key);
+std::optional<Tensor> try_get_few_rows(const Tensor& a, const Tensor& index);
 
-bool try_set_few_rows(const Tensor& a, const Key& key, const Tensor& value);
+bool try_set_few_rows(const Tensor& a, const Tensor& index, const Tensor& value);
 
 }  // namespace stridewise

@@ -23,7 +23,9 @@ void gather(Selector& selector, const Tensor& result) {
 }  // namespace
 
 Tensor get_item(const Tensor& a, const Key& key, Indexing indexing) {
-  if (auto rows = try_get_few_rows(a, key)) return std::move(*rows);
+  if (const Tensor* index = sole_array(key)) {
+    if (auto rows = try_get_few_rows(a, *index)) return std::move(*rows);
+  }
   Selector selector(a, key, indexing);
   if (!selector.plan().has_arrays) return with_layout(a, selector.plan().view);
   Tensor result = empty(selector.shape(), a.dtype());

@@ -15,6 +15,8 @@ namespace {
 
 constexpr int64_t max_tile_size = 2048;
 constexpr int64_t tiles_per_piece = 16;
+/// Only a broadcast view can have more: trillions of elements.
+constexpr int64_t max_pieces = 1 << 28;
 /// An offset is written once and read once.
 constexpr int64_t offset_work = 16;
 
@@ -56,6 +58,9 @@ MaskScan::MaskScan(Tensor mask, const int64_t* strides)
   tiles_ = count_tiles(nest_, tiling_);
 
   const int64_t pieces = count_steps(tiles_, tiles_per_piece);
+  if (pieces > max_pieces) {
+    fail<MemoryError>({"a mask of shape ", mask_.shape(), " is too large to search"});
+  }
   piece_starts_.resize(static_cast<int>(pieces) + 1);
   const int64_t piece_work =
       smaller(tiles_, tiles_per_piece) * tiling_.rows * tiling_.columns * 2 * mask_.itemsize();

@@ -59,6 +59,11 @@ class Selector {
 Plan<int64_t> plan_index(const Layout& source, const Key& key, Indexing indexing,
                          CountMask<int64_t> count_mask);
 
+/// The array that is the whole of a key, or null.
+inline const Tensor* sole_array(const Key& key) {
+  return key.size() == 1 && key[0].kind() == IndexKind::array ? &key[0].array() : nullptr;
+}
+
 /// `key`, with copies of those of its arrays that share memory with `target`.
 Key separated_from(const Tensor& target, const Key& key);
 

@@ -25,9 +25,8 @@ bool is_cheaper_to_undo(Selector& selector) {
 }
 
 /// `a[mask] = number` on dense arrays needs no count and no offsets.
-bool try_fill_by_mask(const Tensor& a, const Key& key, const Tensor& value) {
-  if (key.size() != 1 || !key[0].is_mask() || value.ndim() != 0) return false;
-  const Tensor& mask = key[0].array();
+bool try_fill_by_mask(const Tensor& a, const Tensor& mask, const Tensor& value) {
+  if (mask.dtype() != DType::bool_ || value.ndim() != 0) return false;
   const auto are_dense = [&](Order order) {
     return a.is_contiguous(order) && mask.is_contiguous(order);
   };
@@ -101,7 +100,8 @@ void write_selection(Selector& selector, const Tensor& values, bool is_idempoten
 void set_item(const Tensor& a, const Key& key, const Operand& value, Indexing indexing) {
   check_writable(a);
   const Tensor source = as_tensor(value, a.dtype());
-  if (try_fill_by_mask(a, key, source) || try_set_few_rows(a, key, source)) return;
+  const Tensor* index = sole_array(key);
+  if (index && (try_fill_by_mask(a, *index, source) || try_set_few_rows(a, *index, source))) return;
   const Key separate_key = separated_from(a, key);
   Selector selector(a, separate_key, indexing);
   check_assignable<Tensor>(source.shape(), {key.begin(), key.end()}, selector.plan());

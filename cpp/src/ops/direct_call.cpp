@@ -5,13 +5,14 @@
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
 #include "loop/runs.hpp"
+#include "stridewise/creation.hpp"
 
 namespace stridewise {
 namespace {
 
 /// The array whose shape and dtype all array inputs share, 0-d ones aside, and whose dtype the
-/// scalars take; else null. Each must be a vector, or in C order.
-const Tensor* find_model(std::span<const Operand> inputs) {
+/// scalars take; else null. Each must be a vector, or dense in `order`.
+const Tensor* find_model(std::span<const Operand> inputs, Order order) {
   const Tensor* model = nullptr;
   for (const Operand& input : inputs) {
     const Tensor* a = input.tensor();
@@ -19,7 +20,7 @@ const Tensor* find_model(std::span<const Operand> inputs) {
     if (model && a->dtype() != model->dtype()) return nullptr;
     if (!model || model->ndim() == 0) model = a;
     if (a->ndim() == 0) continue;
-    if (a->shape() != model->shape() || (a->ndim() > 1 && !a->is_contiguous())) return nullptr;
+    if (a->shape() != model->shape() || (a->ndim() > 1 && !a->is_contiguous(order))) return nullptr;
   }
   if (!model) return nullptr;
   for (const Operand& input : inputs) {
@@ -45,7 +46,9 @@ Stream as_run(const Tensor& a) {
 std::optional<Tensor> try_apply_directly(const kernels::OperationInfo& info,
                                          std::span<const Operand> inputs, const Tensor* out) {
   std::optional<Tensor> result;
-  const Tensor* model = find_model(inputs);
+  const Tensor* model = find_model(inputs, Order::c);
+  const bool is_fortran = !model && !out;
+  if (is_fortran) model = find_model(inputs, Order::fortran);
   const kernels::Loop* loop = model ? unchecked_loop(info, model->dtype()) : nullptr;
   if (!loop) return result;
   const int64_t count = model->size();
@@ -54,7 +57,9 @@ std::optional<Tensor> try_apply_directly(const kernels::OperationInfo& info,
       (out && !takes_result(*out, dtype, model->shape(), inputs))) {
     return result;
   }
-  result.emplace(out ? *out : allocate(dense_layout(model->shape(), itemsize(dtype)), dtype));
+  result.emplace(out          ? *out
+                 : is_fortran ? empty(model->shape(), dtype, Order::fortran)
+                              : allocate(dense_layout(model->shape(), itemsize(dtype)), dtype));
   alignas(16) char elements[kernels::max_inputs][16];
   Runs runs;
   for (int i = 0; i < loop->inputs; ++i) {

@@ -1,23 +1,9 @@
 #include "kernels/bits.hpp"
 
-#include "kernels/vector.hpp"
+#include "kernels/truth_bits.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {
-
-using std::int64_t;
-using std::uint64_t;
-
-constexpr uint64_t every_byte = 0x0101010101010101;
-/// Byte `i` has bit `i`, or bit `7 - i`.
-constexpr uint64_t rising_bits = 0x8040201008040201;
-constexpr uint64_t falling_bits = 0x0102040810204080;
-
-/// Turns each nonzero byte into 1.
-STRIDEWISE_INLINE uint64_t as_truths(uint64_t word) {
-  constexpr uint64_t low_bits = 0x7f * every_byte;
-  return (((word & low_bits) + low_bits) | word) >> 7 & every_byte;
-}
 
 void pack(char* packed, const char* truths, int64_t count, bool is_first_highest) {
   int64_t i = 0;

@@ -2,54 +2,15 @@
 
 #include "core/dispatch_dtype.hpp"
 #include "kernels/prefetch.hpp"
-#include "kernels/vector.hpp"
+#include "kernels/truth_bits.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {
-
-using std::int64_t;
-using std::uint64_t;
 
 constexpr uint64_t all_true = ~uint64_t{0};
 /// With fewer true elements of 64, finding them one by one beats moving whole vectors.
 [[maybe_unused]] constexpr int min_vector_count = 6;
 [[maybe_unused]] constexpr int bytes_ahead = 1024;
-
-/// One bit for each of 8 bytes, set where the byte is not zero.
-STRIDEWISE_INLINE uint64_t true_bits_of_8(const char* mask) {
-  constexpr uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
-  const auto word = load<uint64_t>(mask);
-  const uint64_t tops = (((word & low_bits) + low_bits) | word) & ~low_bits;
-  return (tops >> 7) * 0x0102040810204080 >> 56;
-}
-
-STRIDEWISE_INLINE uint64_t true_bits_of_64(const char* mask) {
-#if defined(__AVX512BW__)
-  return _mm512_test_epi8_mask(load<__m512i>(mask), load<__m512i>(mask) | ~__m512i{});
-#elif defined(__SSE2__)
-  uint64_t zeros = 0;
-#pragma GCC unroll 4
-  for (int i = 0; i < 64; i += 16) {
-    const __m128i equal = _mm_cmpeq_epi8(load<__m128i>(mask + i), _mm_setzero_si128());
-    zeros |= static_cast<uint64_t>(_mm_movemask_epi8(equal)) << i;
-  }
-  return ~zeros;
-#else
-  uint64_t bits = 0;
-  for (int i = 0; i < 64; i += 8) bits |= true_bits_of_8(mask + i) << i;
-  return bits;
-#endif
-}
-
-/// As above for up to 64 bytes, and reading no further than `count`.
-STRIDEWISE_INLINE uint64_t true_bits(const char* mask, int64_t count) {
-  if (count >= 64) return true_bits_of_64(mask);
-  uint64_t bits = 0;
-  int i = 0;
-  for (; i + 8 <= count; i += 8) bits |= true_bits_of_8(mask + i) << i;
-  for (; i < count; ++i) bits |= static_cast<uint64_t>(mask[i] != 0) << i;
-  return bits;
-}
 
 int64_t count_true(const char* mask, int64_t count) {
   int64_t total = 0;
