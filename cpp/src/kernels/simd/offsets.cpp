@@ -11,6 +11,10 @@ namespace {
 using std::int64_t;
 using std::uint64_t;
 
+/// Scalar loops follow these, and the widest vectors would lower some processors' clock for them.
+constexpr int index_lanes = lanes<uint64_t> < 4 ? lanes<uint64_t> : 4;
+using IndexVector = Vector<uint64_t, index_lanes>;
+
 /// Volatile, so that the value that is checked is the one that is used, whatever other threads do.
 template <class T>
 STRIDEWISE_INLINE T load_once(const char* from) {
@@ -21,44 +25,65 @@ STRIDEWISE_INLINE T load_once(const char* from) {
 }
 
 /// `Word` is uint64 or a vector of them. The sign bit of `errors` gathers the failed bounds checks.
-template <class Word>
+template <bool Shifts, class Word>
 STRIDEWISE_INLINE void resolve_at(int64_t i, int64_t* offsets, const int64_t* base,
                                   const char* indices, IndexedAxis axis, Word& errors) {
   Word index = load_once<Word>(indices + 8 * i);
   index += (0 - (index >> 63)) & static_cast<uint64_t>(axis.wrap);
   errors |= index | (static_cast<uint64_t>(axis.size - 1) - index);
-  Word offset = index * static_cast<uint64_t>(axis.stride);
+  Word offset =
+      Shifts ? index << __builtin_ctzll(axis.stride) : index * static_cast<uint64_t>(axis.stride);
   if (base) offset += load<Word>(base + i);
   store(offsets + i, offset);
 }
 
-bool index_offsets(int64_t* offsets, const int64_t* base, const char* indices, int64_t count,
-                   IndexedAxis axis) {
+template <bool Shifts>
+bool resolve_all(int64_t* offsets, const int64_t* base, const char* indices, int64_t count,
+                 IndexedAxis axis) {
   int64_t i = 0;
   uint64_t errors = 0;
   // Two lanes without a 64-bit multiplication are slower than one with it.
-  if constexpr (constexpr int width = lanes<uint64_t>; width > 2) {
-    Vector<uint64_t> lane_errors{};
-    for (; i + width <= count; i += width) resolve_at(i, offsets, base, indices, axis, lane_errors);
+  if constexpr (constexpr int width = index_lanes; width > 2) {
+    IndexVector lane_errors{};
+    for (; i + width <= count; i += width) {
+      prefetch_stream<sizeof(IndexVector)>(indices + 8 * i);
+      resolve_at<Shifts>(i, offsets, base, indices, axis, lane_errors);
+    }
     for (int lane = 0; lane < width; ++lane) errors |= lane_errors[lane];
   }
-  for (; i < count; ++i) resolve_at(i, offsets, base, indices, axis, errors);
+  for (; i < count; ++i) resolve_at<Shifts>(i, offsets, base, indices, axis, errors);
   return errors >> 63 == 0;
+}
+
+bool index_offsets(int64_t* offsets, const int64_t* base, const char* indices, int64_t count,
+                   IndexedAxis axis) {
+  // Vectors multiply 64-bit integers slowly, and most strides are powers of two.
+  const bool shifts = axis.stride > 0 && (axis.stride & (axis.stride - 1)) == 0;
+  return (shifts ? resolve_all<true> : resolve_all<false>)(offsets, base, indices, count, axis);
 }
 
 /// Sign bits gather the failures, since narrow vectors cannot compare 64-bit integers.
 bool is_ascending(const char* indices, int64_t count) {
   uint64_t errors = 0;
-  for (int64_t i = 1; i < count; ++i) {
-    const auto index = load<uint64_t>(indices + 8 * i);
-    errors |= index | (index - load<uint64_t>(indices + 8 * (i - 1)) - 1);
+  const auto check = [&]<class Word>(int64_t i, Word& found) {
+    const auto index = load<Word>(indices + 8 * i);
+    found |= index | (index - load<Word>(indices + 8 * (i - 1)) - 1);
+  };
+  IndexVector lane_errors{};
+  int64_t i = 1;
+  for (; i + index_lanes <= count; i += index_lanes) {
+    prefetch_stream<sizeof(IndexVector)>(indices + 8 * i);
+    check(i, lane_errors);
   }
+  for (int lane = 0; lane < index_lanes; ++lane) errors |= lane_errors[lane];
+  for (; i < count; ++i) check(i, errors);
   return errors >> 63 == 0;
 }
 
 /// How many items ahead memory is asked for: about as many misses as a core keeps in flight.
 constexpr int64_t items_ahead = 16;
 constexpr int64_t rows_ahead = 6;
+constexpr int64_t result_bytes_ahead = 1024;
 
 void gather(char* to, const char* from, const int64_t* offsets, int64_t count, int64_t item_bytes) {
   with_copier(item_bytes, [&]<class Copy>(Copy copy) {
@@ -69,7 +94,12 @@ void gather(char* to, const char* from, const int64_t* offsets, int64_t count, i
         copy(to + i * item_bytes, from + offsets[i]);
       }
     }
-#pragma GCC unroll 4
+    constexpr int64_t group = 8;
+    for (; i + group <= count; i += group) {
+      prefetch<Prefetch::to_write>(to + i * item_bytes, result_bytes_ahead);
+#pragma GCC unroll 8
+      for (int64_t j = i; j < i + group; ++j) copy(to + j * item_bytes, from + offsets[j]);
+    }
     for (; i < count; ++i) copy(to + i * item_bytes, from + offsets[i]);
   });
 }
