@@ -10,6 +10,8 @@
 namespace stridewise::python {
 namespace {
 
+constexpr std::int64_t items_between_signal_checks = 65536;
+
 using Box = PyObject* (*)(const char* element);
 
 template <class T>
@@ -38,11 +40,15 @@ Box box_for(DType dtype) {
 
 Reference list_from(const Tensor& a, int axis, const char* start, Box box) {
   if (axis == a.ndim()) return Reference::steal(box(start));
-  Reference list = Reference::steal(PyList_New(a.shape()[axis]));
-  for (std::int64_t i = 0; i < a.shape()[axis]; ++i) {
-    if (i % 65536 == 0 && PyErr_CheckSignals()) throw ErrorAlreadySet{};
-    PyList_SET_ITEM(list.get(), i,
-                    list_from(a, axis + 1, start + i * a.strides()[axis], box).release());
+  const std::int64_t length = a.shape()[axis];
+  const std::int64_t stride = a.strides()[axis];
+  const bool is_last = axis + 1 == a.ndim();
+  Reference list = Reference::steal(PyList_New(length));
+  for (std::int64_t i = 0; i < length; ++i) {
+    if (i % items_between_signal_checks == 0 && PyErr_CheckSignals()) throw ErrorAlreadySet{};
+    const char* const part = start + i * stride;
+    Reference item = is_last ? Reference::steal(box(part)) : list_from(a, axis + 1, part, box);
+    PyList_SET_ITEM(list.get(), i, item.release());
   }
   return list;
 }

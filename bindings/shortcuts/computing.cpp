@@ -93,6 +93,10 @@ constexpr Attempt computing[] = {
             }),
     attempt("bincount", "x minlength",
             [](const Plain& a, std::int64_t length) { return wrap(bincount(*a, {}, length)); }),
+    attempt("dot", "a b",
+            [](const Plain& a, const Plain& b) {
+              return b->ndim() <= 2 ? multiplied(*a, *b) : Reference();
+            }),
     attempt("ndarray.__matmul__", "self other",
             [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
 };

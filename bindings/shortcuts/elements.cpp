@@ -33,6 +33,26 @@ Reference hash_of(const Tensor& scalar) {
   return Reference::steal(PyLong_FromSsize_t(PyObject_Hash(number.get())));
 }
 
+/// The coordinates of one position, as after `argmax`.
+Reference unraveled(PyObject* given, const Shape& shape) {
+  int64_t position = 0;
+  if (PlainOrScalar a; read_plain(given, a) && a->ndim() == 0 && a->dtype() == DType::int64) {
+    position = a->item<int64_t>();
+  } else if (!read_plain(given, position)) {
+    return {};
+  }
+  check_shape(shape, 1);
+  if (position < 0 || position >= element_count(shape)) return {};
+  Reference coordinates = Reference::steal(PyTuple_New(shape.size()));
+  for (int axis = shape.size() - 1; axis >= 0; position /= shape[axis--]) {
+    const int64_t coordinate = position % shape[axis];
+    PyTuple_SET_ITEM(
+        coordinates.get(), axis,
+        copy_to_scalar(reinterpret_cast<const char*>(&coordinate), DType::int64).release());
+  }
+  return coordinates;
+}
+
 /// Positions keep an array's dtype, and are int64 if they are Python's own.
 Tensor positions_of(PlainSource indices) {
   return is_array(indices.object) ? indices.tensor() : indices.tensor(DType::int64);
@@ -79,6 +99,8 @@ constexpr Attempt moving[] = {
             [](const Plain& a, const Plain& indices, int64_t axis) {
               return wrap(take_along_axis(*a, *indices, axis));
             }),
+    attempt("unravel_index", "indices shape",
+            [](PyObject* position, const Shape& shape) { return unraveled(position, shape); }),
     attempt("nonzero", "a", [](const Plain& a) { return wrap_each(nonzero(*a)); }),
     attempt("concatenate", "arrays axis", joining<concatenate>),
     attempt("stack", "arrays axis", joining<stack>),

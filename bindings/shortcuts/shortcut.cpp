@@ -22,7 +22,7 @@ struct Parameter {
   int place;  ///< Among the attempt's parameters, or -1.
 };
 
-/// Like the functions that it wraps, it lasts as long as the interpreter.
+/// It is never freed, and so needs no destructor and no garbage collection.
 struct Shortcut {
   PyObject ob_base;
   vectorcallfunc vectorcall;
@@ -146,7 +146,7 @@ PyObject* create_shortcut(PyTypeObject* type, PyObject* arguments, PyObject*) {
                                      -1};
     }
     place_parameters(self);
-    return Py_NewRef(object.get());
+    return Py_NewRef(object.release());  // One reference is never given back.
   });
 }
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ._arguments import as_tuple
-from ._conversion import asarray, scalar_or_array
+from ._conversion import asarray
 from ._creation import zeros
 from ._elementwise import clip
 from ._indexing import nonzero
@@ -12,6 +12,7 @@ from ._joining import stack
 from ._ndarray import ndarray
 from ._scalars import int64, uint64
 from ._shapes import broadcast_arrays, ravel
+from ._shortcut import with_shortcut
 from ._symbolic import as_length, certainly, holds_anywhere
 from ._typing import ArrayLike, ShapeLike
 
@@ -68,6 +69,7 @@ def _axes_from_outermost(shape: tuple[int, ...], order: str) -> range:
     return range(len(shape))[:: 1 if order == "C" else -1]
 
 
+@with_shortcut
 def unravel_index(indices: ArrayLike, shape: ShapeLike, order: str = "C") -> tuple[ndarray, ...]:
     """Turn flat indices into coordinates in a shape.
 
@@ -79,7 +81,6 @@ def unravel_index(indices: ArrayLike, shape: ShapeLike, order: str = "C") -> tup
     rest = bring_into_range(as_indices(indices), math.prod(lengths), "raise")
     if not lengths and rest.ndim:
         raise ValueError(f"shape () has a single index, but got indices of shape {rest.shape}")
-    rest = scalar_or_array(rest)  # Scalars have the cheaper arithmetic.
     coordinates = [rest] * len(lengths)
     for axis in reversed(axes[1:]):
         # Division by one number is vectorized, and several times faster than `divmod`.

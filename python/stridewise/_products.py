@@ -12,6 +12,7 @@ from ._joining import stack
 from ._matmul import conjugated, matmul
 from ._ndarray import ndarray
 from ._shapes import moveaxis
+from ._shortcut import with_shortcut
 from ._symbolic import certainly
 from ._typing import ArrayLike, AxesLike, DTypeLike
 from ._ufuncs import multiply
@@ -55,6 +56,7 @@ def tensordot(a: ArrayLike, b: ArrayLike, axes: TensordotAxes = 2) -> ndarray:
     return contract(moveaxis(a, first, range(-count, 0)), moveaxis(b, second, range(count)), count)
 
 
+@with_shortcut
 def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """Sum products over the last axis of `a` and the second to last, or only, axis of `b`.
 

@@ -10,7 +10,7 @@ import weakref
 
 import numpy as np
 import pytest
-from oracle import BFLOAT16, DTYPES, assert_same, pick, random_array, random_shape
+from oracle import BFLOAT16, DTYPES, assert_same, outcome, pick, random_array, random_shape
 
 import stridewise as sw
 from stridewise import _dtypes, _engine
@@ -44,7 +44,7 @@ KINDS = {
     "cls": (sw.float16, sw.int8, sw.uint64, sw.bool, sw.complex64, sw.float64, sw.floating),
 }
 CHOICES = {name: choices for names, choices in KINDS.items() for name in names.split()}
-ARRAYS = ("self", "a", "object", "prototype", "arr", "array", "x", "v", "dst", "src", "other")
+ARRAYS = ("self", "a", "b", "object", "prototype", "arr", "array", "x", "v", "dst", "src", "other")
 
 
 def random_operand(rng, shape, dtype):
@@ -84,7 +84,7 @@ def random_call(seed, shortcut):
         if name == "arrays_and_dtypes":
             return pick(rng, (operand(), pick(rng, SPELLINGS), pick(rng, NUMBERS)))
         if name in ("indices", "ind"):
-            return operand("int64")
+            return operand("int64") if rng.random() < 0.6 else pick(rng, (0, 2, 5, -1, sw.int64(1)))
         return operand() if name in ARRAYS else pick(rng, CHOICES.get(name, AXES))
 
     arguments, keywords, is_positional = [], {}, True
@@ -173,17 +173,38 @@ def test_a_malformed_call_is_refused(call):
 
 def test_a_shortcut_draws_from_the_stream_that_a_seed_or_a_copy_has_left():
     legacy = sw.random.RandomState(1)
-    twin = pickle.loads(pickle.dumps(legacy))
-    assert [legacy.rand(), legacy.randint(10**9)] == [twin.rand(), twin.randint(10**9)]
+    for clone in (copy.copy, lambda state: pickle.loads(pickle.dumps(state))):
+        twin = clone(legacy)
+        assert [legacy.rand(), legacy.randint(10**9)] == [twin.rand(), twin.randint(10**9)]
     legacy.seed(5)
     fresh = sw.random.default_rng(5)
     assert [legacy.rand(), legacy.randint(10**9)] == [fresh.random(), fresh.integers(10**9)]
+
+
+def test_one_flat_position_unravels_as_in_numpy():
+    for position in range(-1, 25):
+        want = outcome(np.unravel_index, position, (2, 3, 4))
+        assert_same(outcome(sw.unravel_index, sw.int64(position), (2, 3, 4)), want)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int64", "uint64", "float32", "float64", "complex64"])
+def test_long_ranges_equal_numpys(dtype):
+    for bounds in ((3, 7000, 3), (100, 89, -1), (0.1, 700.3, 0.3)):
+        assert_same(sw.arange(*bounds, dtype), np.arange(*bounds, dtype))
+
+
+def test_fill_takes_an_integer_that_only_a_float_can_hold():
+    a = sw.zeros(2).view(Subclass)
+    a.fill(2**70)
+    assert a.tolist() == [2.0**70] * 2
 
 
 def test_iteration_gives_what_indexing_gives(rng):
     for dtype in DTYPES:
         a = random_array(rng, pick(rng, [(5,), (5,), (0,), (3, 2)]), dtype)
         assert_same(list(sw.asarray(a)), list(a))
+        assert_same(list(sw.asarray(a).flat), list(a.flat))
+    assert_same(list(sw.array(1).flat), list(np.array(1).flat))
     with pytest.raises(TypeError, match="0-d"):
         iter(sw.array(1))
 

@@ -53,17 +53,27 @@ Progression real_progression(double start, double stop, double step) {
   return {has_first ? larger(static_cast<int64_t>(__builtin_ceil(steps)), 1) : 0, start + step};
 }
 
-/// Elements `first` onwards. Every instruction set adds integers and converts 32-bit ones in
-/// vectors, where few multiply or convert 64-bit ones.
+/// Elements `first` onwards, from the steps to each of a few lanes. Every instruction set adds in
+/// vectors, where few multiply or convert 64-bit integers.
 template <class T>
 void write_progression(T* values, T start, T step, int64_t first, int count) {
-  if constexpr (std::is_integral_v<T>) {
-    T value = start + static_cast<T>(first) * step;
-    for (int i = 0; i < count; ++i, value += step) values[i] = value;
-  } else {
-    const auto base = static_cast<double>(first);
-    for (int i = 0; i < count; ++i) values[i] = start + static_cast<T>(base + i) * step;
+  using Position = std::conditional_t<std::is_integral_v<T>, T, double>;
+  constexpr int lanes = 8;
+  // Integers count in steps, since their sums are exact.
+  const Position unit = std::is_integral_v<T> ? step : 1;
+  const auto value_at = [=](Position position) {
+    return start +
+           (std::is_integral_v<T> ? static_cast<T>(position) : static_cast<T>(position) * step);
+  };
+  Position offsets[lanes];
+  for (int lane = 0; lane < lanes; ++lane) offsets[lane] = static_cast<Position>(lane) * unit;
+  Position base = static_cast<Position>(first) * unit;
+  int done = 0;
+  for (; done + lanes <= count; done += lanes, base += lanes * unit) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < lanes; ++lane) values[done + lane] = value_at(base + offsets[lane]);
   }
+  for (; done < count; ++done, base += unit) values[done] = value_at(base);
 }
 
 /// Computes in `T` from the first two elements, which are in place, and casts to the result's

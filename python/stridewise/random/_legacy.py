@@ -1,5 +1,6 @@
 """NumPy's older interface, on the same generator."""
 
+import copy
 from typing import Any
 
 import stridewise as sw
@@ -25,7 +26,7 @@ class RandomState:
         self.__setstate__({"_generator": Generator(seed)})
 
     def __getstate__(self) -> dict[str, Generator]:
-        return {"_generator": self._generator}
+        return {"_generator": copy.copy(self._generator)}
 
     def __setstate__(self, state: dict[str, Generator]) -> None:
         self._generator = state["_generator"]
