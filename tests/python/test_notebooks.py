@@ -67,3 +67,9 @@ def test_a_graph_shows_its_listing():
     listing = ElementTree.fromstring(graph._repr_html_())
     assert "".join(listing.itertext()) == repr(graph)
     assert {"graph", "less", "exp", "return", ": bool[n]"} <= {span.text for span in listing}
+
+
+def test_a_listing_names_the_options_that_are_in_use():
+    graph = sw.trace(lambda x: sw.sort(x.sum(0, keepdims=True)), sw.meta((2, 3)))
+    assert "= reduce(add, x, axes=(0,), keepdims=True)\n" in repr(graph)
+    assert "= sort(%1, axis=-1)\n" in repr(graph)

@@ -271,7 +271,7 @@ def test_tracing_leaves_its_examples_alone_and_notes_the_line():
         "    %1: float64[2] = x[1:]",
         "    %2: float64[2] = add(%1, 1)",
         "    %3: float64[3] = set_item(x[1:], %2)",
-        "    %4: float64[] = reduce(add, %3, None, None, False, None, None)",
+        "    %4: float64[] = reduce(add, %3)",
         "    x[...] = %3",
         "    return %4",
     ]

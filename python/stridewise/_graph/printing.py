@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._dtypes import dtype
+from .._meta.dispatch import PARAMETERS
 from .._ufunc import ufunc
 from .model import Graph, Node, Value
 
 _INDEXERS = ("", ".oindex", ".vindex")
 _MAX_SHOWN_ELEMENTS = 8
+_OPERANDS = (Value, list, ufunc)
 
 
 class _Printer:
@@ -56,8 +58,18 @@ class _Printer:
         if node.op == "set_item":
             a, key, value, indexing = node.args
             return f"set_item({self.subscript(a, key, indexing)}, {self.spell(value)})"
-        plain = [each for each in node.args if not isinstance(each, Graph)]
-        return f"{node.op.rpartition('.')[2]}({self.listed(plain)})"
+        return f"{node.op.rpartition('.')[2]}({', '.join(self.arguments(node))})"
+
+    def arguments(self, node: Node) -> Iterator[str]:
+        """Operands come first and bare. Options have their names, and are left out if off."""
+        names = PARAMETERS.get(node.op, ())
+        is_option = False
+        for i, argument in enumerate(node.args):
+            is_option |= len(names) == len(node.args) and not isinstance(argument, _OPERANDS)
+            if not is_option and not isinstance(argument, Graph):
+                yield self.spell(argument)
+            elif is_option and argument is not None and argument is not False:
+                yield f"{names[i]}={self.spell(argument)}"
 
     def lines(self, graph: Graph, head: str) -> Iterator[str]:
         yield f"{head}({self.declare(graph.inputs)}):"

@@ -24,6 +24,9 @@ Count: TypeAlias = Any
 Counts: TypeAlias = tuple[Any, ...]
 Axes: TypeAlias = tuple[int, ...]
 
+#: The names of the arguments of each primitive that makes new arrays, for listings.
+PARAMETERS: dict[str, tuple[str, ...]] = {}
+
 
 def call_without_data(name: str, arguments: tuple[Any, ...], error: Exception) -> Any:
     """Called by the engine on a primitive's TypeError. NotImplemented lets that error stand."""
@@ -111,6 +114,7 @@ def pure_rule(name: str) -> Callable[[_Rule], _Rule]:
 
     def register(function: _Rule) -> _Rule:
         RULES[name] = _converting(function, functools.partial(_apply, name, function))
+        PARAMETERS[name] = function.__code__.co_varnames[: function.__code__.co_argcount]
         return function
 
     return register
