@@ -14,8 +14,13 @@ def run_python(*arguments, **environment):
     )
 
 
-def output_of(code, **environment):
-    """What `code` prints, with `sw` imported. It must end normally."""
-    process = run_python("-c", "import stridewise as sw\n" + textwrap.dedent(code), **environment)
+def printed_by(program, **environment):
+    """What a program prints. It must end normally."""
+    process = run_python("-c", program, **environment)
     assert process.returncode == 0, process.stderr
     return process.stdout.strip()
+
+
+def output_of(code, **environment):
+    """The same for indented code, with `sw` imported."""
+    return printed_by("import stridewise as sw\n" + textwrap.dedent(code), **environment)

@@ -74,12 +74,3 @@ def test_broadcast_indices_are_not_expanded(statement, megabytes):
         print(peak() - before)
     """)
     assert int(growth) <= megabytes + 8  # One expanded index would take 128.
-
-
-def test_bfloat16_is_loaded_only_when_it_is_used():
-    printed = output_of("""
-        import sys
-        (sw.arange(3.0) * 2).mean().astype("float32").dtype, sw.isdtype(sw.int8, "numeric")
-        print("ml_dtypes" in sys.modules, sw.ones(1, sw.bfloat16).dtype, "ml_dtypes" in sys.modules)
-    """)
-    assert printed == "False bfloat16 True"

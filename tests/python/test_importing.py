@@ -1,0 +1,61 @@
+"""Importing loads little, and what is left out comes when it is used."""
+
+import sys
+
+import pytest
+from child import output_of, printed_by
+
+
+def test_dask_knows_our_arrays_if_it_is_imported_first():
+    """The other order is that of test_dask.py."""
+    pytest.importorskip("dask.array")
+    program = """
+import dask.array, stridewise
+a = stridewise.ones(1000)
+print(type((dask.array.ones(1000) + a).compute()), dask.sizeof.sizeof(a))
+"""
+    assert printed_by(program) == "<class 'stridewise.ndarray'> 8000"
+
+
+def test_importing_loads_no_other_library_and_nothing_slow():
+    program = """
+import sys, numpy
+before = set(sys.modules)
+import stridewise
+(stridewise.arange(3.0) + 1).mean()
+print(*{name.partition(".")[0] for name in set(sys.modules) - before})
+"""
+    loaded = set(printed_by(program).split()) - {"stridewise"}
+    assert loaded <= sys.stdlib_module_names
+    assert not loaded & {"hashlib", "zipfile", "shutil", "tempfile", "html"}
+
+
+def test_a_missing_library_is_still_missing():
+    program = """
+import importlib.util, sys, stridewise
+sys.path.clear()
+print(importlib.util.find_spec("threadpoolctl"))
+"""
+    assert printed_by(program) == "None"
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "from stridewise import *; print(einsum('i->', linalg.inv([[1]])[0]))",
+        "from stridewise.random import default_rng; print(default_rng(0).uniform(1, 1))",
+        "import stridewise as sw; print(float({'pad', 'random'} < set(dir(sw))))",
+        "import stridewise as sw; print(float((sw.meta('n') + 1).ndim))",
+    ],
+)
+def test_names_that_load_late_are_found(program):
+    assert printed_by(program) == "1.0"
+
+
+def test_bfloat16_is_loaded_only_when_it_is_used():
+    printed = output_of("""
+        import sys
+        (sw.arange(3.0) * 2).mean().astype("float32").dtype, sw.isdtype(sw.int8, "numeric")
+        print("ml_dtypes" in sys.modules, sw.ones(1, sw.bfloat16).dtype, "ml_dtypes" in sys.modules)
+    """)
+    assert printed == "False bfloat16 True"
