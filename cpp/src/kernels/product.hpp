@@ -69,8 +69,8 @@ struct LoopsByType {
 };
 
 struct ProductKernels : LoopsByType<ProductLoops> {
-  /// `x, y = c * x + s * y, c * y - s * x`, for two dense runs that lie apart.
-  void (*rotate)(double* x, double* y, std::int64_t count, double c, double s);
+  ProductLoop complex64_dots;
+  ProductLoop complex128_dots;
 };
 
 STRIDEWISE_KERNEL_TABLE(ProductKernels, product_kernels)

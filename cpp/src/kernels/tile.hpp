@@ -39,11 +39,11 @@ class Prefix {
 #if defined(__AVX512F__)
   explicit Prefix(int64_t bytes) : mask_(static_cast<__mmask16>((1U << (bytes / 4)) - 1)) {}
   template <class V>
-  STRIDEWISE_INLINE V read(const char* from) const {
+  STRIDEWISE_INLINE V read(const void* from) const {
     return reinterpret_cast<V>(_mm512_maskz_loadu_epi32(mask_, from));
   }
   template <class V>
-  STRIDEWISE_INLINE void write(char* to, V value) const {
+  STRIDEWISE_INLINE void write(void* to, V value) const {
     _mm512_mask_storeu_epi32(to, mask_, reinterpret_cast<__m512i>(value));
   }
 
@@ -54,12 +54,12 @@ class Prefix {
       : mask_(_mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(bytes)),
                                  _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28))) {}
   template <class V>
-  STRIDEWISE_INLINE V read(const char* from) const {
-    return reinterpret_cast<V>(_mm256_maskload_epi32(reinterpret_cast<const int*>(from), mask_));
+  STRIDEWISE_INLINE V read(const void* from) const {
+    return reinterpret_cast<V>(_mm256_maskload_epi32(static_cast<const int*>(from), mask_));
   }
   template <class V>
-  STRIDEWISE_INLINE void write(char* to, V value) const {
-    _mm256_maskstore_epi32(reinterpret_cast<int*>(to), mask_, reinterpret_cast<__m256i>(value));
+  STRIDEWISE_INLINE void write(void* to, V value) const {
+    _mm256_maskstore_epi32(static_cast<int*>(to), mask_, reinterpret_cast<__m256i>(value));
   }
 
  private:
@@ -67,22 +67,22 @@ class Prefix {
 #else
   explicit Prefix(int64_t bytes) : bytes_(bytes) {}
   template <class V>
-  STRIDEWISE_INLINE V read(const char* from) const {
+  STRIDEWISE_INLINE V read(const void* from) const {
     if (bytes_ == vector_bytes) return load<V>(from);
-    V value{load<Lane<V> >(from)};
+    V value{load<Lane<V>>(from)};
     if constexpr (sizeof(Lane<V>) == 4) {
-      if (bytes_ > 4) value[1] = load<Lane<V> >(from + 4);
-      if (bytes_ > 8) value[2] = load<Lane<V> >(from + 8);
+      if (bytes_ > 4) value[1] = load<Lane<V>>(static_cast<const char*>(from) + 4);
+      if (bytes_ > 8) value[2] = load<Lane<V>>(static_cast<const char*>(from) + 8);
     }
     return value;
   }
   template <class V>
-  STRIDEWISE_INLINE void write(char* to, V value) const {
+  STRIDEWISE_INLINE void write(void* to, V value) const {
     if (bytes_ == vector_bytes) return store(to, value);
     store(to, value[0]);
     if constexpr (sizeof(Lane<V>) == 4) {
-      if (bytes_ > 4) store(to + 4, value[1]);
-      if (bytes_ > 8) store(to + 8, value[2]);
+      if (bytes_ > 4) store(static_cast<char*>(to) + 4, value[1]);
+      if (bytes_ > 8) store(static_cast<char*>(to) + 8, value[2]);
     }
   }
 
@@ -132,15 +132,31 @@ STRIDEWISE_INLINE void visit_width(int64_t bytes, const Visitor& visitor) {
   visitor.template operator()<Most>(Prefix(bytes - (Most - 1) * vector_bytes));
 }
 
-template <class T, int N>
-STRIDEWISE_INLINE T sum_lanes(Vector<T, N> vector) {
-  if constexpr (N == 2) {
+template <class V>
+STRIDEWISE_INLINE Lane<V> sum_lanes(V vector) {
+  constexpr int half = sizeof(V) / sizeof(Lane<V>) / 2;
+  if constexpr (half == 1) {
     return vector[0] + vector[1];
   } else {
-    Vector<T, N / 2> halves[2];
+    Vector<Lane<V>, half> halves[2];
     std::memcpy(halves, &vector, sizeof vector);
-    return sum_lanes<T, N / 2>(halves[0] + halves[1]);
+    return sum_lanes(halves[0] + halves[1]);
   }
+}
+
+/// Exchanges the real and the imaginary part of each complex number in a vector.
+template <class V>
+STRIDEWISE_INLINE V swap_parts(V z) {
+  return [z]<int... I>(std::integer_sequence<int, I...>) {
+    return shuffle<(I ^ 1)...>(z, z);
+  }(std::make_integer_sequence<int, lanes<Lane<V>>>{});
+}
+
+template <class V>
+STRIDEWISE_INLINE V negate_real_parts(V z) {
+  return [z]<int... I>(std::integer_sequence<int, I...>) {
+    return z * V{(I % 2 ? 1 : -1)...};
+  }(std::make_integer_sequence<int, lanes<Lane<V>>>{});
 }
 
 }  // namespace stridewise::kernels::STRIDEWISE_TARGET

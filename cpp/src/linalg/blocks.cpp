@@ -1,154 +1,208 @@
 #include "linalg/blocks.hpp"
 
-#include "core/tensor.hpp"
-#include "kernels/product.hpp"
+#include <cstring>
+
+#include "core/dimension.hpp"
+#include "kernels/move.hpp"
 #include "linalg/real_product.hpp"
+#include "linalg/vector_products.hpp"
 #include "loop/parallel.hpp"
-#include "stridewise/linalg.hpp"
 
 namespace stridewise::linalg {
 namespace {
 
 /// So few multiplications take less time than planning a product does.
 constexpr int64_t max_plain_products = 384;
+/// And so few take less than a call of a loop over columns.
+constexpr int64_t max_plain_vector_products = 16;
+/// Smaller blocks are not worth a call of the loop that copies tiles.
+constexpr int64_t min_tile_elements = 32;
 /// Triangles up to this size are solved by substitution, and larger ones in halves.
-constexpr int64_t max_plain_triangle = 12;
+constexpr int64_t max_plain_triangle = 16;
+/// Rows of so many doubles repay a transposed copy.
+constexpr int64_t min_substituted_row = 12;
 /// Shorter rotations are not worth a call of the vector loop, or a look for Ctrl-C.
-constexpr int64_t min_long_rotation = 32;
+constexpr int64_t min_long_rotation = 16;
 
-/// `c += scale * element(i, j)`, within one part of `c`.
-template <class T, class Function>
-void add_scaled(const Block<T> c, Part part, T scale, const Function& element) {
+template <class T>
+void add_plain_product(const Block<T> c, T scale, const Block<T> a, const Block<T> b) {
   for (int64_t j = 0; j < c.columns; ++j) {
-    const int64_t end = part == Part::upper ? smaller(j + 1, c.rows) : c.rows;
-    for (int64_t i = part == Part::lower ? j : 0; i < end; ++i) c(i, j) += scale * element(i, j);
-  }
-}
-
-template <class T>
-void add_plain_product(const Block<T>& c, T scale, const Block<T> a, const Block<T> b, Part part) {
-  add_scaled(c, part, scale, [&](int64_t i, int64_t j) {
-    T sum = 0;
-    for (int64_t k = 0; k < a.columns; ++k) sum += a.value(i, k) * b.value(k, j);
-    return sum;
-  });
-}
-
-/// The transpose of a block with dense columns, as a real matrix.
-template <class T>
-kernels::Matrices real_transpose(const Block<T>& block) {
-  return {reinterpret_cast<char*>(block.data), block.column_step * int64_t{sizeof(T)},
-          sizeof(double), 0};
-}
-
-/// Adds straight into the dense columns of `c`, as `c += (scale * a) @ b.real` and then
-/// `c += (1j * scale * a) @ b.imag`: a complex column is a real one of twice the length.
-template <class T>
-void add_in_place(const Block<T>& c, T scale, const Block<T> a, const Block<T>& b) {
-  constexpr int parts = ComplexNumber<T> ? 2 : 1;
-  const Dense<T> scaled(a.rows, a.columns);
-  for (int part = 0; part < parts; ++part) {
-    if constexpr (parts == 2) scale *= part == 0 ? T(1) : T(0, b.is_conjugated ? -1 : 1);
-    for (int64_t j = 0; j < a.columns; ++j) {
-      for (int64_t i = 0; i < a.rows; ++i) scaled(i, j) = scale * a.value(i, j);
+    for (int64_t i = 0; i < c.rows; ++i) {
+      T sum = 0;
+      for (int64_t k = 0; k < a.columns; ++k) sum += a.value(i, k) * b.value(k, j);
+      c(i, j) += scale * sum;
     }
-    kernels::Matrices left = real_transpose(b);
-    left.data += part * sizeof(double);
-    left.column_step = b.row_step * int64_t{sizeof(T)};
-    add_real_product({left, real_transpose<T>(scaled), real_transpose(c), 1, c.columns,
-                      c.rows * parts, a.columns, true});
   }
 }
 
+/// The transpose of a block's real or imaginary parts.
 template <class T>
-Tensor as_tensor(const Block<T>& block) {
+kernels::Matrices transposed_parts(const Block<T>& block, int part = 0) {
   constexpr int64_t item = sizeof(T);
-  return borrow(block.data, {block.rows, block.columns},
-                {block.row_step * item, block.column_step * item}, dtype_of<T>, false, nullptr,
-                nullptr);
+  return {reinterpret_cast<char*>(reinterpret_cast<double*>(block.data) + part),
+          block.column_step * item, block.row_step * item, 0};
 }
 
-/// Copies neither factor but for a conjugate, so it suits a large `a` that is used once.
-template <class T>
-void add_through_matmul(const Block<T>& c, T scale, const Block<T>& a, const Block<T>& b,
-                        Part part) {
-  if (ComplexNumber<T> && a.is_conjugated != b.is_conjugated) {
-    Block<T> opposite = b;
-    opposite.is_conjugated = true;
-    Dense<T> copy(opposite);
-    copy.is_conjugated = a.is_conjugated;
-    return add_through_matmul<T>(c, scale, a, copy, part);
+/// Adds straight into the dense columns of `c`. The smaller factor takes the scale.
+void add_matrix_product(const Block<double>& c, double scale, const Block<double>& a,
+                        const Block<double>& b) {
+  if (scale == 1) {
+    return add_real_product({transposed_parts(b), transposed_parts(a), transposed_parts(c), 1,
+                             c.columns, c.rows, a.columns, true});
   }
-  // Either way, the product's columns are dense.
-  const Tensor product = c.columns == 1 && a.row_step != 1
-                             ? matmul(as_tensor(a), as_tensor(b))
-                             : matmul(as_tensor(b.transposed()), as_tensor(a.transposed()));
-  const Block<T> values{
-      reinterpret_cast<T*>(product.bytes()), c.rows, c.columns, 1, c.rows, a.is_conjugated};
-  add_scaled(c, part, scale, [values](int64_t i, int64_t j) { return values.value(i, j); });
+  const bool scales_a = a.rows < b.columns;
+  const Dense<double> scaled(scales_a ? a : b);
+  scale_column<double>({scaled.data, scaled.rows * scaled.columns, 1, 1, 0}, scale);
+  add_matrix_product(c, 1, scales_a ? scaled : a, scales_a ? b : scaled);
+}
+
+/// `c += (scale * a) @ b.real` and then `c += (1j * scale * a) @ b.imag`: a dense complex column is
+/// a real one of twice the length.
+void add_matrix_product(const Block<ComplexDouble>& c, ComplexDouble scale,
+                        const Block<ComplexDouble>& a, const Block<ComplexDouble>& b) {
+  const Dense<ComplexDouble> scaled(a);
+  const auto as_real = [](const Block<ComplexDouble>& block) {
+    kernels::Matrices matrix = transposed_parts(block);
+    matrix.column_step = sizeof(double);
+    return matrix;
+  };
+  for (int part = 0; part < 2; ++part) {
+    const ComplexDouble factor = part == 0 ? scale : ComplexDouble(0, b.is_conjugated ? -1 : 1);
+    if (factor != 1.0)
+      scale_column<ComplexDouble>({scaled.data, a.rows * a.columns, 1, 1, 0}, factor);
+    add_real_product({transposed_parts(b, part), as_real(scaled), as_real(c), 1, c.columns,
+                      2 * c.rows, a.columns, true});
+  }
 }
 
 template <class T>
 void substitute(const Block<T> triangle, bool is_lower, bool has_unit_diagonal, const Block<T> b) {
   const int64_t size = triangle.rows;
-  // The columns are independent, so taking a few at a time hides the latency of each one's chain.
-  constexpr int64_t group = 16;
-  for (int64_t first = 0; first < b.columns; first += group) {
-    const int64_t last = smaller(first + group, b.columns);
-    for (int64_t step = 0; step < size; ++step) {
-      const int64_t i = is_lower ? step : size - 1 - step;
-      for (int64_t j = first; j < last; ++j) {
-        T rest = b(i, j);
-        for (int64_t k = is_lower ? 0 : i + 1; k < (is_lower ? i : size); ++k) {
-          rest -= triangle.value(i, k) * b(k, j);
-        }
-        b(i, j) = has_unit_diagonal ? rest : rest / triangle.value(i, i);
+  for (int64_t step = 0; step < size; ++step) {
+    const int64_t i = is_lower ? step : size - 1 - step;
+    for (int64_t j = 0; j < b.columns; ++j) {
+      T rest = b(i, j);
+      for (int64_t k = is_lower ? 0 : i + 1; k < (is_lower ? i : size); ++k) {
+        rest -= triangle.value(i, k) * b(k, j);
       }
+      b(i, j) = has_unit_diagonal ? rest : rest / triangle.value(i, i);
     }
+  }
+}
+
+/// The same on a copy of `b` in which the rows are dense, so that each step is one vector loop.
+template <class T>
+void substitute_rows(const Block<T>& triangle, bool is_lower, bool has_unit_diagonal,
+                     const Block<T>& b) {
+  const Dense<T> rows(b.transposed());
+  for (int64_t known = 0; known < triangle.rows; ++known) {
+    const int64_t i = is_lower ? known : triangle.rows - 1 - known;
+    const int64_t first = is_lower ? 0 : i + 1;
+    add_product<T>(rows.column(i), -1, rows.part(0, first, rows.rows, known),
+                   triangle.part(i, first, 1, known).transposed());
+    if (!has_unit_diagonal) divide_column(rows.column(i), triangle.value(i, i));
+  }
+  copy_block(b, rows.transposed());
+}
+
+void rotate_plainly(const Block<double> x, const Block<double> y, double c, double s) {
+  for (int64_t i = 0; i < x.rows; ++i) {
+    const double first = x(i, 0);
+    x(i, 0) = c * first + s * y(i, 0);
+    y(i, 0) = c * y(i, 0) - s * first;
+  }
+}
+
+/// Written in parts: `std::complex` takes three times as long, since it looks out for NaNs.
+void rotate_plainly(const Block<ComplexDouble> x, const Block<ComplexDouble> y, ComplexDouble c,
+                    ComplexDouble s) {
+  using Parts [[gnu::vector_size(16), gnu::aligned(8), gnu::may_alias]] = double;
+  const Parts c_turn{-c.imag(), c.imag()};
+  const Parts s_turn{-s.imag(), s.imag()};
+  for (int64_t i = 0; i < x.rows; ++i) {
+    Parts& first = reinterpret_cast<Parts&>(x(i, 0));
+    Parts& second = reinterpret_cast<Parts&>(y(i, 0));
+    const Parts a = first;
+    const Parts b = second;
+    const Parts a_swapped{a[1], a[0]};
+    const Parts b_swapped{b[1], b[0]};
+    first = (c.real() * a + c_turn * a_swapped) + (s.real() * b - s_turn * b_swapped);
+    second = (c.real() * b - c_turn * b_swapped) - (s.real() * a + s_turn * a_swapped);
   }
 }
 
 }  // namespace
 
 template <class T>
-Dense<T>::Dense(int64_t rows, int64_t columns)
-    : Block<T>{nullptr, rows, columns, 1, rows},
-      storage_(Storage::allocate(total_work(rows * columns, sizeof(T)), true)) {
-  this->data = reinterpret_cast<T*>(storage_.data());
-}
+Dense<T>::Dense(int64_t rows, int64_t columns) : Dense(rows, columns, true) {}
 
 template <class T>
-Dense<T>::Dense(const Block<T>& source) : Dense(source.rows, source.columns) {
+Dense<T>::Dense(const Block<T>& source) : Dense(source.rows, source.columns, false) {
   copy_block(*this, source);
 }
 
 template <class T>
+Dense<T>::Dense(int64_t rows, int64_t columns, bool is_zeroed)
+    : Block<T>{nullptr, rows, columns, 1, rows},
+      storage_(Storage::allocate(total_work(rows * columns, sizeof(T)), is_zeroed)) {
+  this->data = reinterpret_cast<T*>(storage_.data());
+}
+
+template <class T>
 void copy_block(const Block<T>& to, const Block<T>& from) {
+  constexpr int64_t item = sizeof(T);
+  if (to.rows * to.columns >= min_tile_elements && !(parts_of<T> == 2 && from.is_conjugated)) {
+    return kernels::move_kernels().copy_tile(
+        {reinterpret_cast<char*>(to.data), to.column_step * item, to.row_step * item},
+        {reinterpret_cast<char*>(from.data), from.column_step * item, from.row_step * item},
+        to.columns, to.rows, item);
+  }
   for (int64_t j = 0; j < to.columns; ++j) {
     for (int64_t i = 0; i < to.rows; ++i) to(i, j) = from.value(i, j);
   }
 }
 
 template <class T>
-void set_identity(const Block<T>& block) {
+void set_zero(const Block<T>& block) {
   for (int64_t j = 0; j < block.columns && block.rows > 0; ++j) {
-    for (int64_t i = 0; i < block.rows; ++i) block(i, j) = i == j ? 1 : 0;
+    std::memset(static_cast<void*>(&block(0, j)), 0, block.rows * sizeof(T));
   }
 }
 
 template <class T>
-void add_product(const Block<T>& c, T scale, const Block<T>& a, const Block<T>& b, Part part) {
-  if (c.rows == 0 || c.columns == 0 || a.columns == 0) return;
-  if (c.rows * c.columns * a.columns <= max_plain_products) {
-    return add_plain_product(c, scale, a, b, part);
+void set_identity(const Block<T>& block) {
+  set_zero(block);
+  for (int64_t k = 0; k < smaller(block.rows, block.columns); ++k) block(k, k) = 1;
+}
+
+void divide_column(const Block<double>& x, double divisor) {
+  for (int64_t i = 0; i < x.rows; ++i) x.data[i] /= divisor;
+}
+
+/// Complex division is slow, so it is kept for a reciprocal that would overflow or lose digits, and
+/// for an element that must give exactly 1 if two equal rows are to cancel.
+void divide_column(const Block<ComplexDouble>& x, ComplexDouble divisor) {
+  const bool is_moderate =
+      rough_magnitude(divisor) > 0x1p-1000 && rough_magnitude(divisor) < 0x1p1000;
+  const ComplexDouble reciprocal = 1.0 / divisor;
+  for (int64_t i = 0; i < x.rows; ++i) {
+    x.data[i] = is_moderate && x.data[i] != divisor ? x.data[i] * reciprocal : x.data[i] / divisor;
   }
-  poll_interrupt();
-  if (part != Part::all || c.columns == 1) return add_through_matmul(c, scale, a, b, part);
-  if (c.rows == 1) {
-    return add_through_matmul(c.transposed(), scale, b.transposed(), a.transposed(), part);
-  }
-  if (c.row_step == 1) return add_in_place(c, scale, a, b);
-  add_in_place(c.transposed(), scale, b.transposed(), a.transposed());
+}
+
+template <class T>
+void add_product(const Block<T>& c, T scale, const Block<T>& a, const Block<T>& b) {
+  const int64_t products = total_work(c.rows * c.columns, a.columns);
+  if (products == 0) return;
+  if (products <= max_plain_vector_products) return add_plain_product(c, scale, a, b);
+  if (products > max_plain_products) poll_interrupt();
+  if (try_vector_product(c, scale, a, b) ||
+      try_vector_product(c.transposed(), scale, b.transposed(), a.transposed()))
+    return;
+  if (products <= max_plain_products || c.rows == 1 || c.columns == 1)
+    return add_plain_product(c, scale, a, b);
+  if (c.row_step == 1) return add_matrix_product(c, scale, a, b);
+  add_matrix_product(c.transposed(), scale, b.transposed(), a.transposed());
 }
 
 template <class T>
@@ -156,7 +210,11 @@ void solve_triangular(const Block<T>& triangle, Part part, bool has_unit_diagona
                       const Block<T>& b) {
   const bool is_lower = part == Part::lower;
   const int64_t size = triangle.rows;
-  if (size <= max_plain_triangle) return substitute(triangle, is_lower, has_unit_diagonal, b);
+  if (size <= max_plain_triangle) {
+    const bool is_wide = b.columns * parts_of<T> >= min_substituted_row;
+    return (is_wide ? substitute_rows<T>(triangle, is_lower, has_unit_diagonal, b)
+                    : substitute(triangle, is_lower, has_unit_diagonal, b));
+  }
   const int64_t half = size / 2;
   const int64_t first = is_lower ? 0 : size - half;
   const int64_t second = is_lower ? half : 0;
@@ -172,27 +230,22 @@ template <class T>
 void rotate(const Block<T>& x, const Block<T>& y, T c, T s) {
   if (x.rows >= min_long_rotation) {
     poll_interrupt();
-    if constexpr (!ComplexNumber<T>) {
-      if (x.row_step == 1 && y.row_step == 1) {
-        return kernels::product_kernels().rotate(x.data, y.data, x.rows, c, s);
-      }
+    if (x.row_step == 1 && y.row_step == 1) {
+      return column_loops<T>().rotate(columns_of<T>({x.data, x.rows, 2, 1, y.data - x.data}),
+                                      reinterpret_cast<double*>(&c), reinterpret_cast<double*>(&s));
     }
   }
-  for (int64_t i = 0; i < x.rows; ++i) {
-    const T first = x(i, 0);
-    const T second = y(i, 0);
-    x(i, 0) = c * first + conjugate(s) * second;
-    y(i, 0) = conjugate(c) * second - s * first;
-  }
+  rotate_plainly(x, y, c, s);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define STRIDEWISE_INSTANTIATE(T)                                                        \
-  template class Dense<T>;                                                               \
-  template void copy_block(const Block<T>&, const Block<T>&);                            \
-  template void set_identity(const Block<T>&);                                           \
-  template void add_product(const Block<T>&, T, const Block<T>&, const Block<T>&, Part); \
-  template void solve_triangular(const Block<T>&, Part, bool, const Block<T>&);          \
+#define STRIDEWISE_INSTANTIATE(T)                                                  \
+  template class Dense<T>;                                                         \
+  template void copy_block(const Block<T>&, const Block<T>&);                      \
+  template void set_identity(const Block<T>&);                                     \
+  template void add_product(const Block<T>&, T, const Block<T>&, const Block<T>&); \
+  template void set_zero(const Block<T>&);                                         \
+  template void solve_triangular(const Block<T>&, Part, bool, const Block<T>&);    \
   template void rotate(const Block<T>&, const Block<T>&, T, T);
 // NOLINTEND(bugprone-macro-parentheses)
 STRIDEWISE_INSTANTIATE(double)

@@ -15,8 +15,12 @@ using ComplexDouble = std::complex<double>;
 inline double conjugate(double x) { return x; }
 inline ComplexDouble conjugate(ComplexDouble z) { return {z.real(), -z.imag()}; }
 
-/// The part of a block that counts. The rest is neither read nor written.
-enum class Part : std::uint8_t { all, lower, upper };
+/// Within a factor of 1.5 of the magnitude, and much cheaper.
+inline double rough_magnitude(double x) { return std::abs(x); }
+inline double rough_magnitude(ComplexDouble z) { return std::abs(z.real()) + std::abs(z.imag()); }
+
+/// The part of a block that counts. The rest is not read.
+enum class Part : std::uint8_t { lower, upper };
 
 /// A matrix in somebody else's memory. Steps are in elements.
 template <class T>
@@ -61,6 +65,8 @@ class Dense : public Block<T> {
   explicit Dense(const Block<T>& source);
 
  private:
+  Dense(int64_t rows, int64_t columns, bool is_zeroed);
+
   Storage storage_;
 };
 
@@ -68,21 +74,27 @@ class Dense : public Block<T> {
 template <class T>
 void copy_block(const Block<T>& to, const Block<T>& from);
 
-/// Ones on the diagonal, and zeros elsewhere.
+/// Ones on the diagonal, and zeros elsewhere. Here and in `set_zero`, columns are dense.
 template <class T>
 void set_identity(const Block<T>& block);
 
-/// `c += scale * (a @ b)`, within one part of `c`.
 template <class T>
-void add_product(const Block<T>& c, T scale, const Block<T>& a, const Block<T>& b,
-                 Part part = Part::all);
+void set_zero(const Block<T>& block);
+
+/// `x /= divisor`, for a dense column.
+void divide_column(const Block<double>& x, double divisor);
+void divide_column(const Block<ComplexDouble>& x, ComplexDouble divisor);
+
+/// `c += scale * (a @ b)`, where `c` has dense columns or dense rows.
+template <class T>
+void add_product(const Block<T>& c, T scale, const Block<T>& a, const Block<T>& b);
 
 /// `b = inv(triangle) @ b`, where the diagonal may be taken to hold ones.
 template <class T>
 void solve_triangular(const Block<T>& triangle, Part part, bool has_unit_diagonal,
                       const Block<T>& b);
 
-/// `x, y = c * x + conj(s) * y, conj(c) * y - s * x`, for two columns.
+/// `x, y = c * x + conj(s) * y, conj(c) * y - s * x`, for two columns of one matrix.
 template <class T>
 void rotate(const Block<T>& x, const Block<T>& y, T c, T s);
 

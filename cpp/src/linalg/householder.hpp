@@ -1,12 +1,30 @@
-// Reductions by Householder reflections, `1 - tau v v^H`, to the forms on which Eigen iterates.
-//
-// Eigen has these too, but instantiates its products anew for every kind of block in them, which
-// takes minutes to compile. All blocks here are stored by columns.
+// Householder reflections, `1 - tau v v^H`. All blocks here are stored by columns.
 #pragma once
+
+#include <utility>
 
 #include "linalg/blocks.hpp"
 
 namespace stridewise::linalg {
+
+/// Turns the column `x` into a real number followed by the tail of a vector, such that the adjoint
+/// of the reflection maps `x` to that number and zeros. Returns `tau`. Signs are LAPACK's.
+template <class T>
+T make_reflection(const Block<T>& x);
+
+/// While it lives, a column that `make_reflection` has filled is the whole vector.
+template <class T>
+class WholeVector : public Block<T> {
+ public:
+  explicit WholeVector(const Block<T>& column)
+      : Block<T>(column), head_(std::exchange(*column.data, 1)) {}
+  WholeVector(const WholeVector&) = delete;
+  WholeVector& operator=(const WholeVector&) = delete;
+  ~WholeVector() { *this->data = head_; }
+
+ private:
+  T head_;
+};
 
 /// The unitary product `q` of a sequence of reflections.
 template <class T>
@@ -23,25 +41,5 @@ struct Reflections {
 /// `a = q @ r`, with `r` left on and above the diagonal.
 template <class T>
 Reflections<T> reduce_to_triangle(const Block<T>& a);
-
-/// `a = q @ h @ q^H`, with `h` left on and above the subdiagonal.
-template <class T>
-Reflections<T> reduce_to_hessenberg(const Block<T>& a);
-
-/// The same for a Hermitian `a`, stored whole. `h` is real and tridiagonal, and is left on the
-/// diagonal and subdiagonal.
-template <class T>
-Reflections<T> reduce_to_tridiagonal(const Block<T>& a);
-
-template <class T>
-struct TwoSidedReflections {
-  Reflections<T> left;
-  Reflections<T> right;
-};
-
-/// `a = left @ b @ right^H` for an `a` that is not wide. `b` is real and bidiagonal, and is left on
-/// the diagonal and superdiagonal. The square `workspace` keeps the vectors of `right`.
-template <class T>
-TwoSidedReflections<T> reduce_to_bidiagonal(const Block<T>& a, const Block<T>& workspace);
 
 }  // namespace stridewise::linalg

@@ -41,23 +41,19 @@ Tensor as_factor(const Tensor& x, DType dtype, int inner, int64_t uses) {
     return factor.shape()[ndim + axis] == 1 || factor.strides()[ndim + axis] == x.itemsize();
   };
   const bool is_vector = factor.shape()[ndim - 3 - inner] == 1;
-  // The rows of a complex right factor are read as real rows of twice the length.
-  const bool needs_dense_rows = is_complex(dtype) && inner == -2;
-  if ((is_vector && uses >= min_vector_uses && !is_dense(inner)) ||
-      (needs_dense_rows && !is_dense(-1))) {
+  if (is_vector && uses >= min_vector_uses && !is_dense(inner))
     return copy_matrices(factor, dtype, Order::c);
-  }
-  if (x.dtype() == dtype) return factor;
-  return copy_matrices(factor, dtype, needs_dense_rows ? Order::c : Order::keep);
+  return x.dtype() == dtype ? factor : copy_matrices(factor, dtype, Order::keep);
 }
 
-/// `c += 1j * other`
+/// `c = first + 1j * second`, for dense runs.
 template <class T>
-void add_rotated(const Tensor& c, const Tensor& other) {
+void add_rotated(const Tensor& c, const char* first, const char* second) {
   auto* to = reinterpret_cast<Complex<T>*>(c.bytes());
-  const auto* from = reinterpret_cast<const Complex<T>*>(other.bytes());
+  const auto* x = reinterpret_cast<const Complex<T>*>(first);
+  const auto* y = reinterpret_cast<const Complex<T>*>(second);
   parallel_for(c.size(), 3 * sizeof(Complex<T>), [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) to[i] = {to[i].re - from[i].im, to[i].im + from[i].re};
+    for (int64_t i = begin; i < end; ++i) to[i] = {x[i].re - y[i].im, x[i].im + y[i].re};
   });
 }
 
@@ -69,34 +65,32 @@ Tensor parts(const Tensor& z) {
   return {Tensor::Unchecked{}, z.storage(), std::move(layout), real_dtype(z.dtype())};
 }
 
-/// The two real columns whose dot products with the parts of a row give the real and the imaginary
-/// part of that row's product with `column`.
-template <class T>
-Tensor spread_column(const Tensor& column) {
-  const int64_t depth = column.size();
-  const Tensor rows = empty({2, depth}, column.dtype());
-  assign(rows, transpose(column));
-  auto* z = reinterpret_cast<Complex<T>*>(rows.bytes());
-  for (int64_t k = 0; k < depth; ++k) {
-    z[k].im = -z[k].im;
-    std::swap(z[depth + k].re, z[depth + k].im);
-  }
-  return transpose(parts(rows));
+/// The real and the imaginary parts of one complex row, as two real rows.
+Tensor rows_of_parts(const Tensor& row) {
+  const Layout layout{{2, row.size()}, {row.itemsize() / 2, row.strides()[1]}, row.layout().offset};
+  return {Tensor::Unchecked{}, row.storage(), layout, real_dtype(row.dtype())};
 }
 
 /// `a.real @ b + 1j * (a.imag @ b)`: as many operations as a complex loop, in the real one.
 void multiply_complex(const Tensor& c, const Tensor& a, const Tensor& b) {
-  // One column of `b` would fill only two lanes of each vector, where the rows of `a` fill all.
-  if (b.ndim() == 2 && b.shape()[1] == 1 && c.size() >= min_vector_uses &&
-      a.strides().back() == a.itemsize()) {
-    const auto spread =
-        c.dtype() == DType::complex64 ? spread_column<float> : spread_column<double>;
-    return multiply_real(parts(ravel(c)), parts(a), spread(b));
+  if (linalg::is_made_of_dots(c, a, b)) return multiply_real(c, a, b);
+  const bool are_matrices = a.ndim() == 2 && b.ndim() == 2;
+  if (are_matrices && b.shape()[1] == 1 && a.shape()[0] > 1 && a.strides()[0] == a.itemsize()) {
+    return multiply_complex(c, transpose(b), transpose(a));
   }
-  const Tensor other = empty({c.size()}, c.dtype());
-  multiply_real(parts(ravel(c)), real(a), parts(b));
-  multiply_real(parts(other), imag(a), parts(b));
-  (c.dtype() == DType::complex64 ? add_rotated<float> : add_rotated<double>)(c, other);
+  const bool has_dense_rows = b.shape().back() == 1 || b.strides().back() == b.itemsize();
+  const Tensor right = parts(has_dense_rows ? b : copy_matrices(b, b.dtype(), Order::c));
+  const auto add = c.dtype() == DType::complex64 ? add_rotated<float> : add_rotated<double>;
+  if (are_matrices && a.shape()[0] == 1) {
+    // Reading `b` is all the cost, so both parts share one pass.
+    const Tensor both = empty({2, 2 * c.size()}, right.dtype());
+    multiply_real(both, rows_of_parts(a), right);
+    return add(c, both.bytes(), both.bytes() + both.strides()[0]);
+  }
+  const Tensor other = empty({2 * c.size()}, right.dtype());
+  multiply_real(parts(ravel(c)), real(a), right);
+  multiply_real(other, imag(a), right);
+  add(c, c.bytes(), other.bytes());
 }
 
 template <class T>

@@ -83,25 +83,38 @@ void take_innermost_axis(Problem& problem) {
   p.c.matrix_step = inner.c_step;
 }
 
+bool has_dense_depth(const Product& p, int item) {
+  return p.a.column_step == item && p.b.row_step == item && p.depth >= min_dot_depth;
+}
+
+bool suits_dots(const Product& p, int item) {
+  return has_dense_depth(p, item) && smaller(p.rows, p.columns) <= max_dot_columns;
+}
+
+void run_dots(Problem& problem, kernels::ProductLoop loop) {
+  if (problem.product.columns > problem.product.rows) transpose(problem);
+  run_in_place(problem, loop, cached_cuts(problem.product, itemsize(problem.dtype), dot_depth));
+}
+
 /// The thread count has no say in the loop or the depth, which alone decide the order of each sum.
 void run(Problem problem) {
   take_innermost_axis(problem);
   const Product& p = problem.product;
-  const ProductLoops& loops = loops_for(kernels::product_kernels(), problem.dtype);
+  const kernels::ProductKernels& table = kernels::product_kernels();
+  if (problem.dtype == DType::complex64) return run_dots(problem, table.complex64_dots);
+  if (problem.dtype == DType::complex128) return run_dots(problem, table.complex128_dots);
+  const ProductLoops& loops = loops_for(table, problem.dtype);
   const int item = itemsize(problem.dtype);
   if (is_tiny(p, item, loops.tiny_bytes)) {
     return run_in_place(problem, loops.tiny, {tiny_block_count, p.rows, p.columns, p.depth});
   }
 
-  const bool has_dense_depth =
-      p.a.column_step == item && p.b.row_step == item && p.depth >= min_dot_depth;
   // The windows of a convolution are dense both ways; the longer way makes the better vectors.
   if (p.columns == 1 && p.rows > 1 && p.a.row_step == item &&
-      !(has_dense_depth && p.depth > p.rows)) {
+      !(has_dense_depth(p, item) && p.depth > p.rows)) {
     transpose(problem);
-  } else if (has_dense_depth && smaller(p.rows, p.columns) <= max_dot_columns) {
-    if (p.columns > p.rows) transpose(problem);
-    return run_in_place(problem, loops.dots, cached_cuts(p, item, dot_depth));
+  } else if (suits_dots(p, item)) {
+    return run_dots(problem, loops.dots);
   }
   if (p.b.column_step != item) return run_packed(problem);
   if (is_cached(p, item) || p.columns == 1 || (p.b.row_step == item && p.rows <= max_direct_rows)) {
@@ -121,7 +134,7 @@ void run(Problem problem) {
 template <class T, class Sum>
 void add_parts(const Tensor& c, const Tensor& parts) {
   const int64_t count = parts.shape()[0];
-  const int64_t size = c.size();
+  const int64_t size = c.size() * c.itemsize() / int64_t{sizeof(T)};
   const T* from = reinterpret_cast<const T*>(parts.bytes());
   parallel_for(size, count * 32, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
@@ -155,8 +168,8 @@ void run_in_slices(const Tensor& c, Problem problem, int64_t slice) {
     p.c.data += slices * along.c_step;
     run(std::move(problem));
   }
-  if (c.dtype() == DType::float32) return add_parts<float, double>(c, parts);
-  if (c.dtype() == DType::float64) return add_parts<double, double>(c, parts);
+  if (real_dtype(c.dtype()) == DType::float32) return add_parts<float, double>(c, parts);
+  if (real_dtype(c.dtype()) == DType::float64) return add_parts<double, double>(c, parts);
   if (c.itemsize() == 4) return add_parts<std::uint32_t, std::uint32_t>(c, parts);
   add_parts<std::uint64_t, std::uint64_t>(c, parts);
 }
@@ -164,7 +177,7 @@ void run_in_slices(const Tensor& c, Problem problem, int64_t slice) {
 /// Whether the problem is `a @ a.mT`, and large enough to compute only half of.
 bool is_worth_mirroring(const Problem& problem) {
   const Product& p = problem.product;
-  if (p.a.data != p.b.data || p.rows != p.columns) return false;
+  if (p.a.data != p.b.data || is_complex(problem.dtype) || p.rows != p.columns) return false;
   for (const StackAxis& axis : problem.stack) {
     if (axis.a_step != axis.b_step) return false;
   }
@@ -196,6 +209,10 @@ void mirror(const Tensor& c, int64_t size) {
 }
 
 }  // namespace
+
+bool is_made_of_dots(const Tensor& c, const Tensor& a, const Tensor& b) {
+  return suits_dots(describe_product(c, a, b).product, c.itemsize());
+}
 
 void multiply_real(const Tensor& c, const Tensor& a, const Tensor& b) {
   Problem problem = describe_product(c, a, b);

@@ -7,8 +7,12 @@
 namespace stridewise::linalg {
 
 /// `a @ b` into the C-contiguous `c`, whose shape does not matter. The factors have at least two
-/// axes, fit each other and are not empty. All three have one real dtype of 4 or 8 bytes.
+/// axes, fit each other and are not empty. All three have one real dtype of 4 or 8 bytes, or
+/// a complex one if the product `is_made_of_dots`.
 void multiply_real(const Tensor& c, const Tensor& a, const Tensor& b);
+
+/// Whether a product is best computed element by element, from dense rows and dense columns.
+bool is_made_of_dots(const Tensor& c, const Tensor& a, const Tensor& b);
 
 /// Runs one float64 product that adds to `c`. It has several columns, which are dense in `c`.
 void add_real_product(const kernels::Product& product);

@@ -53,35 +53,42 @@ void direct(const Product& p) {
   strips(whole, row_bytes);
 }
 
-template <class T>
-STRIDEWISE_INLINE T dot(const char* a, const char* b, int64_t bytes) {
+/// `Parts` is 2 for complex numbers, whose imaginary part sums the products with swapped parts.
+template <class T, int Parts>
+STRIDEWISE_INLINE void dot(char* c, const char* a, const char* b, int64_t bytes, bool adds) {
   using V = Vector<T>;
-  V sums[4] = {};
+  V sums[Parts][4] = {};
+  const auto add = [&](int i, V x, V y) {
+    sums[0][i] = multiply_add(x, y, sums[0][i]);
+    if constexpr (Parts == 2) sums[1][i] = multiply_add(x, swap_parts(y), sums[1][i]);
+  };
   int64_t at = 0;
   while (at + 4 * vector_bytes <= bytes) {
     prefetch_stream<4 * vector_bytes>(a + at);
-    STRIDEWISE_UNROLLED for (int i = 0; i < 4; ++i, at += vector_bytes) {
-      sums[i] = multiply_add(load<V>(a + at), load<V>(b + at), sums[i]);
-    }
+    STRIDEWISE_UNROLLED for (int i = 0; i < 4; ++i, at += vector_bytes)
+        add(i, load<V>(a + at), load<V>(b + at));
   }
   for (; at < bytes; at += vector_bytes) {
     const Prefix rest(at_most(bytes - at, vector_bytes));
-    sums[0] = multiply_add(rest.read<V>(a + at), rest.read<V>(b + at), sums[0]);
+    add(0, rest.read<V>(a + at), rest.read<V>(b + at));
   }
-  return sum_lanes<T, lanes<T>>((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  STRIDEWISE_UNROLLED for (int part = 0; part < Parts; ++part, c += sizeof(T)) {
+    V total = (sums[part][0] + sums[part][1]) + (sums[part][2] + sums[part][3]);
+    if constexpr (Parts == 2) total = part == 0 ? negate_real_parts(-total) : total;
+    store<T>(c, adds ? load<T>(c) + sum_lanes(total) : sum_lanes(total));
+  }
 }
 
-template <class T>
+template <class T, int Parts>
 void dots(const Product& product) {
   const Product p = product;
   for (int64_t matrix = 0; matrix < p.count; ++matrix) {
     for (int64_t i = 0; i < p.rows; ++i) {
       for (int64_t j = 0; j < p.columns; ++j) {
-        const T sum =
-            dot<T>(p.a.data + matrix * p.a.matrix_step + i * p.a.row_step,
-                   p.b.data + matrix * p.b.matrix_step + j * p.b.column_step, p.depth * sizeof(T));
-        char* c = p.c.data + matrix * p.c.matrix_step + i * p.c.row_step + j * p.c.column_step;
-        store<T>(c, p.adds ? load<T>(c) + sum : sum);
+        dot<T, Parts>(p.c.data + matrix * p.c.matrix_step + i * p.c.row_step + j * p.c.column_step,
+                      p.a.data + matrix * p.a.matrix_step + i * p.a.row_step,
+                      p.b.data + matrix * p.b.matrix_step + j * p.b.column_step,
+                      p.depth * Parts * sizeof(T), p.adds);
       }
     }
   }
@@ -126,17 +133,9 @@ void tiny([[maybe_unused]] const Product& product) {
 #endif
 }
 
-void rotate(double* x, double* y, int64_t count, double c, double s) {
-  STRIDEWISE_INDEPENDENT for (int64_t i = 0; i < count; ++i) {
-    const double first = x[i];
-    x[i] = c * first + s * y[i];
-    y[i] = c * y[i] - s * first;
-  }
-}
-
 template <class T>
 constexpr ProductLoops loops{.direct = direct<T>,
-                             .dots = dots<T>,
+                             .dots = dots<T, 1>,
                              .tiny = is_avx512 ? tiny<T> : nullptr,
                              .direct_bytes = direct_vectors * vector_bytes,
                              .tiny_bytes = is_avx512 ? vector_bytes : 0};
@@ -145,7 +144,9 @@ constexpr ProductLoops loops{.direct = direct<T>,
 
 const ProductKernels& product_kernels() {
   static constexpr ProductKernels table{
-      {loops<float>, loops<double>, loops<std::uint32_t>, loops<std::uint64_t>}, rotate};
+      {loops<float>, loops<double>, loops<std::uint32_t>, loops<std::uint64_t>},
+      dots<float, 2>,
+      dots<double, 2>};
   return table;
 }
 

@@ -3,8 +3,9 @@
 #include <Eigen/Eigenvalues>
 #include <vector>
 
-#include "linalg/householder.hpp"
+#include "linalg/francis.hpp"
 #include "linalg/linalg_rules.hpp"
+#include "linalg/reductions.hpp"
 
 namespace Eigen {
 
@@ -48,6 +49,22 @@ void JacobiRotation<std::complex<double>>::makeGivens(const std::complex<double>
   if (r) *r /= scale;
 }
 
+/// Eigen picks the shifts and finds what has converged; the sweep runs on the engine's loops.
+template <>
+void RealSchur<MatrixXd>::performFrancisQRStep(Index first, Index start, Index last,
+                                               bool with_vectors, const Vector3s& shifted,
+                                               Scalar*) {
+  using internal::engine::block_of;
+  const auto t = block_of(m_matT);
+  const double column[3] = {shifted[0], shifted[1], shifted[2]};
+  if (with_vectors)
+    return internal::engine::francis_sweep(t, block_of(m_matU), start, last, column);
+  // The eigenvalues depend on nothing outside the rows and columns that are still coupled.
+  const auto coupled = t.part(first, first, last - first + 1, last - first + 1);
+  internal::engine::francis_sweep(coupled, coupled.part(0, 0, 0, 0), start - first, last - first,
+                                  column);
+}
+
 }  // namespace Eigen
 
 namespace stridewise::linalg {
@@ -76,8 +93,8 @@ void balance(const Block<T>& a, std::vector<double>& d) {
       double row = 0;
       double column = 0;
       for (int64_t k = 0; k < size; ++k) {
-        row += std::abs(std::real(a(i, k))) + std::abs(std::imag(a(i, k)));
-        column += std::abs(std::real(a(k, i))) + std::abs(std::imag(a(k, i)));
+        row += rough_magnitude(a(i, k));
+        column += rough_magnitude(a(k, i));
       }
       if (row == 0 || column == 0 || (row < max_ratio * column && column < max_ratio * row))
         continue;
@@ -121,13 +138,13 @@ void find_vectors(const Block<ComplexDouble>& t, const Block<ComplexDouble>& u,
     x(j, j) = 1;
     for (int64_t k = j; k >= 0; --k) {
       const ComplexDouble gap = t(j, j) - t(k, k);
-      if (k < j) x(k, j) /= std::abs(gap) < smallest ? smallest : gap;
-      if (std::abs(x(k, j)) > max_size) take_out_scale(parts);
-      for (int64_t i = 0; i < k; ++i) x(i, j) += t(i, k) * x(k, j);
+      if (k < j) x(k, j) /= rough_magnitude(gap) < smallest ? smallest : gap;
+      if (rough_magnitude(x(k, j)) > max_size) take_out_scale(parts);
+      add_product<ComplexDouble>(x.part(0, j, k, 1), 1, t.part(0, k, k, 1), x.part(k, j, 1, 1));
     }
     poll_interrupt();
   }
-  std::fill_n(vectors.data, vectors.rows * vectors.columns, 0);
+  set_zero(vectors);
   add_product<ComplexDouble>(vectors, 1, u, x);
 }
 

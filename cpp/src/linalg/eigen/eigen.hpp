@@ -17,9 +17,6 @@
 #define EIGEN_NO_IO
 // Temporaries on the stack stay small enough for any thread.
 #define EIGEN_STACK_ALLOCATION_LIMIT 8192
-// The real Schur iteration calls none of the templates below, but makes a 2-vector in each step.
-#define EIGEN_DENSE_STORAGE_CTOR_PLUGIN \
-  if (size == 2) stridewise::poll_interrupt();
 
 #include <Eigen/Core>
 #include <Eigen/Jacobi>
@@ -28,12 +25,6 @@ namespace stridewise::linalg {
 
 template <class T>
 using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
-
-/// One matrix of a stack.
-template <class T>
-Eigen::Map<Matrix<T>> at(const Stack& stack, std::int64_t index) {
-  return {reinterpret_cast<T*>(stack.parts(index).data()), stack.rows(), stack.columns()};
-}
 
 /// From the way Eigen's templates describe a matrix.
 template <int Order, class T>
@@ -49,12 +40,8 @@ Block<T> block_of(const Matrix<T>& matrix) {
   return block_of<Eigen::ColMajor>(matrix.data(), matrix.rows(), matrix.cols(), matrix.rows());
 }
 
-constexpr Part part_of(int mode) {
-  return mode & Eigen::Lower ? Part::lower : mode & Eigen::Upper ? Part::upper : Part::all;
-}
-
 /// `c += scale * (a @ b)`
-template <int AOrder, bool AConjugated, int BOrder, bool BConjugated, int CMode>
+template <int AOrder, bool AConjugated, int BOrder, bool BConjugated>
 struct EngineProduct {
   using Index = Eigen::Index;
 
@@ -63,7 +50,7 @@ struct EngineProduct {
                   Index b_stride, T* c, Index, Index c_stride, T scale, Unused&&...) {
     add_product(block_of<Eigen::ColMajor>(c, rows, columns, c_stride), scale,
                 block_of<AOrder>(a, rows, depth, a_stride, AConjugated),
-                block_of<BOrder>(b, depth, columns, b_stride, BConjugated), part_of(CMode));
+                block_of<BOrder>(b, depth, columns, b_stride, BConjugated));
   }
 };
 
@@ -81,21 +68,17 @@ struct EngineVectorProduct {
   }
 };
 
-/// `b = inv(triangle) @ b`, or `b @ inv(triangle)`.
-template <int Side, int Mode, bool Conjugated, int Order>
+/// `b = inv(triangle) @ b`
+template <int Mode, bool Conjugated, int Order>
 struct EngineSolver {
   using Index = Eigen::Index;
 
   template <class T, class Unused>
   static void run(Index size, Index count, const T* data, Index stride, T* b, Index, Index b_stride,
                   Unused&) {
-    // A solve from the right is one from the left with everything transposed.
-    constexpr bool is_left = Side == Eigen::OnTheLeft;
-    constexpr int b_order = is_left ? Eigen::ColMajor : Eigen::RowMajor;
-    const Block<T> triangle = block_of<Order>(data, size, size, stride, Conjugated);
-    solve_triangular(is_left ? triangle : triangle.transposed(),
-                     part_of(is_left ? Mode : Mode ^ (Eigen::Lower | Eigen::Upper)),
-                     (Mode & Eigen::UnitDiag) != 0, block_of<b_order>(b, size, count, b_stride));
+    solve_triangular(block_of<Order>(data, size, size, stride, Conjugated),
+                     Mode & Eigen::Lower ? Part::lower : Part::upper, (Mode & Eigen::UnitDiag) != 0,
+                     block_of<Eigen::ColMajor>(b, size, count, b_stride));
   }
 };
 
@@ -107,17 +90,8 @@ namespace engine = stridewise::linalg;
 
 template <class T, int AOrder, bool AConj, int BOrder, bool BConj>
 struct general_matrix_matrix_product<Index, T, AOrder, AConj, T, BOrder, BConj, ColMajor, 1>
-    : engine::EngineProduct<AOrder, AConj, BOrder, BConj, 0> {
+    : engine::EngineProduct<AOrder, AConj, BOrder, BConj> {
   using Traits = gebp_traits<T, T>;
-};
-
-template <class T, int AOrder, bool AConj, int BOrder, bool BConj, int Mode>
-struct general_matrix_matrix_triangular_product<Index, T, AOrder, AConj, T, BOrder, BConj, ColMajor,
-                                                1, Mode> {
-  template <class... Rest>
-  static void run(Index size, Rest&&... rest) {
-    engine::EngineProduct<AOrder, AConj, BOrder, BConj, Mode>::run(size, size, rest...);
-  }
 };
 
 template <class T, class A, bool AConj, class X, bool XConj>
@@ -130,11 +104,7 @@ struct general_matrix_vector_product<Index, T, A, RowMajor, AConj, T, X, XConj>
 
 template <class T, int Mode, bool Conj, int Order>
 struct triangular_solve_matrix<T, Index, OnTheLeft, Mode, Conj, Order, ColMajor, 1>
-    : engine::EngineSolver<OnTheLeft, Mode, Conj, Order> {};
-
-template <class T, int Mode, bool Conj, int Order>
-struct triangular_solve_matrix<T, Index, OnTheRight, Mode, Conj, Order, ColMajor, 1>
-    : engine::EngineSolver<OnTheRight, Mode, Conj, Order> {};
+    : engine::EngineSolver<Mode, Conj, Order> {};
 
 template <class T>
 struct apply_rotation_in_the_plane_selector<T, T, Dynamic, 0, false> {

@@ -2,6 +2,7 @@
 #include "linalg/eigen/eigen.hpp"
 
 #include <Eigen/LU>
+#include <vector>
 
 #include "linalg/linalg_rules.hpp"
 #include "stridewise/creation.hpp"
@@ -10,30 +11,89 @@
 namespace stridewise::linalg {
 namespace {
 
+/// Eliminates a narrow panel on the engine's loops, and returns its first zero pivot, or -1. Pivots
+/// are the largest by `abs(real) + abs(imag)`, as in LAPACK.
+template <class Panel>
+Eigen::Index eliminate(Panel& panel, int* pivots, int& swaps) {
+  using T = typename Panel::Scalar;
+  const Block<T> a =
+      block_of<Eigen::ColMajor>(panel.data(), panel.rows(), panel.cols(), panel.outerStride());
+  Eigen::Index first_zero = -1;
+  swaps = 0;
+  for (int64_t k = 0; k < smaller(a.rows, a.columns); ++k) {
+    int64_t pivot = k;
+    double largest = rough_magnitude(a(k, k));
+    for (int64_t i = k + 1; i < a.rows; ++i) {
+      if (const double size = rough_magnitude(a(i, k)); size > largest) {
+        largest = size;
+        pivot = i;
+      }
+    }
+    pivots[k] = static_cast<int>(pivot);
+    swaps += pivot != k;
+    for (int64_t j = 0; j < a.columns; ++j) std::swap(a(k, j), a(pivot, j));
+    if (largest == 0 && first_zero < 0) first_zero = k;
+    const Block<T> below = a.from(k + 1, k).column(0);
+    if (largest != 0) divide_column(below, a(k, k));
+    add_product<T>(a.from(k + 1, k + 1), -1, below, a.part(k, k + 1, 1, a.columns - k - 1));
+  }
+  return first_zero;
+}
+
+}  // namespace
+}  // namespace stridewise::linalg
+
+namespace Eigen::internal {
+
+template <>
+Index partial_lu_impl<double, ColMajor, int>::unblocked_lu(MatrixTypeRef& panel, int* pivots,
+                                                           int& swaps) {
+  return engine::eliminate(panel, pivots, swaps);
+}
+
+template <>
+Index partial_lu_impl<engine::ComplexDouble, ColMajor, int>::unblocked_lu(MatrixTypeRef& panel,
+                                                                          int* pivots, int& swaps) {
+  return engine::eliminate(panel, pivots, swaps);
+}
+
+}  // namespace Eigen::internal
+
+namespace stridewise::linalg {
+namespace {
+
+/// The factors of one matrix at a time. Eigen's `PartialPivLU` would also find its norm, which
+/// takes longer for a complex matrix of a hundred rows than factoring it.
 template <class T>
-using LU = Eigen::PartialPivLU<Matrix<T>>;
+struct LU {
+  explicit LU(int64_t size) : factors(size, size), pivots(size) {}
+
+  /// Returns whether the matrix is regular.
+  bool compute(const Block<T>& a) {
+    copy_block(factors, a);
+    return Eigen::internal::partial_lu_impl<T, Eigen::ColMajor, int>::blocked_lu(
+               a.rows, a.rows, factors.data, a.rows, pivots.data(), swaps) < 0;
+  }
+
+  Dense<T> factors;
+  std::vector<int> pivots;  ///< Step `k` has exchanged row `k` with this one.
+  int swaps = 0;
+};
 
 /// Overwrites each matrix of `x`; the one at `i` goes with the matrix `sources[i]` of `a`.
 template <class T>
 void solve_each(const Stack& a, const Stack& x, const int64_t* sources, int64_t begin,
                 int64_t end) {
-  LU<T> lu;
-  const Dense<T> sides(x.rows(), x.columns());
+  LU<T> lu(a.rows());
   for (int64_t i = begin; i < end; ++i) {
-    if (i == begin || sources[i] != sources[i - 1]) {
-      lu.compute(at<T>(a, sources[i]));
-      for (int64_t k = 0; k < a.rows(); ++k) {
-        if (lu.matrixLU()(k, k) == T(0)) fail<LinAlgError>({"Singular matrix"});
-      }
-    }
-    const Block<T> solution = x.block<T>(i);
-    copy_block(sides, solution);
-    const int* pivots = lu.permutationP().indices().data();
+    const bool is_new = i == begin || sources[i] != sources[i - 1];
+    if (is_new && !lu.compute(a.block<T>(sources[i]))) fail<LinAlgError>({"Singular matrix"});
+    const Block<T> sides = x.block<T>(i);
     for (int64_t j = 0; j < x.columns(); ++j) {
-      for (int64_t k = 0; k < x.rows(); ++k) solution(pivots[k], j) = sides(k, j);
+      for (int64_t k = 0; k < x.rows(); ++k) std::swap(sides(k, j), sides(lu.pivots[k], j));
     }
-    solve_triangular(block_of(lu.matrixLU()), Part::lower, true, solution);
-    solve_triangular(block_of(lu.matrixLU()), Part::upper, false, solution);
+    solve_triangular(lu.factors, Part::lower, true, sides);
+    solve_triangular(lu.factors, Part::upper, false, sides);
   }
 }
 
@@ -49,7 +109,7 @@ struct Determinant {
 
   /// Returns a number near 1, and adds the rest of `z` to the exponent.
   ComplexDouble reduced(ComplexDouble z) {
-    const double size = std::abs(z.real()) + std::abs(z.imag());
+    const double size = rough_magnitude(z);
     if (size == 0 || (size > 0x1p-256 && size < 0x1p256) || !std::isfinite(size)) return z;
     exponent += std::ilogb(size);
     return shifted(z, -std::ilogb(size));
@@ -59,28 +119,26 @@ struct Determinant {
   void multiply(ComplexDouble factor) { fraction = reduced(fraction * reduced(factor)); }
 };
 
+using DeterminantVisitor = FunctionRef<void(int64_t index, const Determinant&)>;
+
 template <class T>
-Determinant determinant(LU<T>& lu, const Stack& a, int64_t index) {
-  Determinant result;
-  if (a.rows() == 0) return result;
-  lu.compute(at<T>(a, index));
-  result.fraction = static_cast<double>(lu.permutationP().determinant());
-  for (int64_t k = 0; k < a.rows(); ++k) {
-    if (lu.matrixLU()(k, k) == T(0)) return {0, 0};
-    result.multiply(lu.matrixLU()(k, k));
+void visit_determinants(const Stack& a, int64_t begin, int64_t end, DeterminantVisitor visit) {
+  LU<T> lu(a.rows());
+  for (int64_t i = begin; i < end; ++i) {
+    Determinant result{0};
+    if (a.rows() == 0 || lu.compute(a.block<T>(i))) {
+      result.fraction = lu.swaps % 2 ? -1 : 1;
+      for (int64_t k = 0; k < a.rows(); ++k) result.multiply(lu.factors(k, k));
+    }
+    visit(i, result);
   }
-  return result;
 }
 
-void for_each_determinant(const Tensor& matrices,
-                          FunctionRef<void(int64_t, const Determinant&)> visit) {
+void for_each_determinant(const Tensor& matrices, DeterminantVisitor visit) {
   const Stack a(matrices, is_complex(matrices.dtype()));
   a.for_each_range([&](int64_t begin, int64_t end) {
-    LU<double> real_lu;
-    LU<ComplexDouble> complex_lu;
-    for (int64_t i = begin; i < end; ++i) {
-      visit(i, a.is_complex() ? determinant(complex_lu, a, i) : determinant(real_lu, a, i));
-    }
+    (a.is_complex() ? visit_determinants<ComplexDouble> : visit_determinants<double>)(a, begin, end,
+                                                                                      visit);
   });
 }
 

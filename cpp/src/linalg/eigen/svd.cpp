@@ -2,8 +2,9 @@
 
 #include <Eigen/SVD>
 
-#include "linalg/householder.hpp"
 #include "linalg/linalg_rules.hpp"
+#include "linalg/qr_iteration.hpp"
+#include "linalg/reductions.hpp"
 
 // Eigen's divide-and-conquer solver gets only real, square, bidiagonal matrices. These stand in for
 // its own reductions.
@@ -59,21 +60,69 @@ class qr_preconditioner_impl<MatrixXd, ColPivHouseholderQRPreconditioner,
 namespace stridewise::linalg {
 namespace {
 
-using Solver = Eigen::BDCSVD<Matrix<double>>;
-
+/// From this size on, dividing and conquering finds the vectors faster than rotations do.
+constexpr int64_t min_divided_size = 800;
 /// A matrix this many times as tall as wide is first made square, which takes only fast products.
 constexpr int64_t min_tall_ratio = 3;
 
 [[noreturn]] void fail_to_converge() { fail<LinAlgError>({"SVD did not converge"}); }
 
-/// The square `corner` goes into the top left of `target`, and the rest is that of the identity.
-template <class T>
-void embed(const Block<T>& target, const Block<double>& corner) {
-  set_identity(target);
-  for (int64_t j = 0; j < corner.columns; ++j) {
-    for (int64_t i = 0; i < corner.rows; ++i) target(i, j) = corner(i, j);
+/// Decomposes real bidiagonal matrices of one size.
+class Solver {
+ public:
+  Solver(int64_t size, bool with_vectors)
+      : size_(size),
+        divides_(with_vectors && size >= min_divided_size),
+        b_(size),
+        left_(size, with_vectors && !divides_),
+        right_(size, with_vectors && !divides_) {}
+
+  /// Reads the two diagonals of `a`. The vectors go into the top left of `u` and `v`, if `v` has
+  /// columns, and the rest of those is that of the identity.
+  template <class T>
+  void solve(const Block<T>& a, const Block<T>& u, const Block<T>& v) {
+    for (int64_t k = 0; k < size_; ++k) {
+      b_.main[k] = std::real(a(k, k));
+      if (k > 0) b_.beside[k - 1] = std::real(a(k - 1, k));
+    }
+    set_identity(u);
+    if (divides_) return divide_and_conquer(u, v);
+    if (!diagonalize_bidiagonal(b_, left_, right_)) fail_to_converge();
+    for (int64_t j = 0; j < v.columns; ++j) {
+      left_.copy_column(b_.order[j], &u(0, j));
+      right_.copy_column(b_.order[j], &v(0, j));
+      if (b_.main[b_.order[j]] >= 0) continue;
+      for (int64_t i = 0; i < size_; ++i) v(i, j) = -v(i, j);
+    }
   }
-}
+
+  double singular_value(int64_t k) const { return std::abs(b_.main[b_.order[k]]); }
+
+ private:
+  template <class T>
+  void divide_and_conquer(const Block<T>& u, const Block<T>& v) {
+    Matrix<double> bidiagonal = Matrix<double>::Zero(size_, size_);
+    for (int64_t k = 0; k < size_; ++k) {
+      bidiagonal(k, k) = b_.main[k];
+      if (k > 0) bidiagonal(k - 1, k) = b_.beside[k - 1];
+    }
+    const Eigen::BDCSVD<Matrix<double>> parts(bidiagonal,
+                                              Eigen::ComputeFullU | Eigen::ComputeFullV);
+    if (parts.info() != Eigen::Success) fail_to_converge();
+    for (int64_t k = 0; k < size_; ++k) {
+      b_.main[k] = parts.singularValues()(k);
+      b_.order[k] = k;
+      std::copy_n(&parts.matrixU()(0, k), size_, &u(0, k));
+      std::copy_n(&parts.matrixV()(0, k), size_, &v(0, k));
+    }
+  }
+
+  int64_t size_;
+  bool divides_;
+  Diagonals b_;
+  Rotations left_;
+  Rotations right_;
+};
 
 /// `a = u @ diag(s) @ v^H` for an `a` that is not wide, which is overwritten. `s` stays in the
 /// solver, and there are no vectors if `v` has no columns.
@@ -83,23 +132,15 @@ void factor(Solver& solver, const Block<T>& a, const Block<T>& u, const Block<T>
   const Dense<T> square(size, size);
   if (a.rows >= min_tall_ratio * size) {
     const Reflections<T> q = reduce_to_triangle(a);
-    for (int64_t j = 0; j < size; ++j)
+    for (int64_t j = 0; j < size; ++j) {
       copy_block(square.part(0, j, j + 1, 1), a.part(0, j, j + 1, 1));
+    }
     set_identity(u);
     factor<T>(solver, square, u.part(0, 0, size, v.columns), v);
     return q.apply(u);
   }
   const TwoSidedReflections<T> q = reduce_to_bidiagonal<T>(a, square);
-  Matrix<double> bidiagonal = Matrix<double>::Zero(size, size);
-  for (int64_t k = 0; k < size; ++k) {
-    bidiagonal(k, k) = std::real(a(k, k));
-    if (k > 0) bidiagonal(k - 1, k) = std::real(a(k - 1, k));
-  }
-  solver.compute(bidiagonal, v.columns > 0 ? Eigen::ComputeFullU | Eigen::ComputeFullV : 0);
-  if (solver.info() != Eigen::Success) fail_to_converge();
-  if (v.columns == 0) return;
-  embed(u, block_of(solver.matrixU()));
-  embed(v, block_of(solver.matrixV()));
+  solver.solve(a, u, v);
   q.left.apply(u);
   q.right.apply(v);
 }
@@ -135,7 +176,7 @@ void factor_one(Solver& solver, const Factors& factors, int64_t index) {
   }
   copy_block(vh, v.adjoint());
   for (int64_t k = 0; k < factors.s.rows(); ++k) {
-    factors.s.parts(index)[k] = solver.singularValues()(k) * scale;
+    factors.s.parts(index)[k] = solver.singular_value(k) * scale;
   }
 }
 
@@ -150,7 +191,7 @@ SVDResult svd(const Tensor& a, Basis basis) {
                         Stack::of_vectors(shapes.values, false),
                         {shapes.right, complex}};
   factors.a.for_each_range([&](int64_t begin, int64_t end) {
-    Solver solver;
+    Solver solver(factors.s.rows(), basis != Basis::none);
     for (int64_t i = begin; i < end; ++i) {
       (complex ? factor_one<ComplexDouble> : factor_one<double>)(solver, factors, i);
     }

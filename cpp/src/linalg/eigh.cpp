@@ -1,9 +1,7 @@
-#include "linalg/eigen/eigen.hpp"
-
-#include <Eigen/Eigenvalues>
-
-#include "linalg/householder.hpp"
 #include "linalg/linalg_rules.hpp"
+#include "linalg/qr_iteration.hpp"
+#include "linalg/reductions.hpp"
+#include "linalg/stack.hpp"
 
 namespace stridewise::linalg {
 namespace {
@@ -25,10 +23,8 @@ template <class T>
 void solve_each(const Stack& a, const Stack& values, const Stack& vectors, int64_t begin,
                 int64_t end) {
   const int64_t size = a.rows();
-  const int options = vectors.columns() > 0 ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly;
-  Eigen::SelfAdjointEigenSolver<Matrix<double>> solver;
-  Eigen::VectorXd diagonal(size);
-  Eigen::VectorXd subdiagonal(size - 1);
+  Diagonals t(size);
+  Rotations rotations(size, vectors.columns() > 0);
   for (int64_t i = begin; i < end; ++i) {
     const Block<T> matrix = a.block<T>(i);
     mirror_lower_triangle(matrix);
@@ -38,19 +34,17 @@ void solve_each(const Stack& a, const Stack& values, const Stack& vectors, int64
       vectors.fill_with_nan(i);
       continue;
     }
-    // Eigen's test of convergence is meant for elements near 1.
     const double scale = take_out_scale(a.parts(i));
     const Reflections<T> q = reduce_to_tridiagonal(matrix);
     for (int64_t k = 0; k < size; ++k) {
-      diagonal(k) = std::real(matrix(k, k));
-      if (k > 0) subdiagonal(k - 1) = std::real(matrix(k, k - 1));
+      t.main[k] = std::real(matrix(k, k));
+      if (k > 0) t.beside[k - 1] = std::real(matrix(k, k - 1));
     }
-    solver.computeFromTridiagonal(diagonal, subdiagonal, options);
-    if (solver.info() != Eigen::Success) fail_to_converge();
-    for (int64_t k = 0; k < size; ++k) values.parts(i)[k] = solver.eigenvalues()(k) * scale;
+    if (!diagonalize_tridiagonal(t, rotations)) fail_to_converge();
+    for (int64_t k = 0; k < size; ++k) values.parts(i)[k] = t.main[t.order[k]] * scale;
     if (vectors.columns() == 0) continue;
     const Block<T> columns = vectors.block<T>(i);
-    for (int64_t k = 0; k < size * size; ++k) columns.data[k] = solver.eigenvectors().data()[k];
+    for (int64_t j = 0; j < size; ++j) rotations.copy_column(t.order[j], &columns(0, j));
     q.apply(columns);
   }
 }
