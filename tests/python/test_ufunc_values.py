@@ -129,9 +129,87 @@ def test_comparisons_are_exact_across_signs_and_with_nan(name):
     check(name, values[:, None], values)
 
 
-def raised_flags(xp, name, inputs):
+@pytest.mark.parametrize("name", ["maximum", "minimum", "fmax", "fmin", "isnan", "isinf", "clip"])
+@pytest.mark.parametrize("dtype", COMPLEX)
+def test_complex_choices_and_classes_with_special_parts(name, dtype):
+    parts = [1, 2, np.inf, -np.inf, *([] if name == "clip" else [np.nan])]
+    values = np.array([complex(re, im) for re in parts for im in parts], dtype)
+    inputs = np.meshgrid(*[values] * (3 if name == "clip" else getattr(np, name).nin))
+    assert np.asarray(getattr(sw, name)(*inputs)).tobytes() == getattr(np, name)(*inputs).tobytes()
+
+
+def floats_of_every_exponent(rng, dtype):
+    """Random bits, with many subnormals and powers of two among them."""
+    size = np.dtype(dtype).itemsize
+    if size == 2:
+        return np.arange(2**16, dtype="uint16").view(dtype)
+    bits = np.frombuffer(rng.bytes(5000 * size), f"u{size}")
+    small = bits >> rng.integers(0, 8 * size, bits.size).astype(bits.dtype)
+    powers = bits >> np.finfo(dtype).nmant << np.finfo(dtype).nmant
+    values = np.concatenate([bits, small, powers]).view(dtype)
+    return np.concatenate([values, -values])
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_parts_and_neighbours_of_floats_of_every_exponent(rng, dtype):
+    x = floats_of_every_exponent(rng, dtype)
+    reach = 3 * np.finfo(dtype).maxexp
+    check("frexp", x)
+    check("spacing", x)
+    check("nextafter", x, rng.permutation(x))
+    check("ldexp", x, rng.integers(-reach, reach, x.size))
+    check("ldexp", x, rng.integers(-12, 12, x.size))
+    check("ldexp", x, rng.choice([-(2**63), -(2**32), 2**32, 2**63 - 1], x.size))
+
+
+def test_neighbours_of_bfloat16():
+    x = np.arange(1, 0x7F7F, dtype="uint16").view(BFLOAT16)
+    above = (x.view("uint16") + 1).view(BFLOAT16)
+    assert_same(sw.nextafter(x, np.full_like(x, np.inf)), above)
+    assert_same(sw.spacing(-x), x - above)
+
+
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_integer_powers_wrap(rng, dtype):
+    limits = np.iinfo(dtype)
+    bases = rng.integers(limits.min, limits.max, 2500, dtype)
+    exponents = rng.integers(0, limits.max, 2500, dtype) >> rng.integers(
+        0, limits.bits, 2500, dtype
+    )
+    check("power", bases, exponents)
+    for exponent in [*range(9), *exponents[:5].tolist()]:
+        in_place = sw.array(bases)
+        in_place **= exponent
+        assert_same(in_place, bases**exponent)
+
+
+@pytest.mark.parametrize("dtype", ["int64", "uint64"])
+def test_wide_division_around_32_bits(dtype):
+    values = np.array([1, 7, 2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**32 + 7, -7, -(2**32)]).astype(
+        dtype
+    )
+    check("divmod", *np.meshgrid(values, values))
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "int32", "int64"])
+def test_reciprocal_of_integer_zero_warns(dtype):
+    assert raised_flags(sw, "reciprocal", [np.arange(1, 99, dtype=dtype)]) == set()
+    zero = [np.arange(99, dtype=dtype)]
+    assert raised_flags(sw, "reciprocal", zero) == {"divide by zero", "invalid value"}
+
+
+@pytest.mark.parametrize("name", ["nextafter", "spacing", "ldexp"])
+@pytest.mark.parametrize("dtype", FLOATS[1:])
+def test_underflow_of_exact_operations_is_numpys(name, dtype):
+    for values in zip(*grid(name, dtype), strict=True):
+        inputs = [np.full(19, value) for value in values]
+        got, want = (raised_flags(xp, name, inputs, under="call") for xp in (sw, np))
+        assert got == want, values
+
+
+def raised_flags(xp, name, inputs, under="ignore"):
     seen = set()
-    with xp.errstate(all="call", under="ignore", call=lambda cause, _: seen.add(cause)):
+    with xp.errstate(all="call", under=under, call=lambda cause, _: seen.add(cause)):
         getattr(xp, name)(*inputs)
     return seen
 

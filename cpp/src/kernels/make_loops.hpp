@@ -7,6 +7,7 @@
 #include "kernels/functors/comparison.hpp"
 #include "kernels/functors/division.hpp"
 #include "kernels/functors/float_parts.hpp"
+#include "kernels/functors/power.hpp"
 #include "kernels/functors/transcendental.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
@@ -28,20 +29,17 @@ struct ElementLoop<Functor, Apply, Result (*)(Inputs...)> {
   static constexpr int inputs = sizeof...(Inputs);
 
   static constexpr Loop signature() {
+    Loop loop{};
+    for (const DType dtype : {dtype_of<Inputs>...}) loop.dtypes[loop.inputs++] = dtype;
     if constexpr (is_pair<Result>) {
-      return {{dtype_of<Inputs>..., dtype_of<decltype(Result::first)>,
-               dtype_of<decltype(Result::second)>},
-              inputs,
-              2,
-              false,
-              1,
-              nullptr,
-              nullptr,
-              nullptr};
+      loop.dtypes[inputs] = dtype_of<decltype(Result::first)>;
+      loop.dtypes[inputs + 1] = dtype_of<decltype(Result::second)>;
     } else {
-      return {
-          {dtype_of<Inputs>..., dtype_of<Result>}, inputs, 1, false, 1, nullptr, nullptr, nullptr};
+      loop.dtypes[inputs] = dtype_of<Result>;
     }
+    loop.outputs = is_pair<Result> ? 2 : 1;
+    loop.cost = 1;
+    return loop;
   }
 
   static void run(char* const* operands, std::int64_t count) {

@@ -1,6 +1,7 @@
 // Sums, products and signs. Integers wrap.
 #pragma once
 
+#include "kernels/float_bits.hpp"
 #include "kernels/functors/libm.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
@@ -135,10 +136,14 @@ STRIDEWISE_INLINE T modulus(Complex<T> z) {
 }
 
 struct Absolute : VectorizesAll {
+  static constexpr bool takes_halves = true;
+
   template <class T>
   STRIDEWISE_INLINE static auto apply(T x) {
     if constexpr (ComplexNumber<T>)
       return modulus(x);
+    else if constexpr (is_half<T>)
+      return FloatBits<T>::to_value(FloatBits<T>::size(FloatBits<T>::of(x)));
     else if constexpr (Floating<T>)
       return libm::fabs(x);
     else if constexpr (std::is_signed_v<T>)

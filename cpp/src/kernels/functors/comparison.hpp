@@ -10,9 +10,14 @@ template <class Relation>
 struct Comparison : VectorizesReals {
   template <class T>
   STRIDEWISE_INLINE static bool apply(T a, T b) {
-    if constexpr (ComplexNumber<T>) {
-      if (is_nan(a) | is_nan(b)) return Relation::holds(a.re + a.im, b.re + b.im);
-      return a.re == b.re ? Relation::holds(a.im, b.im) : Relation::holds(a.re, b.re);
+    if constexpr (ComplexNumber<T> && Relation::holds(0, 1) == Relation::holds(1, 0)) {
+      return Relation::template holds<bool>((a.re == b.re) & (a.im == b.im), true);
+    } else if constexpr (ComplexNumber<T>) {
+      // Without a branch, which the data would mispredict.
+      const bool is_tied = a.re == b.re;
+      const bool is_ordered = !__builtin_isunordered(a.im, b.im);
+      return (is_tied & Relation::holds(a.im, b.im)) |
+             (!is_tied & is_ordered & Relation::holds(a.re, b.re));
     } else {
       return Relation::holds(a, b);
     }
@@ -29,12 +34,12 @@ struct Comparison : VectorizesReals {
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define STRIDEWISE_COMPARISON(Name, relation)       \
-  struct Name : Comparison<Name> {                  \
-    template <class T>                              \
-    STRIDEWISE_INLINE static bool holds(T a, T b) { \
-      return a relation b;                          \
-    }                                               \
+#define STRIDEWISE_COMPARISON(Name, relation)                 \
+  struct Name : Comparison<Name> {                            \
+    template <class T>                                        \
+    STRIDEWISE_INLINE static constexpr bool holds(T a, T b) { \
+      return a relation b;                                    \
+    }                                                         \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -54,7 +59,7 @@ struct Extreme : VectorizesReals {
 
   template <class T>
   STRIDEWISE_INLINE static T apply(T a, T b) {
-    return Beats::apply(a, b) | is_nan(KeepsNan ? a : b) ? a : b;
+    return choose(Beats::apply(a, b) | is_nan(KeepsNan ? a : b), a, b);
   }
 };
 
@@ -80,7 +85,7 @@ struct Clip : VectorizesReals {
 struct Where : VectorizesReals {
   template <class T>
   STRIDEWISE_INLINE static T apply(bool condition, T a, T b) {
-    return condition ? a : b;
+    return choose(condition, a, b);
   }
 };
 

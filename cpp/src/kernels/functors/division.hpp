@@ -28,17 +28,15 @@ struct Divide : VectorizesReals {
   }
 };
 
-struct Reciprocal {
-  template <class T>
-  static constexpr bool vectorizes = Floating<T>;
-
+struct Reciprocal : VectorizesReals {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     if constexpr (Integer<T>) {
+      // NumPy casts 1.0 / x, so that zero gives what infinity is cast to.
       int is_invalid = 0;
-      const T result = truncate<T>(1.0 / static_cast<double>(x), is_invalid);
-      if (is_invalid) raise_float_flags(invalid);
-      return result;
+      const T of_zero = truncate<T>(__builtin_inf(), is_invalid);
+      const bool is_unit = (x == 1) | (std::is_signed_v<T> & (x == T(-1)));
+      return T((x & -T{is_unit}) | (of_zero & -T{x == 0}));
     } else if constexpr (Floating<T>) {
       return 1 / x;
     } else if (libm::fabs(x.im) <= libm::fabs(x.re)) {
@@ -50,6 +48,11 @@ struct Reciprocal {
       const auto scale = x.re * ratio + x.im;
       return {ratio / scale, -1 / scale};
     }
+  }
+
+  template <Integer T>
+  STRIDEWISE_INLINE static int flags(T x) {
+    return (divide_by_zero | invalid) * (x == 0);
   }
 };
 
@@ -104,6 +107,8 @@ STRIDEWISE_INLINE T integer_quotient(T a, T b) {
     return b == 0 ? 0 : Divisor<T>(b == 0 ? 1 : b).quotient(a);
   } else if (b == 0) {
     return 0;
+  } else if ((a | b) >> 32 == 0) {  // Several times faster on many x86 processors.
+    return static_cast<std::uint32_t>(a) / static_cast<std::uint32_t>(b);
   } else if constexpr (std::is_signed_v<T>) {
     return b == -1 ? Negative::apply(a) : a / b - (a % b != 0 && (a ^ b) < 0);
   } else {
@@ -154,6 +159,7 @@ STRIDEWISE_INLINE Pair<T, T> float_divmod(T a, T b) {
   return {__builtin_isgreater(near - below, T{0.5}) ? below + 1 : below, remainder};
 }
 
+/// The base of the operations that divide integers.
 struct IntegerDivision {
   template <class T>
   static constexpr bool vectorizes = Integer<T> && sizeof(T) <= 4;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/half.hpp"
+#include "kernels/float_bits.hpp"
 #include "kernels/functors/libm.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
@@ -46,18 +47,18 @@ struct Rint : VectorizesAll {
   }
 };
 
-struct IsNan : VectorizesReals {
+struct IsNan : VectorizesAll {
   template <class T>
   STRIDEWISE_INLINE static bool apply(T x) {
     return is_nan(x);
   }
 };
 
-struct IsInf : VectorizesReals {
+struct IsInf : VectorizesAll {
   template <class T>
   STRIDEWISE_INLINE static bool apply(T x) {
     if constexpr (ComplexNumber<T>)
-      return apply(x.re) || apply(x.im);
+      return apply(x.re) | apply(x.im);
     else if constexpr (Floating<T>)
       return libm::fabs(x) > std::numeric_limits<T>::max();
     else
@@ -65,11 +66,11 @@ struct IsInf : VectorizesReals {
   }
 };
 
-struct IsFinite : VectorizesReals {
+struct IsFinite : VectorizesAll {
   template <class T>
   STRIDEWISE_INLINE static bool apply(T x) {
     if constexpr (ComplexNumber<T>)
-      return apply(x.re) && apply(x.im);
+      return apply(x.re) & apply(x.im);
     else if constexpr (Floating<T>)
       return libm::fabs(x) <= std::numeric_limits<T>::max();
     else
@@ -91,23 +92,24 @@ struct Copysign : VectorizesAll {
   }
 };
 
+/// Neighbouring floats of one sign have neighbouring bits.
 struct Nextafter : VectorizesNone {
   static constexpr bool takes_halves = true;
 
   template <class T>
   STRIDEWISE_INLINE static T apply(T from, T toward) {
-    if constexpr (Floating<T>) {
-      return libm::nextafter(from, toward);
-    } else {
-      const float a = to_float(from);
-      const float b = to_float(toward);
-      if (is_nan(a) || a == b) return from;
-      if (is_nan(b)) return toward;
-      if (a == 0) return {static_cast<std::uint16_t>((toward.bits & 0x8000) | 1)};
-      const T next{static_cast<std::uint16_t>(from.bits + ((a < b) == (a > 0) ? 1 : -1))};
-      if (IsInf::apply(to_float(next))) raise_float_flags(overflow);
-      return next;
-    }
+    using Float = FloatBits<T>;
+    const auto start = Float::of(from);
+    const auto goal = Float::of(toward);
+    if (Float::size(start) > Float::infinity) return from;
+    if (Float::size(goal) > Float::infinity) return toward;
+    const auto distance = Float::rank(start);
+    if (distance == Float::rank(goal)) return Floating<T> ? toward : from;
+    const bool grows = (distance < Float::rank(goal)) == (start > 0);
+    const auto next = distance == 0 ? (goal & Float::sign) | 1 : start + (2 * grows - 1);
+    if (Float::size(next) == Float::infinity) raise_float_flags(overflow);
+    if (Floating<T> && Float::size(next) < Float::least_normal) raise_float_flags(underflow);
+    return Float::to_value(next);
   }
 };
 
@@ -116,21 +118,28 @@ struct Spacing : VectorizesNone {
 
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
-    if constexpr (Floating<T>) {
-      if (!__builtin_isfinite(x)) return std::numeric_limits<T>::quiet_NaN();
-      constexpr T infinity = std::numeric_limits<T>::infinity();
-      return libm::nextafter(x, x < 0 ? -infinity : infinity) - x;
-    } else if constexpr (std::is_same_v<T, Float16>) {
-      // NumPy measures float16 upwards, and the others away from zero.
-      if (!__builtin_isfinite(to_float(x))) {
-        raise_float_flags(invalid);
-        return {0x7e00};
-      }
-      return to_float16(to_float(Nextafter::apply(x, T{0x7c00})) - to_float(x));
-    } else {
-      const T away{static_cast<std::uint16_t>((x.bits & 0x8000) | 0x7f80)};
-      return to_bfloat16(to_float(Nextafter::apply(x, away)) - to_float(x));
+    using Float = FloatBits<T>;
+    using Bits = typename Float::Bits;
+    // NumPy measures float16 upwards, and the others away from zero.
+    constexpr bool is_upwards = std::is_same_v<T, Float16>;
+    Bits size = Float::size(Float::of(x));
+    if (size >= Float::infinity) {
+      if (is_upwards) raise_float_flags(invalid);
+      return Float::to_value(Float::nan);
     }
+    const bool is_negative = Float::rank(Float::of(x)) < 0;
+    const Bits sign = is_upwards ? 0 : Float::sign & -Bits{is_negative};
+    size -= is_upwards && is_negative;
+    if (size == Float::infinity - 1) {
+      raise_float_flags(overflow);
+      return Float::to_value(sign | Float::infinity);
+    }
+    if (Floating<T> && size != 0 && size < Float::least_normal - 1) raise_float_flags(underflow);
+    const Bits field = size >> Float::fraction_bits;
+    if (field > Float::fraction_bits) [[likely]] {
+      return Float::to_value(sign | (field - Float::fraction_bits) << Float::fraction_bits);
+    }
+    return Float::to_value(sign | Bits{1} << (field > 0 ? field - 1 : 0));
   }
 };
 
@@ -142,30 +151,45 @@ struct Modf : VectorizesAll {
   }
 };
 
-struct Frexp : VectorizesNone {
+struct Frexp : VectorizesAll {
   template <class T>
   STRIDEWISE_INLINE static Pair<T, std::int32_t> apply(T x) {
-    const auto bits = __builtin_bit_cast(std::int64_t, static_cast<double>(x));
-    if (const auto field = static_cast<int>(bits >> 52 & 0x7ff); field != 0 && field != 0x7ff) {
-      const std::int64_t scaled = bits - std::int64_t{field - 1022} * (std::int64_t{1} << 52);
-      return {static_cast<T>(__builtin_bit_cast(double, scaled)), field - 1022};
-    }
-    int exponent = 0;
-    const T mantissa = libm::frexp(x, &exponent);
-    return {mantissa, exponent};
+    using Float = FloatBits<T>;
+    using Bits = typename Float::Bits;
+    const Bits bits = Float::of(x);
+    const Bits size = Float::size(bits);
+    // Put behind the point of 1 and taken off again, a subnormal's digits make a normal number.
+    const Bits digits = Float::of(Float::to_value((bits & Float::fraction) | Float::of(1)) - 1);
+    const bool is_subnormal = size < Float::least_normal;
+    const Bits normal = is_subnormal ? digits : size;
+    const Bits exponent =
+        (normal >> Float::fraction_bits) - (is_subnormal ? 2 * (Float::bias - 1) : Float::bias - 1);
+    const Bits mantissa = (bits & Float::sign) | Float::of(T{0.5}) | (normal & Float::fraction);
+    const bool has_parts = (size != 0) & (size < Float::infinity);
+    return {Float::to_value(has_parts ? mantissa : bits),
+            static_cast<std::int32_t>(has_parts ? exponent : 0)};
   }
 };
 
-struct Ldexp : VectorizesNone {
+/// Three powers of two, the furthest from 1 last: where an earlier product rounds, the result is 0.
+struct Ldexp : VectorizesAll {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x, std::int64_t exponent) {
-    if (exponent > -1000 && exponent < 1000) {
-      return static_cast<T>(x * __builtin_bit_cast(double, (exponent + 1023) << 52));
-    }
-    constexpr int beyond = 1 << 20;
-    return libm::ldexp(x, exponent < -beyond  ? -beyond
-                          : exponent > beyond ? beyond
-                                              : int(exponent));
+    using Float = FloatBits<T>;
+    using Bits = typename Float::Bits;
+    constexpr std::int64_t beyond_all_floats = 2 * Float::bias + 64;
+    const auto total = static_cast<Bits>(limited(exponent, beyond_all_floats));
+    const Bits last = limited<Bits>(total, Float::bias - 1);
+    const Bits first = (total - last) >> 1;
+    return x * Float::power_of_two(first) * Float::power_of_two(total - last - first) *
+           Float::power_of_two(last);
+  }
+
+ private:
+  template <class T>
+  STRIDEWISE_INLINE static T limited(T exponent, T limit) {
+    const T raised = exponent < -limit ? -limit : exponent;
+    return raised > limit ? limit : raised;
   }
 };
 

@@ -9,7 +9,7 @@
 //   vector(V a, ...)        whole vectors of float or double, used in place of `apply`
 //   vectors<V>(bytes, ...)  a loop of its own over `vector`, with the same results
 //   lanewise(V a, V b)      one instruction on vectors of float, for a float16 loop without buffers
-//   flags(T a, T b)         the FloatFlags that an integer element raises
+//   flags(T a, ...)         the FloatFlags that an integer element raises
 //   with_constant<T>(...)   a ConstantLoop
 //   mixed(A a, B b)         int64 beside uint64
 //   is_often_scattered      it deserves a loop of its own for `ufunc.at`
@@ -60,11 +60,24 @@ using Wrapping = std::make_unsigned_t<decltype(+T{})>;
 template <class T>
 STRIDEWISE_INLINE bool is_nan(T x) {
   if constexpr (ComplexNumber<T>) {
-    return is_nan(x.re) | is_nan(x.im);
+    return __builtin_isunordered(x.re, x.im);
   } else if constexpr (Floating<T>) {
     return x != x;
   } else {
     return false;
+  }
+}
+
+/// `condition ? a : b`, which for complex numbers would be a branch that data mispredicts.
+template <class T>
+STRIDEWISE_INLINE T choose(bool condition, T a, T b) {
+  if constexpr (ComplexNumber<T>) {
+    using Parts = Vector<std::uint64_t, sizeof(T) / 8>;
+    const Parts other = load<Parts>(&b);
+    const Parts chosen = other ^ ((other ^ load<Parts>(&a)) & (0 - std::uint64_t{condition}));
+    return load<T>(&chosen);
+  } else {
+    return condition ? a : b;
   }
 }
 

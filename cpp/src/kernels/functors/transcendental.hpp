@@ -1,7 +1,7 @@
-// Powers, logarithms and angles.
+// Exponentials, logarithms and angles.
 #pragma once
 
-#include "kernels/functors/division.hpp"
+#include "kernels/functors/libm.hpp"
 #include "kernels/math/batches.hpp"
 #include "kernels/math/math.hpp"
 
@@ -31,68 +31,6 @@ struct VectorMath : VectorizesNone {
   template <class V, class... Bytes>
   STRIDEWISE_INLINE static void vectors(std::int64_t bytes, char* out, const Bytes*... in) {
     math::evaluate_all<Routine<V>, V>(bytes, out, in...);
-  }
-};
-
-struct Power : VectorMath<math::Pow> {
-  template <class T>
-  STRIDEWISE_INLINE static T apply(T base, T exponent) {
-    if constexpr (Integer<T>)
-      return by_squaring(base, static_cast<std::uint64_t>(exponent), T{1});
-    else if constexpr (Floating<T>)
-      return libm::pow(base, exponent);
-    else
-      return complex_power(base, exponent);
-  }
-
-  /// As in NumPy, these exponents mean the exact operations.
-  template <class T>
-    requires(!ComplexNumber<T>)
-  static bool with_constant(char* const* operands, std::int64_t count) {
-    const T exponent = read<T>(operands[1], 0);
-    if (exponent == 2) return map_first_input<T>(operands, count, Square::apply<T>);
-    if constexpr (Floating<T>) {
-      if (exponent == T{0.5}) return map_first_input<T>(operands, count, Sqrt::apply<T>);
-      if (exponent == -1) return map_first_input<T>(operands, count, Reciprocal::apply<T>);
-    }
-    return false;
-  }
-
- private:
-  template <class T>
-  STRIDEWISE_INLINE static T by_squaring(T base, std::uint64_t exponent, T one) {
-    if (exponent == 0) return one;
-    for (; exponent % 2 == 0; exponent /= 2) base = Square::apply(base);
-    T result = base;
-    while ((exponent /= 2) != 0) {
-      base = Square::apply(base);
-      if constexpr (Integer<T>) {
-        result = Multiply::apply(result, exponent % 2 ? base : one);  // No branch to mispredict.
-      } else if (exponent % 2) {
-        result = Multiply::apply(result, base);
-      }
-    }
-    return result;
-  }
-
-  template <class T>
-  static Complex<T> complex_power(Complex<T> base, Complex<T> exponent) {
-    constexpr Complex<T> one{1, 0};
-    if (exponent.re == 0 && exponent.im == 0) return one;
-    if (base.re == 0 && base.im == 0) {
-      if (__builtin_isgreater(exponent.re, 0)) return {0, 0};
-      raise_float_flags(invalid);
-      return {std::numeric_limits<T>::quiet_NaN(), std::numeric_limits<T>::quiet_NaN()};
-    }
-    // Products are exact where exp(n log z) is not: 1j ** 2 is -1.
-    constexpr T max_product_exponent = 100;
-    const T size = libm::fabs(exponent.re);
-    if (exponent.im != 0 || !__builtin_isless(size, max_product_exponent) ||
-        libm::trunc(size) != size) {
-      return libm::pow(base, exponent);
-    }
-    const Complex<T> product = by_squaring(base, static_cast<std::uint64_t>(size), one);
-    return exponent.re < 0 ? Divide::apply(one, product) : product;
   }
 };
 
