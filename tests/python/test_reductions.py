@@ -149,6 +149,31 @@ def test_a_lone_extreme_is_found_anywhere(dtype, rng, threads):
                 assert sw.nanmin(a) == sw.inf
 
 
+@pytest.mark.parametrize(
+    "dtype", ["bool", "int8", "uint16", "int32", "int64", "float32", "float64"]
+)
+def test_every_short_length_of_row_and_column(dtype, rng):
+    for length in range(1, 140):
+        a = small_whole_numbers(rng, (int(rng.integers(1, 40)), length), dtype)
+        holed = np.where(rng.random(a.shape) < 0.03, np.nan, a) if a.dtype.kind == "f" else a
+        for axis in (0, 1):
+            assert_same(sw.sum(a, axis), a.sum(axis), note=(a.shape, axis))
+            for name in ("max", "min", "argmax", "argmin"):
+                got, want = getattr(sw, name)(holed, axis), getattr(holed, name)(axis)
+                assert_same(got, want, note=(name, a.shape, axis))
+            assert_same(sw.fmax.reduce(holed, axis), np.fmax.reduce(holed, axis))
+
+
+@pytest.mark.parametrize("name", ["sum", "mean", "var", "max"])
+@pytest.mark.parametrize("dtype", ["int16", "float32", "float64"])
+def test_a_few_dense_rows_give_the_bits_that_many_do(name, dtype, rng):
+    for shape in [(400, 33), (400, 1, 100), (400, 3, 70)]:
+        a = sw.asarray((100 * rng.normal(size=shape)).astype(dtype))
+        for axis in (-1, tuple(range(1, a.ndim))):
+            many = np.asarray(getattr(sw, name)(a, axis))
+            assert_same(getattr(sw, name)(a[:5], axis), many[:5], note=(shape, axis))
+
+
 def test_any_nonzero_byte_is_true(rng):
     raw = rng.integers(0, 4, (70, 300)).astype("uint8") * 60
     a, plain = sw.asarray(raw).view(bool), raw != 0

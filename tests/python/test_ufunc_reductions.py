@@ -80,6 +80,14 @@ def test_each_step_takes_the_result_before(name, rng):
         assert_close(ours.reduceat(a, [0, 3])[0], steps[2], shape)
 
 
+@pytest.mark.parametrize("name", ["add", "minimum", "fmax"])
+@pytest.mark.parametrize("dtype", ["bool", "int8", "int64", "float32", "float64", "complex128"])
+def test_many_short_segments_in_any_order(name, dtype, rng, threads):
+    a = rng.integers(0, 9, 3000).astype(dtype)
+    for starts in (np.sort(rng.integers(0, a.size, 2000)), rng.integers(0, a.size, 600)):
+        assert_same(getattr(sw, name).reduceat(a, starts), getattr(np, name).reduceat(a, starts))
+
+
 def test_ldexp_keeps_its_exponents_whole():
     assert_same(sw.ldexp.reduce(sw.array([-2, -4, 5], "int32")), np.float64(-2 / 2**4 * 2**5))
 

@@ -4,6 +4,7 @@
 #include "kernels/functors/bitwise.hpp"
 #include "kernels/functors/comparison.hpp"
 #include "kernels/functors/division.hpp"
+#include "kernels/prefetch.hpp"
 
 namespace stridewise::kernels {
 namespace {
@@ -32,8 +33,8 @@ void chain(Plane to, Plane from, int64_t rows, int64_t columns) {
     for (int64_t i = 0; i < columns; ++i) {
       if constexpr (Floating<T>) {
         // The loop waits for its arithmetic anyway, so these cost nothing.
-        __builtin_prefetch(source + prefetch_distance);
-        __builtin_prefetch(target + prefetch_distance);
+        prefetch(source, prefetch_distance);
+        prefetch<Prefetch::to_write>(target, prefetch_distance);
       }
       value = combine<Functor>(value, read<T>(source, 0));
       write(target, 0, value);

@@ -18,9 +18,11 @@ struct Search {
   static bool is_ahead(Part a, Part b) { return Greatest ? a > b : a < b; }
 
   STRIDEWISE_INLINE static bool beats(T rival, T holder) {
+    if (is_ahead(holder.re, rival.re) && !__builtin_isunordered(holder.im, rival.im)) [[likely]] {
+      return false;
+    }
     if (is_nan(holder)) return What == Wanted::number && !is_nan(rival);
     if (is_nan(rival)) return What != Wanted::number;
-    if (is_ahead(holder.re, rival.re)) return false;
     return rival.re != holder.re || is_ahead(rival.im, holder.im);
   }
 

@@ -17,8 +17,8 @@ struct Runs {
 };
 
 /// Limits of a tile. They let loops count in narrow integers and keep scratch space on the stack.
-inline constexpr std::int64_t max_along_bytes = 32768;
-inline constexpr std::int64_t max_down_bytes = 8192;
+inline constexpr std::int64_t max_along_bytes = 32768;  ///< Extremes take runs of any length.
+inline constexpr std::int64_t max_down_bytes = 8192;  ///< Of a run, and of each field made from it.
 inline constexpr std::int64_t max_down_runs = 256;
 
 /// Partial results of neighbouring outputs. Each field is a dense run of its own.
@@ -44,25 +44,30 @@ struct FoldLoops {
   void (*merge)(Partials earlier, Partials later, std::int64_t width, MergedCounts counts);
 };
 
-/// The float64 fields of partial moments. The centre is only near the mean: keeping the sum of the
-/// deviations from it makes up for its rounding, however large the mean is beside the spread.
-enum MomentField : std::uint8_t { centre, deviations, squared_deviations, moment_fields };
-
 struct SumKernels {
   /// For all but the 16-bit floats; bools are counted. The one field is float64, complex128, or a
   /// 64-bit integer, which wraps.
   FoldLoops sum[dtype_count];
-  /// For float32 and float64.
-  FoldLoops moments[dtype_count];
   /// Divides float64 values in place.
   void (*divide)(char* values, std::int64_t width, double divisor);
-  /// Turns moments of `count` elements into the sum of squares about the mean over `divisor`, or
-  /// its root, in field 0, and the mean in field 1.
-  void (*finish_moments)(Partials moments, std::int64_t width, double count, double divisor,
-                         bool takes_root);
 };
 
 STRIDEWISE_KERNEL_TABLE(SumKernels, sum_kernels)
+
+/// The float64 fields of partial moments. The centre is only near the mean: keeping the sum of the
+/// deviations from it makes up for its rounding, however large the mean is beside the spread.
+enum MomentField : std::uint8_t { centre, deviations, squared_deviations, moment_fields };
+
+struct MomentKernels {
+  FoldLoops float32;
+  FoldLoops float64;
+  /// Turns moments of `count` elements into the sum of squares about the mean over `divisor`, or
+  /// its root, in field 0, and the mean in field 1.
+  void (*finish)(Partials moments, std::int64_t width, double count, double divisor,
+                 bool takes_root);
+};
+
+STRIDEWISE_KERNEL_TABLE(MomentKernels, moment_kernels)
 
 /// What a search for the least or greatest element keeps. Field 0 has the elements' dtype.
 enum class Wanted : std::uint8_t {

@@ -80,7 +80,7 @@ STRIDEWISE_INLINE V sqrt(V x) {
 #endif
 }
 
-/// The lesser in each lane. Neither may be NaN.
+/// The lesser in each lane. Beside a NaN it is `b`, and the invalid flag may be raised.
 template <class V>
 STRIDEWISE_INLINE V min(V a, V b) {
   // A constant operand would turn GCC's one instruction into a comparison and a blend.
@@ -88,7 +88,7 @@ STRIDEWISE_INLINE V min(V a, V b) {
   return opaque(a < b ? a : b);
 }
 
-/// The greater in each lane. Neither may be NaN.
+/// The greater in each lane, likewise.
 template <class V>
 STRIDEWISE_INLINE V max(V a, V b) {
   b = opaque(b);

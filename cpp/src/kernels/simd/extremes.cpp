@@ -2,6 +2,7 @@
 #include "kernels/cast.hpp"
 #include "kernels/element.hpp"
 #include "kernels/fold.hpp"
+#include "kernels/math/arithmetic.hpp"
 #include "kernels/prefetch.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
@@ -14,6 +15,27 @@ using std::int64_t;
 STRIDEWISE_INLINE int64_t next_alone(int64_t i) {
   asm("" : "+r"(i));
   return i + 1;
+}
+
+/// For runs that fill no whole vector.
+template <class T>
+using ShortVector = Vector<T, 16 / sizeof(T)>;
+
+/// Calls `step<V>(i)` on the widest vectors, or scalars, that fit a run. Seeing an element twice
+/// does an extreme no harm, so the last vector overlaps the others.
+template <class T, class Step>
+STRIDEWISE_INLINE void cover(int64_t length, const Step& step) {
+  const auto in_steps_of = [&]<class V>() __attribute__((always_inline)) {
+    constexpr int64_t width = sizeof(V) / sizeof(T);
+    for (int64_t i = 0; i < length; i = next_alone(i + width - 1)) {
+      step.template operator()<V>(i + width < length ? i : length - width);
+    }
+  };
+  if (length >= lanes<T>) return in_steps_of.template operator()<Vector<T>>();
+  if constexpr (sizeof(ShortVector<T>) < vector_bytes && sizeof(T) < 8) {
+    if (length * sizeof(T) >= 16) return in_steps_of.template operator()<ShortVector<T>>();
+  }
+  in_steps_of.template operator()<T>();
 }
 
 /// Which of two elements wins. Its functions take scalars and vectors alike.
@@ -37,68 +59,86 @@ struct Contest {
 
   template <class V>
   static STRIDEWISE_INLINE V winner(V holder, V rival) {
-    V better;
-    if constexpr (Greatest) {
-      better = holder < rival ? rival : holder;
-    } else {
-      better = rival < holder ? rival : holder;
-    }
     if constexpr (!has_nan) {
-      return better;
-    } else if constexpr (NanWins) {
-      return rival != rival ? rival : better;
+      if constexpr (Greatest) return holder < rival ? rival : holder;
+      return rival < holder ? rival : holder;
     } else {
-      return holder != holder ? rival : better;
+      const V better = Greatest ? math::max(rival, holder) : math::min(rival, holder);
+      const V tested = NanWins ? rival : holder;
+      return tested != tested ? rival : better;
     }
   }
 
-  /// Whether `rival` wins outright, where NaN does.
-  static STRIDEWISE_INLINE bool beats(T rival, T holder) {
-    const bool is_no_better = Greatest ? rival <= holder : rival >= holder;
-    return !is_no_better & (holder == holder);
+  /// Whether `holder` stays ahead of a later element, where NaN wins.
+  template <class V>
+  static STRIDEWISE_INLINE auto holds(V holder, V rival) {
+    if constexpr (Greatest) return (rival <= holder) | (holder != holder);
+    return (rival >= holder) | (holder != holder);
   }
 
   static STRIDEWISE_INLINE bool is_unbeatable(T holder) { return is_bool && holder == T{Greatest}; }
 };
 
-template <class C, int N>
-STRIDEWISE_INLINE typename C::T winning_lane(Vector<typename C::T, N> values) {
-  if constexpr (N == 2) {
-    return C::template winner<typename C::T>(values[0], values[1]);
-  } else {
-    using Half = Vector<typename C::T, N / 2>;
+template <int Distance, class V, int... Lanes>
+STRIDEWISE_INLINE V swap_lanes(V values, std::integer_sequence<int, Lanes...>) {
+  return shuffle<(Lanes ^ Distance)...>(values, values);
+}
+
+/// The winner among the first `Count` lanes.
+template <class C, int Count, class V>
+STRIDEWISE_INLINE typename C::T winning_lane(V values) {
+  using T = typename C::T;
+  if constexpr (Count == 1) {
+    return values[0];
+  } else if constexpr (sizeof(T) >= 4) {
+    constexpr std::make_integer_sequence<int, sizeof(V) / sizeof(T)> each_lane;
+    return winning_lane<C, Count / 2>(C::winner(values, swap_lanes<Count / 2>(values, each_lane)));
+  } else {  // The baseline cannot shuffle narrow lanes.
+    using Half = Vector<T, Count / 2>;
     const auto* bytes = reinterpret_cast<const char*>(&values);
-    return winning_lane<C, N / 2>(C::winner(load<Half>(bytes), load<Half>(bytes + sizeof(Half))));
+    return winning_lane<C, Count / 2>(
+        C::winner(load<Half>(bytes), load<Half>(bytes + sizeof(Half))));
   }
 }
 
-/// Seeing an element twice does no harm, so the last vector overlaps the others.
+template <class C>
+STRIDEWISE_INLINE typename C::T winner_of_short(const char* run, int64_t length) {
+  using T = typename C::T;
+  using V = ShortVector<T>;
+  constexpr int width = sizeof(V) / sizeof(T);
+  if (sizeof(V) < vector_bytes && sizeof(T) < 8 && length >= width) {
+    V best = C::template at<V>(run, length - width);
+    for (int64_t i = 0; i + width < length; i = next_alone(i + width - 1)) {
+      best = C::winner(best, C::template at<V>(run, i));
+    }
+    return winning_lane<C, width>(best);
+  }
+  T best = C::at(run, 0);
+  for (int64_t i = 1; i < length; i = next_alone(i)) best = C::winner(best, C::at(run, i));
+  return best;
+}
+
 template <class C>
 [[gnu::noinline]] typename C::T winner_of(const char* run, int64_t length) {
   using T = typename C::T;
   constexpr int width = lanes<T>;
-  if (length < width) {
-    T best = C::at(run, 0);
-    for (int64_t i = 1; i < length; i = next_alone(i)) best = C::winner(best, C::at(run, i));
-    return best;
-  }
+  if (length < width) return winner_of_short<C>(run, length);
   const auto vector = [&](int64_t i) { return C::template at<Vector<T>>(run, i); };
-  Vector<T> a = vector(length - width), b = a, c = a, d = a;
+  Vector<T> best = vector(length - width);
   int64_t i = 0;
   for (; i + 4 * width <= length; i += 4 * width) {
     prefetch_stream<4 * vector_bytes>(run + i * sizeof(T));
-    a = C::winner(a, vector(i));
-    b = C::winner(b, vector(i + width));
-    c = C::winner(c, vector(i + 2 * width));
-    d = C::winner(d, vector(i + 3 * width));
+    const Vector<T> first = C::winner(vector(i), vector(i + width));
+    const Vector<T> second = C::winner(vector(i + 2 * width), vector(i + 3 * width));
+    best = C::winner(best, C::winner(first, second));
   }
-  for (; i + width < length; i += width) a = C::winner(a, vector(i));
-  return winning_lane<C, width>(C::winner(C::winner(a, b), C::winner(c, d)));
+  for (; i + width < length; i += width) best = C::winner(best, vector(i));
+  return winning_lane<C, width>(best);
 }
 
 /// A run is searched in stretches, so that only one of them is read again to find the position.
 template <class T>
-constexpr int64_t stretch = 2048 / sizeof(T);
+constexpr int64_t stretch = 4096 / sizeof(T);
 
 template <class T>
 struct Winner {
@@ -113,7 +153,7 @@ STRIDEWISE_INLINE Winner<typename C::T> winning_stretch(const char* run, int64_t
   for (int64_t i = 0; i < length && !C::is_unbeatable(best.value); i += stretch<T>) {
     const int64_t rest = length - i;
     const T value = winner_of<C>(run + i * sizeof(T), rest < stretch<T> ? rest : stretch<T>);
-    if (C::beats(value, best.value)) best = {value, i};
+    if (!C::holds(best.value, value)) best = {value, i};
   }
   return best;
 }
@@ -130,25 +170,32 @@ void value_along(Partials to, Runs from) {
   }
 }
 
-/// Four runs at a time. A last group that lacks some repeats the last run.
+/// Partial results stay in registers for this many runs, which are read side by side.
+constexpr int64_t runs_per_pass = 8;
+
+/// Calls `step<V>(i, holders, first, end)`, which pits the runs [first, end) against the winners
+/// so far, for all positions and all runs after the first.
+template <class T, class Step>
+STRIDEWISE_INLINE void in_passes(Partials to, Runs from, const Step& step) {
+  for (int64_t first = 1; first == 1 || first < from.count; first += runs_per_pass) {
+    const int64_t end = first + runs_per_pass < from.count ? first + runs_per_pass : from.count;
+    const char* holders = first == 1 ? from.data : to.data;
+    cover<T>(from.length, [&]<class V>(int64_t i) __attribute__((always_inline)) {
+      step.template operator()<V>(i, holders, first, end);
+    });
+  }
+}
+
 template <class C>
 [[gnu::noinline]] void value_down(Partials to, Runs from) {
-  const auto run = [&](int64_t number) {
-    return from.data + (number < from.count ? number : from.count - 1) * from.stride;
-  };
-  const char* holders = from.data;
-  int64_t row = 1;
-  do {
-    const char* runs[] = {run(row), run(row + 1), run(row + 2), run(row + 3)};
-    STRIDEWISE_INDEPENDENT
-    for (int64_t i = 0; i < from.length; ++i) {
-      const auto first = C::winner(C::at(runs[0], i), C::at(runs[1], i));
-      const auto second = C::winner(C::at(runs[2], i), C::at(runs[3], i));
-      write(to.data, i, C::winner(C::at(holders, i), C::winner(first, second)));
+  using T = typename C::T;
+  in_passes<T>(to, from, [&]<class V>(int64_t i, const char* holders, int64_t first, int64_t end) {
+    V best = C::template at<V>(holders, i);
+    for (int64_t row = first; row < end; row = next_alone(row)) {
+      best = C::winner(best, C::template at<V>(from.data + row * from.stride, i));
     }
-    holders = to.data;
-    row += 4;
-  } while (row < from.count);
+    store(to.data + i * sizeof(T), best);
+  });
 }
 
 template <class C>
@@ -175,14 +222,18 @@ STRIDEWISE_INLINE int first_true_byte(Mask mask) {
 template <class C>
 STRIDEWISE_INLINE int64_t find(const char* run, int64_t i, int64_t length, typename C::T value) {
   using T = typename C::T;
-  for (; i + lanes<T> <= length; i += lanes<T>) {
-    const auto values = C::template at<Vector<T>>(run, i);
+  if (length < lanes<T>) {
+    while (i < length - 1 && !C::holds(C::at(run, i), value)) ++i;
+    return i;
+  }
+  for (; i < length; i += lanes<T>) {
+    const int64_t start = i + lanes<T> < length ? i : length - lanes<T>;
+    const auto values = C::template at<Vector<T>>(run, start);
     const int byte =
         value == value ? first_true_byte(values == value) : first_true_byte(values != values);
-    if (byte < vector_bytes) return i + byte / sizeof(T);
+    if (byte < vector_bytes) return start + byte / sizeof(T);
   }
-  while (i < length - 1 && C::beats(value, C::at(run, i))) ++i;
-  return i < length ? i : length - 1;
+  return length - 1;
 }
 
 template <class C>
@@ -195,26 +246,31 @@ void position_along(Partials to, Runs from) {
   }
 }
 
+template <class T>
+using UnsignedLike = std::make_unsigned_t<Lane<decltype(Vector<T>{} < std::declval<Vector<T>>())>>;
+
 /// Run numbers are kept as wide as the elements, so that both fill the same lanes.
 template <class C>
 void position_down(Partials to, Runs from) {
   using T = typename C::T;
-  using Number = std::make_unsigned_t<Lane<decltype(Vector<T>{} == Vector<T>{})>>;
+  using Number = UnsignedLike<T>;
   alignas(64) char numbers[max_down_bytes];
-  std::memcpy(to.data, from.data, from.length * sizeof(T));
   std::memset(numbers, 0, from.length * sizeof(T));
-  for (int64_t row = 1; row < from.count; ++row) {
-    const char* run = from.data + row * from.stride;
-    STRIDEWISE_INDEPENDENT
-    for (int64_t i = 0; i < from.length; ++i) {
-      const T holder = C::at(to.data, i);
-      const T rival = C::at(run, i);
-      const auto number = read<Number>(numbers, i);
-      const bool wins = C::beats(rival, holder);
-      write<T>(to.data, i, wins ? rival : holder);
-      write<Number>(numbers, i, wins ? static_cast<Number>(row) : number);
+  in_passes<T>(to, from, [&]<class V>(int64_t i, const char* holders, int64_t first, int64_t end) {
+    using Numbers =
+        std::conditional_t<std::is_same_v<V, T>, Number, Vector<Number, sizeof(V) / sizeof(T)>>;
+    V best = C::template at<V>(holders, i);
+    auto number = load<Numbers>(numbers + i * sizeof(T));
+    Numbers current = Numbers{} + static_cast<Number>(first);
+    for (int64_t row = first; row < end; row = next_alone(row), current += 1) {
+      const V rival = C::template at<V>(from.data + row * from.stride, i);
+      const auto stays = C::holds(best, rival);
+      best = stays ? best : rival;
+      number = stays ? number : current;
     }
-  }
+    store(to.data + i * sizeof(T), best);
+    store(numbers + i * sizeof(T), number);
+  });
   constexpr auto narrow = static_cast<int>(dtype_of<Number>);
   cast_kernels().loops[narrow][static_cast<int>(DType::int64)](to.field(1), numbers, from.length);
 }
@@ -226,7 +282,7 @@ void merge_positions(Partials earlier, Partials later, int64_t width, MergedCoun
     const auto rival = C::at(later.data, i);
     const auto held_at = read<int64_t>(earlier.field(1), i);
     const auto rival_at = read<int64_t>(later.field(1), i) + counts.earlier;
-    const bool wins = C::beats(rival, holder);
+    const bool wins = !C::holds(holder, rival);
     write(earlier.data, i, wins ? rival : holder);
     write(earlier.field(1), i, wins ? rival_at : held_at);
   }

@@ -55,6 +55,17 @@ void BlockReducer::start(const Tile& block) {
   pushed_ = 0;
 }
 
+void BlockReducer::reduce(const Tile& block, int64_t tiles) {
+  start(block);
+  // Where tiles are few, copying the results would be much of the work.
+  const bool fits_output = reducer_.fields == 1 && plan_.dtypes[1] == reducer_.result &&
+                           is_dense(block[1], block.rows, block.columns, itemsize(reducer_.result));
+  in_place_ = tiles == 1 && fits_output ? block.data[1] : nullptr;
+  add_tiles(0, tiles);
+  finish();
+  in_place_ = nullptr;
+}
+
 void BlockReducer::add_tiles(int64_t begin, int64_t end) {
   reduced_.data[0] = block_->data[0];
   for (;; poll_interrupt()) {
@@ -95,6 +106,7 @@ int64_t BlockReducer::save(char* saved) {
 void BlockReducer::finish(int64_t offset) {
   while (depth_ > 1) merge_top();
   if (reducer_.finish) reducer_.finish(reducer_, level(0), width_, counts_[0]);
+  if (in_place_) return;
   const int64_t size = itemsize(reducer_.result);
   for (int output = 1; output < plan_.dtypes.size(); ++output) {
     Plane to = (*block_)[output];

@@ -20,6 +20,9 @@ class BlockReducer {
   /// Begins a block, which must outlive its use here.
   void start(const Tile& block);
 
+  /// Does a block of `tiles` tiles from start to finish.
+  void reduce(const Tile& block, int64_t tiles);
+
   /// Adds the block's tiles numbered [begin, end). It stops early once the result `is_decided`.
   void add_tiles(int64_t begin, int64_t end);
 
@@ -40,7 +43,9 @@ class BlockReducer {
  private:
   static constexpr int64_t inline_bytes = 24576;
 
-  kernels::Partials level(int number) const { return {stack_ + number * level_bytes_, pitch_}; }
+  kernels::Partials level(int number) const {
+    return {number == 0 && in_place_ ? in_place_ : stack_ + number * level_bytes_, pitch_};
+  }
   void add_tile(Plane reduced, int64_t rows, int64_t columns);
   kernels::Runs stage_runs(Plane run, int64_t rows, int64_t columns, int64_t count, int64_t stride);
   void stage_crosswise(Plane runs, int64_t count, int64_t length);
@@ -61,6 +66,7 @@ class BlockReducer {
   int64_t counts_[64];
   Storage heap_;
   char* stack_;
+  char* in_place_ = nullptr;  ///< The output, while it serves as the lowest level.
   alignas(64) char inline_stack_[inline_bytes];
   alignas(64) char staged_[staged_tile_bytes];
 };

@@ -35,6 +35,8 @@ Reducer extreme_reducer(DType dtype, bool greatest, Wanted wanted) {
   Reducer reducer{dtype, input, input,
                   is_complex(dtype) ? &kernels::complex_extreme_loops(wanted, greatest, dtype)
                                     : &real_loops[number(input)]};
+  // Which zero or NaN is the extreme of floats depends on the tiles.
+  reducer.needs_no_tiles = wanted == Wanted::position || !is_inexact(dtype);
   if (dtype == DType::bool_) reducer.decisive = greatest;
   return reducer;
 }
@@ -63,8 +65,8 @@ void divide_sums(const Reducer& reducer, Partials sums, int64_t width, int64_t c
 void finish_moments(const Reducer& reducer, Partials moments, int64_t width, int64_t count) {
   const auto elements = static_cast<double>(count);
   const double freedom = elements - reducer.correction;
-  kernels::sum_kernels().finish_moments(moments, width, elements, freedom < 0 ? 0 : freedom,
-                                        reducer.takes_root);
+  kernels::moment_kernels().finish(moments, width, elements, freedom < 0 ? 0 : freedom,
+                                   reducer.takes_root);
 }
 
 }  // namespace
@@ -122,10 +124,11 @@ Reducer mean_reducer(DType stored, DType dtype, int64_t count) {
 Reducer moments_reducer(DType stored, double correction, bool takes_root) {
   const DType part = real_dtype(stored);
   const DType input = can_cast(part, DType::float32) ? DType::float32 : DType::float64;
+  const kernels::MomentKernels& table = kernels::moment_kernels();
   return {.cast = input,
           .input = input,
           .result = DType::float64,
-          .loops = &kernels::sum_kernels().moments[number(input)],
+          .loops = input == DType::float32 ? &table.float32 : &table.float64,
           .fields = kernels::moment_fields,
           .finish = finish_moments,
           .takes_parts = is_complex(stored),

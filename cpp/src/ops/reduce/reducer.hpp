@@ -24,12 +24,17 @@ struct Reducer {
   Finish finish = nullptr;
   bool takes_parts = false;  ///< Real and imaginary parts are reduced apart, as the dtypes above.
   bool keeps_order = false;  ///< Elements are met in C order.
+  bool needs_no_tiles = false;        ///< `along` takes any length, and gives what tiles would.
   std::optional<bool> decisive = {};  ///< A bool in field 0 that no later element can change.
   double correction = 0;
   bool takes_root = false;
 
   /// The size of the widest items of any field.
   int widest() const { return itemsize(itemsize(input) > itemsize(result) ? input : result); }
+
+  /// A shorter run along the reduced axes is mostly the ending of its loop, so tiles are
+  /// transposed. Folding a run by calls of an elementwise loop has the longer ending.
+  std::int64_t min_along_bytes() const { return operation ? 256 : 128; }
 
   void along(kernels::Partials to, kernels::Runs from) const {
     loops ? loops->along(to, from) : along_by_operation(to, from);

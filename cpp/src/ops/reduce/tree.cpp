@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "kernels/cast.hpp"
 #include "loop/parallel.hpp"
 #include "ops/reduce/block_reducer.hpp"
+#include "ops/reduce/dense_runs.hpp"
 
 namespace stridewise {
 namespace {
@@ -12,37 +12,11 @@ namespace {
 /// With this many pieces each, threads finish close together.
 constexpr int64_t pieces_per_thread = 16;
 
-/// A small, dense array with a single result is one run, and needs no plan.
-bool reduce_directly(const Reducer& reducer, std::span<const Tensor* const> operands) {
-  const Tensor& a = *operands[0];
-  const int64_t count = a.size();
-  if (count > staged_tile_bytes / itemsize(reducer.input) || operands[1]->size() > 1 ||
-      reducer.takes_parts || (reducer.cast != a.dtype() && reducer.cast != reducer.input) ||
-      !a.is_contiguous()) {
-    return false;
-  }
-  alignas(64) char staged[staged_tile_bytes];
-  const bool is_cast = a.dtype() != reducer.input;
-  if (is_cast) kernels::cast_loop(a.dtype(), reducer.input)(staged, a.bytes(), count);
-  alignas(64) char fields[kernels::moment_fields][64];
-  const kernels::Partials partials{fields[0], sizeof(fields[0])};
-  reducer.along(partials, {is_cast ? staged : a.bytes(), 0, 1, count});
-  if (reducer.finish) reducer.finish(reducer, partials, 1, count);
-  int field = reducer.first_result;
-  for (const Tensor* output : operands.subspan(1)) {
-    kernels::cast_loop(reducer.result, output->dtype())(output->bytes(), fields[field++], 1);
-  }
-  return true;
-}
-
 void reduce_whole_blocks(const TreePlan& plan, int64_t blocks, int64_t tiles, int64_t block_work) {
   parallel_for(blocks, block_work, [&](int64_t begin, int64_t end) {
     BlockReducer reducer(plan, tiles);
-    for_each_tile(plan.nest.kept, plan.blocks, begin, end, [&](const Tile& block) {
-      reducer.start(block);
-      reducer.add_tiles(0, tiles);
-      reducer.finish();
-    });
+    for_each_tile(plan.nest.kept, plan.blocks, begin, end,
+                  [&](const Tile& block) { reducer.reduce(block, tiles); });
   });
 }
 
@@ -98,7 +72,7 @@ void reduce_subtrees(const TreePlan& plan, int64_t blocks, int64_t tiles, int64_
 
 void reduce_in_tree(const Reducer& reducer, std::span<const Tensor* const> operands, AxisMask axes,
                     const ComputedInput* computed) {
-  if (!computed && reduce_directly(reducer, operands)) return;
+  if (!computed && reduce_dense_rows(reducer, operands, axes)) return;
   TreePlan plan(reducer, operands, axes);
   plan.computed = computed;
   const int64_t blocks = count_tiles(plan.nest.kept, plan.blocks);
@@ -118,6 +92,7 @@ void reduce_in_tree(const Reducer& reducer, std::span<const Tensor* const> opera
 
 void reduce_segments_in_tree(const Reducer& reducer, const Tensor& a, const Segments& segments,
                              const Tensor& result) {
+  if (reduce_dense_segments(reducer, a, segments, result)) return;
   const int axis = segments.axis;
   const Tensor longest = slice_of(a, axis, 0, segments.longest);
   const Tensor first_result = slice_of(result, axis, 0, 1);

@@ -5,9 +5,7 @@
 namespace stridewise {
 namespace {
 
-/// A shorter run along the reduced axes is mostly the ending of its loop, so tiles are transposed.
-constexpr int64_t min_along_bytes = 128;
-/// A shorter run across them fills no vector.
+/// A shorter run across the reduced axes fills no vector.
 constexpr int64_t min_down_bytes = 64;
 /// From this length on, a run gets a tile without being packed together with the next ones.
 constexpr int64_t min_lone_run_bytes = 1024;
@@ -57,8 +55,7 @@ bool TreePlan::prefers_along() const {
   const auto& kept = nest.kept.axes;
   const auto& reduced = nest.reduced.axes;
   if (kept[0].size * kept[1].size * size < min_down_bytes) return true;
-  // Folding a run by calls of an elementwise loop has a longer ending still.
-  const int64_t min_run_bytes = reducer.operation ? 2 * min_along_bytes : min_along_bytes;
+  const int64_t min_run_bytes = reducer.min_along_bytes();
   int64_t run = reduced[0].size;
   if (!nest.is_reduced_inside()) {
     return kept[0].size * size < min_down_bytes && run * size >= min_run_bytes;
