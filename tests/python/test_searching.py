@@ -65,6 +65,12 @@ def test_interp(rng, options):
             assert_like_numpy("interp", x, xp, fp, rtol=1e-13, **options)
 
 
+def test_interp_of_many_or_few_points_on_threads(rng, threads):
+    for queries, knots in [(50_001, 300), (300, 50_001)]:
+        x, xp = rng.uniform(-0.1, 1.1, queries), np.sort(rng.random(knots))
+        assert_like_numpy("interp", x, xp, 1 + rng.random(knots), rtol=1e-13)
+
+
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [

@@ -103,6 +103,45 @@ def test_large_results_do_not_depend_on_threads(dtype, shape, pattern, set_threa
         assert_same_bits(sw.argpartition(a, kth), positions)
 
 
+@pytest.mark.parametrize("dtype", ["int8", "int64", "float32", "float64", "complex128"])
+def test_long_rows_that_are_in_order_or_nearly(rng, dtype, threads):
+    n = 70_000
+    for values in (np.arange(n) // 600, np.arange(n)):
+        ordered = np.sort(values.astype(dtype))
+        for place in (None, 0, 2047, 2048, n // 2 - 1, n - 2):
+            a = ordered.copy()
+            if place is not None:
+                a[place] = ordered[-1] if place < n - 2 else ordered[0]
+            for row in (a, a[::-1]):
+                assert_same_bits(sw.argsort(row), stable_order(row))
+        check_sorts(rng, np.stack([ordered, ordered[::-1]]), sw.stack([ordered, ordered[::-1]]))
+
+
+@pytest.mark.parametrize("dtype", ["uint32", "int64"])
+def test_keys_that_just_fit_beside_their_positions(rng, dtype):
+    for n in (9, 1024, 1025, 32768, 32769):
+        spare_bits = 31 - (n - 1).bit_length()
+        for highest in (2**spare_bits - 1, 2**spare_bits):
+            a = rng.integers(0, highest, n, dtype, endpoint=True)
+            a[[3, 5]] = highest, 0
+            assert_same_bits(sw.argsort(a), stable_order(a))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_floats_that_are_their_own_keys(rng, dtype, threads):
+    a = rng.integers(0, 8, 100_000).astype(dtype)
+    for last in (np.nan, -0.0, -1):
+        a[-1] = last
+        assert_same_bits(sw.sort(a), np.sort(a, stable=True))
+
+
+def test_bytes_are_counted(rng, threads):
+    raw = rng.integers(0, 256, (2, 140_001), "uint8") * (rng.random((2, 140_001)) < 0.7)
+    for dtype in ("uint8", "int8"):
+        check_sorts(rng, raw.view(dtype), sw.asarray(raw.view(dtype)))
+    assert_same_bits(sw.sort(sw.asarray(raw).view(bool)), np.sort(raw != 0))
+
+
 def test_unaligned_and_broadcast_input():
     values = np.random.default_rng(6).random(500)
     unaligned = np.frombuffer(b"\0" + values.tobytes(), "f8", offset=1)

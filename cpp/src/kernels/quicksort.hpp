@@ -33,11 +33,14 @@ struct KeyRange {
   }
 };
 
-/// The order that keys already have.
-enum class Trend : std::uint8_t { none, never_falling, never_rising, falling };
+/// The order that keys already have. The last two have equal neighbours.
+enum class Trend : std::uint8_t { none, rising, falling, never_falling, never_rising };
 
 template <class Key>
 struct QuicksortSteps {
+  /// The number of keys that one instruction compares.
+  int lanes;
+
   /// Sorts a range.
   void (*sort)(KeyRange<Key> range);
 

@@ -9,6 +9,13 @@
 
 namespace stridewise::kernels {
 
+/// How keys relate to their elements, from the closest to the loosest.
+enum class Encoding : std::uint8_t {
+  verbatim,    ///< Keys as wide as the elements have the same bits.
+  reversible,  ///< `decode` gives back the same bits.
+  lossy,
+};
+
 /// What is known about a run of keys.
 template <class Key>
 struct KeyBounds {
@@ -28,10 +35,9 @@ struct WordFormat {
 template <class Key>
 struct KeyKernels {
   /// Both zeros get one key, and all NaNs another, which is the last in either direction. Only
-  /// complex numbers have `second` keys, which break ties. Returns false if `decode` would not give
-  /// back the same bits.
-  bool (*encode)(Key* keys, Key* second, const char* elements, std::int64_t count, DType dtype,
-                 bool descending);
+  /// complex numbers have `second` keys, which break ties.
+  Encoding (*encode)(Key* keys, Key* second, const char* elements, std::int64_t count, DType dtype,
+                     bool descending);
 
   /// The inverse, for real dtypes. The runs are apart, or the same memory if the sizes are equal.
   void (*decode)(char* elements, const Key* keys, std::int64_t count, DType dtype, bool descending);
@@ -42,6 +48,11 @@ struct KeyKernels {
   /// Writes `words[i]` from `keys[i]` for `i` in [begin, end).
   void (*pack)(std::int64_t* words, const Key* keys, std::int64_t begin, std::int64_t end,
                WordFormat format);
+  void (*pack_narrow)(std::int32_t* words, const Key* keys, std::int64_t begin, std::int64_t end,
+                      WordFormat format);
+
+  /// Keeps the bits `mask` of words as wide as `Key`. The runs are apart or the same memory.
+  void (*unpack)(std::int64_t* positions, const Key* words, std::int64_t count, Key mask);
 };
 
 struct SortKeyKernels : KeyKernels<std::int32_t>, KeyKernels<std::int64_t> {

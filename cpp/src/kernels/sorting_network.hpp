@@ -1,4 +1,4 @@
-// Sorts up to 16 vectors of keys in registers, without a branch.
+// Sorts up to 16 or 32 vectors of keys in registers, without a branch.
 //
 // The vectors are the rows of a matrix that is sorted column after column, because most steps then
 // compare whole rows and need no shuffle. A transposition at the end gives the order of memory.
@@ -15,10 +15,13 @@ class SortingNetwork {
  public:
   using Row = KeyVector<Key>;
   static constexpr int width = key_lanes<Key>;
-  static constexpr int capacity = 16 * width;
+  /// AVX-512 has the registers for 32 rows, which its wide keys need to make 256.
+  static constexpr int max_rows = vector_bytes == 64 && sizeof(Key) == 8 ? 32 : 16;
+  static constexpr int capacity = max_rows * width;
 
   /// Sorts at most `capacity` keys.
   static void sort(Key* keys, int count) {
+    if (count > 16 * width) return sort_memory<max_rows>(keys, count);
     if (count > 8 * width) return sort_memory<16>(keys, count);
     if (count > 4 * width) return sort_memory<8>(keys, count);
     if (count > 2 * width) return sort_memory<4>(keys, count);
@@ -26,14 +29,10 @@ class SortingNetwork {
     if (count > 1) sort_memory<1>(keys, count);
   }
 
-  /// The median of a vector's lanes.
-  static STRIDEWISE_INLINE Key median(Row row) {
-    if constexpr (width == 1) {
-      return row;
-    } else {
-      merge_columns<1, 2>(&row);
-      return row[width / 2];
-    }
+  /// Sorts the lanes of one vector.
+  static STRIDEWISE_INLINE Row sorted_lanes(Row row) {
+    merge_columns<1, 2>(&row);
+    return row;
   }
 
  private:
@@ -86,7 +85,7 @@ class SortingNetwork {
     } else {
       merge_rows<Rows / 2, 2 * Step>(rows);
       merge_rows<Rows / 2, 2 * Step>(rows + Step);
-#pragma GCC unroll 16
+#pragma GCC unroll 32
       for (int i = Step; i < (Rows - 1) * Step; i += 2 * Step) order(rows[i], rows[i + Step]);
     }
   }
@@ -115,7 +114,7 @@ class SortingNetwork {
   template <int Rows>
   static STRIDEWISE_INLINE void finish_rows(Row* rows) {
     if constexpr (Rows > 1) {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
       for (int i = 0; i < Rows / 2; ++i) order(rows[i], rows[i + Rows / 2]);
       finish_rows<Rows / 2>(rows);
       finish_rows<Rows / 2>(rows + Rows / 2);
@@ -126,7 +125,7 @@ class SortingNetwork {
   template <int Rows, int Columns>
   static STRIDEWISE_INLINE void merge_columns(Row* rows) {
     if constexpr (Columns <= width) {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
       for (int i = 0; i < (Rows + 1) / 2; ++i) {
         const Row mirrored = swap_lanes<Columns - 1>(rows[Rows - 1 - i], each_lane);
         const Row picked = pick<Columns / 2>(rows[i], mirrored, each_lane);
@@ -143,12 +142,12 @@ class SortingNetwork {
   template <int Rows, int Left = Rows>
   static STRIDEWISE_INLINE void transpose(Row* rows) {
     Row mixed[Rows];
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int i = 0; i < Rows; i += 2) {
       mixed[i] = interleave<0>(rows[i / 2], rows[(i + Rows) / 2], each_lane);
       mixed[i + 1] = interleave<width / 2>(rows[i / 2], rows[(i + Rows) / 2], each_lane);
     }
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int i = 0; i < Rows; ++i) rows[i] = mixed[i];
     if constexpr (Left > 2) transpose<Rows, Left / 2>(rows);
   }
@@ -157,7 +156,7 @@ class SortingNetwork {
   template <int Rows>
   [[gnu::noinline]] static void sort_memory(Key* keys, int count) {
     Row rows[Rows];
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int i = 0; i < Rows; ++i) {
       const int at = i * width;
       rows[i] = i < Rows / 2 ? load<Row>(keys + at) : load_first(keys + at, count - at);
@@ -165,7 +164,7 @@ class SortingNetwork {
     sort_columns<Rows>(rows);
     merge_columns<Rows, 2>(rows);
     if constexpr (width > 1 && Rows > 1) transpose<Rows>(rows);
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int i = 0; i < Rows; ++i) {
       const int at = i * width;
       i < Rows / 2 ? store(keys + at, rows[i]) : store_first(keys + at, rows[i], count - at);

@@ -1,5 +1,6 @@
 #include "kernels/quicksort.hpp"
 
+#include "kernels/prefetch.hpp"
 #include "kernels/sort_keys.hpp"
 #include "kernels/sorting_network.hpp"
 
@@ -49,9 +50,7 @@ int64_t partition(Key* keys, int64_t count, Key pivot) {
   while (unread != unread_end) {
     const Key* from = take(batch * width);
     if (width > 1 && count >= min_prefetched_keys) {
-      const Key* ahead = from + (from < unread ? 1 : -1) * prefetch_bytes / int64_t{sizeof(Key)};
-#pragma GCC unroll 8
-      for (int i = 0; i < batch * width; i += 64 / sizeof(Key)) __builtin_prefetch(ahead + i);
+      prefetch(from, from < unread ? prefetch_bytes : -prefetch_bytes, sizeof(Row) * batch);
     }
     Row rows[batch];
 #pragma GCC unroll 8
@@ -66,6 +65,7 @@ int64_t partition(Key* keys, int64_t count, Key pivot) {
 template <class Key>
 struct Estimate {
   Key median;
+  bool is_greatest;  ///< Whether no sampled key is above the median, though some are below.
   bool looks_constant;
 };
 
@@ -77,8 +77,10 @@ Estimate<Key> estimate(const Key* keys, int64_t count) {
     const auto a = load<Row>(keys + count / 8);
     const auto b = load<Row>(keys + count / 2);
     const auto c = load<Row>(keys + count - count / 8 - Network::width);
-    const Key median = Network::median(greater(lesser(a, b), lesser(greater(a, b), c)));
-    return {median,
+    const Row medians = Network::sorted_lanes(greater(lesser(a, b), lesser(greater(a, b), c)));
+    const auto lane = [&](int i) { return load<Key>(reinterpret_cast<const Key*>(&medians) + i); };
+    const Key median = lane(Network::width / 2);
+    return {median, lane(0) < median && lane(Network::width - 1) == median,
             (keys[0] == median) && (keys[count / 2] == median) && (keys[count - 1] == median)};
   }
   // Uneven steps, so that periodic data does not give a sample of one phase.
@@ -90,12 +92,14 @@ Estimate<Key> estimate(const Key* keys, int64_t count) {
     sample[i] = keys[i * step + (fraction * spread >> 32)];
   }
   Network::sort(sample, Network::capacity);
-  return {sample[Network::capacity / 2], sample[0] == sample[Network::capacity - 1]};
+  const Key median = sample[Network::capacity / 2];
+  const Key last = sample[Network::capacity - 1];
+  return {median, sample[0] < median && last == median, sample[0] == last};
 }
 
 template <class Key>
 Key choose_pivot(KeyRange<Key>& range) {
-  const auto [median, looks_constant] = estimate(range.keys, range.count);
+  const auto [median, is_greatest, looks_constant] = estimate(range.keys, range.count);
   if (range.must_bisect || looks_constant) {
     const KeyKernels<Key>& key_kernels = sort_key_kernels();
     const KeyBounds<Key> bounds = key_kernels.bounds(range.keys, range.count);
@@ -103,7 +107,8 @@ Key choose_pivot(KeyRange<Key>& range) {
     range.high = bounds.high;
   }
   if (range.must_bisect) return (range.low & range.high) + ((range.low ^ range.high) >> 1);
-  return median == range.high && median != range.low ? median - 1 : median;
+  // Keys equal to the pivot go left, so the greatest key would split nothing off.
+  return (is_greatest || median == range.high) && median != range.low ? median - 1 : median;
 }
 
 template <class Key>
@@ -135,11 +140,13 @@ Trend trend(const Key* keys, int64_t count) {
     }
     if (inversions) return Trend::none;
   }
-  return !falls ? Trend::never_falling : ties ? Trend::never_rising : Trend::falling;
+  if (ties) return falls ? Trend::never_rising : Trend::never_falling;
+  return falls ? Trend::falling : Trend::rising;
 }
 
 template <class Key>
-constexpr QuicksortSteps<Key> steps_for{sort<Key>, trend<Key>, choose_pivot<Key>, partition<Key>};
+constexpr QuicksortSteps<Key> steps_for{key_lanes<Key>, sort<Key>, trend<Key>, choose_pivot<Key>,
+                                        partition<Key>};
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 #include "kernels/sort_keys.hpp"
 
 #include "kernels/element.hpp"
+#include "kernels/float_bits.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {
@@ -11,29 +12,21 @@ using std::int64_t;
 template <class T>
 using KeyOf = std::conditional_t<itemsize(real_dtype(dtype_of<T>)) == 8, int64_t, int32_t>;
 
-/// The bits of a float, read as a signed integer. No float is compared, so no flag is raised.
 template <class T>
-struct FloatBits {
-  using Bits = std::conditional_t<sizeof(T) == 2, std::int16_t, KeyOf<T>>;
+struct FloatKeys : FloatBits<T> {
+  using Float = FloatBits<T>;
   using Key = KeyOf<T>;
-  static constexpr int fraction_bits = std::is_same_v<T, Float16> ? 10
-                                       : std::is_same_v<T, BFloat16>
-                                           ? 7
-                                           : std::numeric_limits<T>::digits - 1;
-  static constexpr Key sign = std::numeric_limits<Bits>::min();
-  static constexpr Key infinity = ~sign >> fraction_bits << fraction_bits;
-  static constexpr Key nan = infinity | Key{1} << (fraction_bits - 1);
 
   /// `flip` has all bits set for a descending order, and none otherwise.
   static STRIDEWISE_INLINE Key to_key(Key bits, Key flip) {
-    const Key size = bits & ~sign;
+    const Key size = Float::size(bits);
     const Key key = (bits ^ flip) < 0 ? -size : size;
-    return size > infinity ? nan : key;
+    return size > Float::infinity ? Float::nan : key;
   }
 
   static STRIDEWISE_INLINE Key from_key(Key key, Key flip) {
     const Key size = key < 0 ? -key : key;
-    return size | (((key == 0) | (key == nan)) ? 0 : (key ^ flip) & sign);
+    return size | (((key == 0) | (key == Float::nan)) ? 0 : (key ^ flip) & Float::sign);
   }
 };
 
@@ -48,7 +41,7 @@ STRIDEWISE_INLINE KeyOf<T> integer_mask(KeyOf<T> flip) {
 /// NumPy's order: numbers without NaN, those with it in the imaginary part, in the real, in both.
 template <class Part, class Key>
 void encode_complex(Key* keys, Key* second, const char* elements, int64_t count, Key flip) {
-  using Float = FloatBits<Part>;
+  using Float = FloatKeys<Part>;
   STRIDEWISE_INDEPENDENT
   for (int64_t i = 0; i < count; ++i) {
     const Key re = Float::to_key(read<Key>(elements, 2 * i), flip);
@@ -59,36 +52,39 @@ void encode_complex(Key* keys, Key* second, const char* elements, int64_t count,
 }
 
 template <class T, class Key>
-bool encode_floats(Key* keys, const char* elements, int64_t count, Key flip) {
-  using Float = FloatBits<T>;
+Encoding encode_floats(Key* keys, const char* elements, int64_t count, Key flip) {
+  using Float = FloatKeys<T>;
+  Key changed_bits = 0;
   Key lost_bits = 0;
   STRIDEWISE_INDEPENDENT
   for (int64_t i = 0; i < count; ++i) {
-    const Key bits = read<typename Float::Bits>(elements, i);
+    const Key bits = read<typename Float::Stored>(elements, i);
     const Key key = Float::to_key(bits, flip);
     keys[i] = key;
-    lost_bits |= ((key == 0) | (key == Float::nan)) ? bits ^ key : 0;
+    changed_bits |= bits ^ key;
+    lost_bits |= (bits ^ key) & -Key((key == 0) | (key == Float::nan));
   }
-  return lost_bits == 0;
+  if (lost_bits) return Encoding::lossy;
+  return changed_bits ? Encoding::reversible : Encoding::verbatim;
 }
 
 template <class Key>
-bool encode(Key* keys, Key* second, const char* elements, int64_t count, DType dtype,
-            bool descending) {
+Encoding encode(Key* keys, Key* second, const char* elements, int64_t count, DType dtype,
+                bool descending) {
   const Key flip = descending ? -1 : 0;
   return visit_dtype(dtype, [=]<class T>() {
     if constexpr (!std::is_same_v<KeyOf<T>, Key>) {
-      return false;
+      return Encoding::lossy;
     } else if constexpr (ComplexNumber<T>) {
       encode_complex<typename T::value_type>(keys, second, elements, count, flip);
-      return false;
+      return Encoding::lossy;
     } else if constexpr (is_inexact(dtype_of<T>)) {
       return encode_floats<T>(keys, elements, count, flip);
     } else {
       const Key mask = integer_mask<T>(flip);
       STRIDEWISE_INDEPENDENT
       for (int64_t i = 0; i < count; ++i) keys[i] = static_cast<Key>(read<T>(elements, i)) ^ mask;
-      return true;
+      return mask ? Encoding::reversible : Encoding::verbatim;
     }
   });
 }
@@ -98,8 +94,8 @@ void decode_as(char* elements, const Key* keys, int64_t count, Key flip) {
   STRIDEWISE_INDEPENDENT
   for (int64_t i = 0; i < count; ++i) {
     if constexpr (is_inexact(dtype_of<T>)) {
-      using Float = FloatBits<T>;
-      write(elements, i, static_cast<typename Float::Bits>(Float::from_key(keys[i], flip)));
+      using Float = FloatKeys<T>;
+      write(elements, i, static_cast<typename Float::Stored>(Float::from_key(keys[i], flip)));
     } else {
       write(elements, i, static_cast<T>(keys[i] ^ integer_mask<T>(flip)));
     }
@@ -117,8 +113,8 @@ void decode(char* elements, const Key* keys, int64_t count, DType dtype, bool de
 
 template <class T>
 void restore_as(char* decoded, const char* original, int64_t count) {
-  using Float = FloatBits<T>;
-  using Bits = typename Float::Bits;
+  using Float = FloatKeys<T>;
+  using Bits = typename Float::Stored;
   int64_t next_zero = 0;
   int64_t next_nan = 0;
   const auto replace_next = [=](int64_t& next, KeyOf<T> placeholder, Bits bits) {
@@ -127,7 +123,7 @@ void restore_as(char* decoded, const char* original, int64_t count) {
   };
   for (int64_t i = 0; i < count; ++i) {
     const Bits bits = read<Bits>(original, i);
-    const KeyOf<T> size = bits & ~Float::sign;
+    const KeyOf<T> size = Float::size(bits);
     if (size == 0) replace_next(next_zero, 0, bits);
     if (size > Float::infinity) replace_next(next_nan, Float::nan, bits);
   }
@@ -153,18 +149,26 @@ KeyBounds<Key> bounds(const Key* keys, int64_t count) {
   return {low, high, varying_bits};
 }
 
-template <class Key>
-void pack(int64_t* words, const Key* keys, int64_t begin, int64_t end, WordFormat format) {
+template <class Word, class Key>
+void pack(Word* words, const Key* keys, int64_t begin, int64_t end, WordFormat format) {
   using Unsigned = std::make_unsigned_t<Key>;
+  auto position = static_cast<Word>(begin);
   STRIDEWISE_INDEPENDENT
-  for (int64_t i = begin; i < end; ++i) {
+  for (int64_t i = begin; i < end; ++i, ++position) {
     const Unsigned distance = static_cast<Unsigned>(keys[i]) - static_cast<Unsigned>(format.low);
-    words[i] = static_cast<int64_t>(distance >> format.shift) << format.position_bits | i;
+    words[i] = static_cast<Word>(distance >> format.shift) << format.position_bits | position;
   }
 }
 
+template <class Word>
+void unpack(int64_t* positions, const Word* words, int64_t count, Word mask) {
+  STRIDEWISE_INDEPENDENT
+  for (int64_t i = 0; i < count; ++i) positions[i] = words[i] & mask;
+}
+
 template <class Key>
-constexpr KeyKernels<Key> kernels_for{encode<Key>, decode<Key>, bounds<Key>, pack<Key>};
+constexpr KeyKernels<Key> kernels_for{encode<Key>,        decode<Key>,        bounds<Key>,
+                                      pack<int64_t, Key>, pack<int32_t, Key>, unpack<Key>};
 
 }  // namespace
 

@@ -62,8 +62,9 @@ void count_range(int64_t* table, int64_t bins, const Tensor& x, int64_t first, i
   serial_for(length, count_work, [&](int64_t begin, int64_t end) {
     const auto add = [=](const int64_t* numbers, int64_t, int64_t count) {
       int64_t* const counts = table;
-      for (int64_t i = 0, limit = bins; i < count; ++i)
+      for (int64_t i = 0, limit = bins; i < count; ++i) {
         add_to_bin<int64_t>(counts, limit, numbers + i, 1);
+      }
     };
     for_each_block(x, first + begin, first + end, add);
   });
@@ -96,11 +97,14 @@ void add_weights(double* sums, int64_t bins, const Tensor& x, const Tensor& weig
   const kernels::CastLoop cast = kernels::cast_loop(weights.dtype(), DType::float64);
   serial_for(x.size(), count_work, [&](int64_t begin, int64_t end) {
     for_each_block(x, begin, end, [&](const int64_t* numbers, int64_t first, int64_t count) {
-      alignas(64) double terms[block_size];
-      cast(reinterpret_cast<char*>(terms), weights.bytes() + first * weights.itemsize(), count);
+      alignas(64) char converted[block_size * sizeof(double)];
+      const char* terms = weights.bytes() + first * weights.itemsize();
+      if (weights.dtype() != DType::float64)
+        cast(converted, std::exchange(terms, converted), count);
       double* const table = sums;
-      for (int64_t i = 0, limit = bins; i < count; ++i)
-        add_to_bin(table, limit, numbers + i, terms[i]);
+      for (int64_t i = 0, limit = bins; i < count; ++i) {
+        add_to_bin(table, limit, numbers + i, reinterpret_cast<const double*>(terms)[i]);
+      }
     });
   });
 }

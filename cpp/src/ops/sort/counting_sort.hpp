@@ -1,17 +1,18 @@
-// Sorts one-byte elements by counting them: one pass, and no keys of four times their size.
+// Sorts without comparing, where keys can take few values.
 #pragma once
 
 #include <cstdint>
 
-#include "stridewise/dtype.hpp"
+#include "kernels/sort_keys.hpp"
 
 namespace stridewise {
 
-/// From this length on, clearing and reading 256 counts costs less than sorting keys.
-inline constexpr std::int64_t min_counted_row = 2048;
+/// Writes the positions that sort keys stably. Each `(key - low) >> shift` is below `values`.
+template <class Key>
+void order_by_counting(std::int64_t* positions, const Key* keys, std::int64_t count,
+                       kernels::WordFormat format, std::int64_t values);
 
-/// Writes `length` elements of bool, int8 or uint8 to `result` in order.
-void counting_sort(char* result, const char* row, std::int64_t length, DType dtype,
-                   bool descending);
+/// Writes the sorted elements of bool, int8 or uint8.
+void sort_bytes(char* to, const char* from, std::int64_t count, DType dtype, bool descending);
 
 }  // namespace stridewise

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "core/dimension.hpp"
 #include "kernels/quicksort.hpp"
 #include "kernels/sort_keys.hpp"
 #include "loop/parallel.hpp"
+#include "ops/sort/counting_sort.hpp"
 #include "ops/sort/key_tree.hpp"
 #include "ops/sort/scratch.hpp"
 #include "stridewise/small_vector.hpp"
@@ -24,8 +26,13 @@ constexpr int64_t max_paired_keys = 8;
 /// A counting sort pays from this length on, while its table stays in the second-level cache.
 constexpr int64_t min_counted_keys = 64;
 constexpr uint64_t max_counted_values = 1 << 16;
+/// A vector sort beats counting up to this length, unless each value has this many keys.
+constexpr int64_t max_narrow_words = 1 << 15;
+constexpr uint64_t min_keys_per_value = 8;
+/// Rows from `min_sampled_keys` on are searched for few distinct values, in a sample of this size.
 constexpr int64_t sample_size = 256;
 constexpr int64_t min_sampled_keys = 8192;
+/// Threads take keys in blocks of this many.
 constexpr int64_t block_keys = 1 << 14;
 
 template <class Key>
@@ -83,7 +90,7 @@ void pack(int64_t* words, KeyRow<Key> row, const Packing& packing) {
 
 void keep_positions(int64_t* words, int64_t count, int64_t mask) {
   parallel_for(count, key_pass_work, [=](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) words[i] &= mask;
+    key_kernels<int64_t>().unpack(words + begin, words + begin, end - begin, mask);
   });
 }
 
@@ -104,40 +111,38 @@ void order_by_pairs(int64_t* positions, KeyRow<Key> row) {
   }
 }
 
-/// A counting sort. Each thread counts, and then places, a chunk of its own.
+/// Narrow words sort more than twice as fast as wide ones.
 template <class Key>
-void order_by_counting(int64_t* positions, KeyRow<Key> row, const Packing& packing) {
-  const auto values = static_cast<int64_t>(packing.max_prefix) + 1;
-  const int64_t chunk_work = 4 * key_pass_work;
-  const int64_t chunks =
-      smaller(threads_for(total_work(row.count, chunk_work)), count_steps(row.count, 4 * values));
-  const int64_t length = count_steps(row.count, chunks);
-  const int64_t table_size = values + 16;  // No two threads count in one cache line.
-  const Scratch<int64_t> tables(chunks * table_size, true);
-  const auto for_each_key = [&](auto visit) {
-    parallel_for(chunks, length * chunk_work, [&](int64_t begin, int64_t end) {
-      for (int64_t chunk = begin; chunk < end; ++chunk) {
-        const int64_t first = chunk * length;
-        serial_for(smaller(length, row.count - first), chunk_work, [&](int64_t from, int64_t to) {
-          int64_t* table = tables.data() + chunk * table_size;
-          const Key* keys = row.first;
-          const auto low = static_cast<uint64_t>(packing.format.low);
-          const int shift = packing.format.shift;
-          for (int64_t i = first + from, stop = first + to; i < stop; ++i) {
-            visit(table[(static_cast<uint64_t>(keys[i]) - low) >> shift], i);
-          }
-        });
-      }
-    });
-  };
-  for_each_key([](int64_t& count, int64_t) { ++count; });
-  int64_t placed = 0;
-  for (int64_t value = 0; value < values; ++value) {
-    for (int64_t chunk = 0; chunk < chunks; ++chunk) {
-      placed += std::exchange(tables.data()[chunk * table_size + value], placed);
-    }
+void order_by_narrow_words(int64_t* positions, KeyRow<Key> row, const Packing& packing) {
+  constexpr int64_t max_stack_words = 1024;
+  alignas(64) std::int32_t on_stack[max_stack_words];
+  const Scratch<std::int32_t> on_heap(row.count > max_stack_words ? row.count : 0);
+  std::int32_t* words = row.count > max_stack_words ? on_heap.data() : on_stack;
+  key_kernels<Key>().pack_narrow(words, row.first, 0, row.count, packing.format);
+  sort_keys(words, row.count);
+  key_kernels<std::int32_t>().unpack(positions, words, row.count,
+                                     static_cast<std::int32_t>(packing.position_mask()));
+}
+
+/// Sorts keys that take few bits, or returns false.
+template <class Key>
+bool order_small_keys(int64_t* positions, KeyRow<Key> row, const Packing& packing) {
+  if (!packing.is_exact) return false;
+  const bool fits_narrow_words = row.count <= max_narrow_words &&
+                                 packing.max_prefix >> (31 - packing.format.position_bits) == 0;
+  const bool counting_pays =
+      row.count >= min_counted_keys &&
+      packing.max_prefix < std::min<uint64_t>(max_counted_values, 4 * row.count);
+  // Without vectors, no comparison sort keeps up with counting.
+  const bool comparing_pays = kernels::quicksort_steps<Key>().lanes > 1 &&
+                              packing.max_prefix >= row.count / min_keys_per_value;
+  if (fits_narrow_words && (comparing_pays || !counting_pays)) {
+    order_by_narrow_words(positions, row, packing);
+  } else if (counting_pays) {
+    order_by_counting(positions, row.first, row.count, packing.format,
+                      static_cast<int64_t>(packing.max_prefix) + 1);
   }
-  for_each_key([=](int64_t& next, int64_t i) { positions[next++] = i; });
+  return fits_narrow_words || counting_pays;
 }
 
 /// Only whole rows are sampled: a part of one could mislead the sample again and again.
@@ -192,11 +197,18 @@ void resolve_all_runs(int64_t* words, int64_t count, KeyRow<Key> row, int64_t ma
 template <class Key>
 bool order_by_trend(int64_t* positions, KeyRow<Key> row) {
   const Trend trend = kernels::quicksort_steps<Key>().trend(row.first, row.count);
-  const bool falls = trend == Trend::falling;
-  if (!falls && (trend != Trend::never_falling || row.second)) return false;
-  parallel_for(row.count, key_pass_work, [=](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) positions[i] = falls ? row.count - 1 - i : i;
-  });
+  const bool has_ties = trend == Trend::never_falling || trend == Trend::never_rising;
+  if (trend == Trend::none || (has_ties && row.second)) return false;
+  const bool falls = trend == Trend::falling || trend == Trend::never_rising;
+  write_range(positions, row.count, falls);
+  // Equal keys must keep their order.
+  for (int64_t end = row.count; trend == Trend::never_rising && end > 0;) {
+    int64_t begin = end - 1;
+    while (begin > 0 && row.first[begin - 1] == row.first[begin]) --begin;
+    if (end - begin > 1)
+      std::iota(positions + row.count - end, positions + row.count - begin, begin);
+    end = begin;
+  }
   return true;
 }
 
@@ -224,8 +236,7 @@ bool order_by_dictionary(int64_t* positions, KeyRow<Key> row) {
       }
     }
   });
-  const Packing plain{{}, static_cast<uint64_t>(2 * size + 1), true};
-  order_by_counting<std::int32_t>(positions, {codes, nullptr, row.count}, plain);
+  order_by_counting(positions, codes, row.count, {}, 2 * size + 2);
   const auto start_of = [&](int64_t code) {
     return std::partition_point(positions, positions + row.count,
                                 [&](int64_t position) { return codes[position] < code; });
@@ -252,13 +263,9 @@ void order_row(int64_t* positions, KeyRow<Key> row, int64_t wanted, bool may_sam
   if (row.count <= max_paired_keys) return order_by_pairs(positions, row);
   if (row.count >= min_counted_keys && order_by_trend(positions, row)) return;
   const Packing packing = plan_packing(row);
-  if (packing.is_exact && row.count >= min_counted_keys &&
-      packing.max_prefix < std::min<uint64_t>(max_counted_values, 4 * row.count)) {
-    return order_by_counting(positions, row, packing);
-  }
-  if (may_sample && row.count >= min_sampled_keys && !row.second &&
-      order_by_dictionary(positions, row))
-    return;
+  if (order_small_keys(positions, row, packing)) return;
+  const bool is_sampled = may_sample && row.count >= min_sampled_keys && !row.second;
+  if (is_sampled && order_by_dictionary(positions, row)) return;
   pack(positions, row, packing);
   int64_t count = row.count;
   if (wanted <= count / 2) {
@@ -272,6 +279,14 @@ void order_row(int64_t* positions, KeyRow<Key> row, int64_t wanted, bool may_sam
 }
 
 }  // namespace
+
+void write_range(int64_t* positions, int64_t count, bool falls) {
+  parallel_for(count, key_pass_work, [=](int64_t begin, int64_t end) {
+    const int64_t step = falls ? -1 : 1;
+    int64_t position = falls ? count - 1 - begin : begin;
+    for (int64_t i = begin; i < end; ++i, position += step) positions[i] = position;
+  });
+}
 
 template <class Key>
 void order_keys(int64_t* positions, KeyRow<Key> row, int64_t wanted) {

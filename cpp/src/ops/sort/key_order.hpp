@@ -19,6 +19,9 @@ struct KeyRow {
   std::int64_t count;
 };
 
+/// Writes the positions from 0 to `count - 1`, or those backwards.
+void write_range(std::int64_t* positions, std::int64_t count, bool falls = false);
+
 /// Writes the first `wanted` positions in stable sorted order, at least one. `positions` has room
 /// for the whole row.
 template <class Key>

@@ -134,7 +134,7 @@ template <class Key>
 void sort_keys(Key* keys, int64_t count) {
   if (count <= max_unsplit_keys) return quicksort_steps<Key>().sort({keys, count});
   if (const Trend trend = quicksort_steps<Key>().trend(keys, count); trend != Trend::none) {
-    if (trend != Trend::never_falling) std::reverse(keys, keys + count);
+    if (trend == Trend::falling || trend == Trend::never_rising) std::reverse(keys, keys + count);
     return;
   }
   const int threads = count <= max_task_keys ? 1 : threads_for(total_work(count, sort_work));

@@ -1,3 +1,5 @@
+#include "ops/sort/searchsorted.hpp"
+
 #include <algorithm>
 
 #include "core/tensor.hpp"
@@ -100,8 +102,10 @@ void read_all(Key* keys, const Haystack& haystack) {
   });
 }
 
+/// Writes `ranks`, or else hands them to `visit`.
 template <class Key>
-void search(int64_t* ranks, const Tensor& needles, const Haystack& haystack, bool or_equal) {
+void search(int64_t* ranks, const Tensor& needles, const Haystack& haystack, bool or_equal,
+            const RankVisitor* visit) {
   std::optional<KeyTree<Key>> tree;
   if (!is_complex(haystack.common) &&
       haystack.elements.size() / max_elements_per_needle <= needles.size()) {
@@ -110,12 +114,15 @@ void search(int64_t* ranks, const Tensor& needles, const Haystack& haystack, boo
   const int64_t work = tree ? tree_search_work : bisection_work;
   parallel_for(needles.size(), work, [&](int64_t begin, int64_t end) {
     Batch<Key> batch;
+    int64_t visited[batch_size];
     for (; begin < end; begin += batch_size) {
       const int64_t count = smaller(batch_size, end - begin);
       batch.read(needles.bytes() + begin * needles.itemsize(), count, needles.dtype(),
                  haystack.common);
-      tree ? tree->rank(ranks + begin, batch.first, count, or_equal)
-           : bisect(ranks + begin, batch, count, haystack, or_equal);
+      int64_t* to = visit ? visited : ranks + begin;
+      tree ? tree->rank(to, batch.first, count, or_equal)
+           : bisect(to, batch, count, haystack, or_equal);
+      if (visit) (*visit)(visited, begin, count);
     }
   });
 }
@@ -134,10 +141,13 @@ Tensor searchsorted(const Tensor& a, const Operand& values, Side side,
   Tensor ranks = empty(needles.shape(), DType::int64);
   const Haystack haystack{a, order ? reinterpret_cast<const int64_t*>(order->bytes()) : nullptr,
                           promote_types(a.dtype(), needles.dtype())};
-  (has_wide_keys(haystack.common) ? search<int64_t>
-                                  : search<std::int32_t>)(reinterpret_cast<int64_t*>(ranks.bytes()),
-                                                          needles, haystack, side == Side::right);
+  const auto run = has_wide_keys(haystack.common) ? search<int64_t> : search<std::int32_t>;
+  run(reinterpret_cast<int64_t*>(ranks.bytes()), needles, haystack, side == Side::right, nullptr);
   return ranks;
+}
+
+void visit_ranks(const Tensor& knots, const Tensor& needles, RankVisitor visit) {
+  search<int64_t>(nullptr, needles, {knots, nullptr, DType::float64}, true, &visit);
 }
 
 }  // namespace stridewise

@@ -4,6 +4,7 @@
 
 #include "core/tensor.hpp"
 #include "kernels/offsets.hpp"
+#include "kernels/quicksort.hpp"
 #include "kernels/sort_keys.hpp"
 #include "loop/parallel.hpp"
 #include "ops/sort/counting_sort.hpp"
@@ -19,12 +20,19 @@
 namespace stridewise {
 namespace {
 
+using kernels::Encoding;
 using kernels::key_kernels;
+using kernels::Trend;
 
 /// Short rows become keys this many elements at a time, which stay in the first-level cache.
 constexpr int64_t batch_elements = 2048;
 /// Threads share each row if the rows are this long, and too few to go round evenly.
 constexpr int64_t min_shared_row = 1 << 17;
+/// From this length on, counting bytes beats comparing them.
+constexpr int64_t min_counted_bytes = 2048;
+/// From this length on, a row's keys would leave the cache, so a look for order comes first.
+constexpr int64_t min_inspected_row = 1 << 14;
+static_assert(min_inspected_row >= batch_elements, "such a row is a batch of its own");
 
 /// What is done to each row.
 struct Request {
@@ -56,19 +64,44 @@ struct Rows {
   int64_t batch;  ///< The number of rows that are turned into keys together.
 };
 
-/// Returns false if decoding will not give back the same bits.
 template <class Key>
-bool encode(Key* keys, Key* second, const char* elements, int64_t count, DType dtype,
-            bool descending) {
-  std::atomic<bool> is_lossless = true;
+Encoding encode(Key* keys, Key* second, const char* elements, int64_t count, DType dtype,
+                bool descending) {
+  std::atomic<bool> is_changed = false;
+  std::atomic<bool> is_lossy = false;
   parallel_for(count, key_pass_work, [&](int64_t begin, int64_t end) {
-    if (!key_kernels<Key>().encode(keys + begin, second ? second + begin : nullptr,
-                                   elements + begin * itemsize(dtype), end - begin, dtype,
-                                   descending)) {
-      is_lossless.store(false, std::memory_order_relaxed);
+    const Encoding own = key_kernels<Key>().encode(keys + begin, second ? second + begin : nullptr,
+                                                   elements + begin * itemsize(dtype), end - begin,
+                                                   dtype, descending);
+    if (own == Encoding::reversible) is_changed.store(true, std::memory_order_relaxed);
+    if (own == Encoding::lossy) is_lossy.store(true, std::memory_order_relaxed);
+  });
+  return is_lossy ? Encoding::lossy : is_changed ? Encoding::reversible : Encoding::verbatim;
+}
+
+/// Whether a long row is in order already. It makes a batch of keys at a time, and keeps none.
+template <class Key>
+bool is_in_order(const Rows& rows, int64_t row, bool descending) {
+  if (rows.length < min_inspected_row) return false;
+  const DType dtype = rows.elements.dtype();
+  const auto is_ordered_from = [&](int64_t first, int64_t count) {
+    alignas(64) Key keys[batch_elements + 1];
+    alignas(64) Key second[batch_elements + 1];
+    count = smaller(count + 1, rows.length - first);
+    key_kernels<Key>().encode(keys, second, rows.at(row) + first * itemsize(dtype), count, dtype,
+                              descending);
+    const Trend trend = kernels::quicksort_steps<Key>().trend(keys, count);
+    return trend == Trend::rising || (trend == Trend::never_falling && !is_complex(dtype));
+  };
+  // Rows that grew at their end are common, and no thread need be woken for random ones.
+  constexpr int64_t glance = 64;
+  std::atomic<bool> is_ordered = is_ordered_from(rows.length - glance, glance);
+  parallel_for(is_ordered ? rows.length : 0, key_pass_work, [&](int64_t begin, int64_t end) {
+    for (; begin < end && is_ordered; begin += batch_elements) {
+      if (!is_ordered_from(begin, smaller(batch_elements, end - begin))) is_ordered = false;
     }
   });
-  return is_lossless;
+  return is_ordered;
 }
 
 /// Writes the sorted or partitioned elements of real rows [begin, end).
@@ -78,25 +111,41 @@ void arrange_rows(char* result, const Rows& rows, int64_t begin, int64_t end,
   const DType dtype = rows.elements.dtype();
   const int size = itemsize(dtype);
   const bool are_keys_in_place = size == sizeof(Key);
-  const bool are_keys_elements = dtype == dtype_of<Key> && !request.descending;
   const Scratch<Key> scratch(are_keys_in_place ? 0 : rows.batch * rows.length);
   for (int64_t row = begin; row < end; row += rows.batch) {
     const int64_t count = smaller(rows.batch, end - row) * rows.length;
     char* to = result + row * rows.length * size;
     Key* keys = are_keys_in_place ? reinterpret_cast<Key*>(to) : scratch.data();
-    const bool is_lossless =
+    const Encoding encoding =
         encode<Key>(keys, nullptr, rows.at(row), count, dtype, request.descending);
     for (Key* first = keys; first < keys + count; first += rows.length) {
       request.ranks ? select_keys(first, rows.length, *request.ranks)
                     : sort_keys(first, rows.length);
     }
-    parallel_for(are_keys_elements ? 0 : count, key_pass_work, [&](int64_t from, int64_t until) {
+    if (are_keys_in_place && encoding == Encoding::verbatim) continue;
+    parallel_for(count, key_pass_work, [&](int64_t from, int64_t until) {
       key_kernels<Key>().decode(to + from * size, keys + from, until - from, dtype,
                                 request.descending);
     });
-    if (!is_lossless) {
+    if (encoding == Encoding::lossy) {
       kernels::sort_key_kernels().restore_zeros_and_nans(to, rows.at(row), count, dtype);
     }
+  }
+}
+
+/// Bools and partitions take few passes over keys, but those of a long row take much memory.
+bool are_counted(const Rows& rows, const Request& request) {
+  const bool takes_few_passes = rows.elements.dtype() == DType::bool_ || request.ranks;
+  return rows.elements.itemsize() == 1 &&
+         rows.length >= (takes_few_passes ? min_shared_row : min_counted_bytes);
+}
+
+/// Sorted rows are also partitioned around any rank.
+void sort_byte_rows(char* result, const Rows& rows, int64_t begin, int64_t end,
+                    const Request& request) {
+  for (int64_t row = begin; row < end; ++row) {
+    sort_bytes(result + row * rows.length, rows.at(row), rows.length, rows.elements.dtype(),
+               request.descending);
   }
 }
 
@@ -110,6 +159,10 @@ void order_rows(int64_t* result, int64_t wanted, const Rows& rows, int64_t begin
   const Scratch<int64_t> whole_row(wanted < length ? length : 0);
   Key* second = is_complex(dtype) ? keys.data() + rows.batch * length : nullptr;
   for (int64_t row = begin; row < end; row += rows.batch) {
+    if (is_in_order<Key>(rows, row, request.descending)) {
+      write_range(result + row * wanted, wanted);
+      continue;
+    }
     const int64_t count = smaller(rows.batch, end - row);
     encode(keys.data(), second, rows.at(row), count * length, dtype, request.descending);
     for (int64_t i = 0; i < count; ++i) {
@@ -153,26 +206,13 @@ void write_complex_elements(char* result, const Rows& rows, const Request& reque
   });
 }
 
-/// Sorted rows are also partitioned around any rank.
-void write_counted_bytes(char* result, const Rows& rows, const Request& request) {
-  rows.share_out([&](int64_t begin, int64_t end) {
-    for (int64_t row = begin; row < end; ++row) {
-      counting_sort(result + row * rows.length, rows.at(row), rows.length, rows.elements.dtype(),
-                    request.descending);
-    }
-  });
-}
-
 Tensor arranged(const Tensor& a, const Request& request) {
   const LongWork scope(total_work(a.size(), sort_work));
   return fill_rows(empty_like(a), request.axis, [&](char* result) {
     const Rows rows(a, request.axis);
     if (is_complex(a.dtype())) return write_complex_elements(result, rows, request);
-    if (a.itemsize() == 1 && rows.length >= min_counted_row) {
-      return write_counted_bytes(result, rows, request);
-    }
-    const auto arrange =
-        has_wide_keys(a.dtype()) ? arrange_rows<int64_t> : arrange_rows<std::int32_t>;
+    auto arrange = has_wide_keys(a.dtype()) ? arrange_rows<int64_t> : arrange_rows<std::int32_t>;
+    if (are_counted(rows, request)) arrange = sort_byte_rows;
     rows.share_out([&](int64_t begin, int64_t end) { arrange(result, rows, begin, end, request); });
   });
 }
