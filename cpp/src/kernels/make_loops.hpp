@@ -8,6 +8,7 @@
 #include "kernels/functors/division.hpp"
 #include "kernels/functors/float_parts.hpp"
 #include "kernels/functors/power.hpp"
+#include "kernels/functors/rounding.hpp"
 #include "kernels/functors/transcendental.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
@@ -58,10 +59,6 @@ struct ElementLoop<Functor, Apply, Result (*)(Inputs...)> {
     }
   }
 
-  template <class V = Vector<float>>
-  static constexpr bool has_vectors =
-      Floating<Result> && requires { Functor::vector(std::conditional_t<true, V, Inputs>{}...); };
-
  private:
   template <std::size_t... I>
   STRIDEWISE_INLINE static void run_over(char* const* operands, std::int64_t count,
@@ -106,16 +103,8 @@ struct ElementLoop<Functor, Apply, Result (*)(Inputs...)> {
   }
 
   template <std::size_t... I>
-  [[gnu::noinline]] static void run_whole_vectors(char* const* operands, std::int64_t bytes) {
-    const char* const in[] = {operands[I]...};
-    char* const out = operands[inputs];
-    if constexpr (requires { Functor::template vectors<Vector<Result>>(bytes, out, in[I]...); }) {
-      Functor::template vectors<Vector<Result>>(bytes, out, in[I]...);
-    } else {
-      for (std::int64_t i = 0; i < bytes; i += vector_bytes) {
-        store(out + i, Functor::vector(load<Vector<Result>>(in[I] + i)...));
-      }
-    }
+  STRIDEWISE_INLINE static void run_whole_vectors(char* const* operands, std::int64_t bytes) {
+    Functor::template vectors<Vector<Result>>(bytes, operands[inputs], operands[I]...);
   }
 };
 
@@ -124,7 +113,7 @@ template <bool Vectorized, class Functor, class T, auto Apply>
 constexpr Loop make_loop_from() {
   using Element = ElementLoop<Functor, Apply>;
   Loop loop = Element::signature();
-  if constexpr (Element::template has_vectors<>) {
+  if constexpr (Floating<T> && requires { Functor::has_vectors; }) {
     if constexpr (Vectorized) loop.run = Element::run_vectors;
     loop.cost = vector_math_cost;
   } else {

@@ -44,6 +44,9 @@ struct QuicksortSteps {
   /// Sorts a range.
   void (*sort)(KeyRange<Key> range);
 
+  /// Sorts up to `max_unsplit_keys`, without the cost of passing a range.
+  void (*sort_short)(Key* keys, int count);
+
   /// The trend of at least one key. It soon returns if there is none.
   Trend (*trend)(const Key* keys, std::int64_t count);
 

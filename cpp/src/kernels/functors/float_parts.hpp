@@ -1,51 +1,10 @@
-// Rounding, classification, and the sign, mantissa and exponent of floats.
+// Classification, and the sign, mantissa and exponent of floats.
 #pragma once
 
-#include "core/half.hpp"
 #include "kernels/float_bits.hpp"
 #include "kernels/functors/libm.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
-
-struct Floor : VectorizesAll {
-  template <class T>
-  STRIDEWISE_INLINE static T apply(T x) {
-    if constexpr (Floating<T>)
-      return libm::floor(x);
-    else
-      return x;
-  }
-};
-
-struct Ceil : VectorizesAll {
-  template <class T>
-  STRIDEWISE_INLINE static T apply(T x) {
-    if constexpr (Floating<T>)
-      return libm::ceil(x);
-    else
-      return x;
-  }
-};
-
-struct Trunc : VectorizesAll {
-  template <class T>
-  STRIDEWISE_INLINE static T apply(T x) {
-    if constexpr (Floating<T>)
-      return libm::trunc(x);
-    else
-      return x;
-  }
-};
-
-struct Rint : VectorizesAll {
-  template <class T>
-  STRIDEWISE_INLINE static T apply(T x) {
-    if constexpr (Floating<T>)
-      return libm::rint(x);
-    else
-      return {libm::rint(x.re), libm::rint(x.im)};
-  }
-};
 
 struct IsNan : VectorizesAll {
   template <class T>
@@ -190,20 +149,6 @@ struct Ldexp : VectorizesAll {
   STRIDEWISE_INLINE static T limited(T exponent, T limit) {
     const T raised = exponent < -limit ? -limit : exponent;
     return raised > limit ? limit : raised;
-  }
-};
-
-struct ToRadians : VectorizesAll {
-  template <class T>
-  STRIDEWISE_INLINE static T apply(T degrees) {
-    return degrees * (T(3.141592653589793) / 180);
-  }
-};
-
-struct ToDegrees : VectorizesAll {
-  template <class T>
-  STRIDEWISE_INLINE static T apply(T radians) {
-    return radians * (180 / T(3.141592653589793));
   }
 };
 

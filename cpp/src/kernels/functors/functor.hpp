@@ -6,8 +6,7 @@
 //
 //   vectorizes<T>           whether `apply` is compiled per instruction set for the compiler to
 //                           vectorize; if not, it is compiled once, with exact floating-point flags
-//   vector(V a, ...)        whole vectors of float or double, used in place of `apply`
-//   vectors<V>(bytes, ...)  a loop of its own over `vector`, with the same results
+//   has_vectors             floats and doubles use `vectors<V>(bytes, out, in...)`, not `apply`
 //   lanewise(V a, V b)      one instruction on vectors of float, for a float16 loop without buffers
 //   flags(T a, ...)         the FloatFlags that an integer element raises
 //   with_constant<T>(...)   a ConstantLoop

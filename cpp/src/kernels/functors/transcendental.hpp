@@ -23,10 +23,7 @@ STRIDEWISE_INLINE Complex<T> scaled(Complex<T> z, T factor) {
 /// types, `apply` only states the type rule.
 template <template <class> class Routine>
 struct VectorMath : VectorizesNone {
-  template <class V, class... Vs>
-  STRIDEWISE_INLINE static V vector(V first, Vs... others) {
-    return math::evaluate<Routine<V>>(first, others...);
-  }
+  static constexpr bool has_vectors = true;
 
   template <class V, class... Bytes>
   STRIDEWISE_INLINE static void vectors(std::int64_t bytes, char* out, const Bytes*... in) {
@@ -135,6 +132,20 @@ struct Cbrt : VectorMath<math::Cbrt> {
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::cbrt(x);
+  }
+};
+
+struct ToRadians : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T degrees) {
+    return degrees * (T(3.141592653589793) / 180);
+  }
+};
+
+struct ToDegrees : VectorizesAll {
+  template <class T>
+  STRIDEWISE_INLINE static T apply(T radians) {
+    return radians * (180 / T(3.141592653589793));
   }
 };
 

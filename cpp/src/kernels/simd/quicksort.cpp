@@ -126,6 +126,12 @@ void sort(KeyRange<Key> range) {
 }
 
 template <class Key>
+void sort_short(Key* keys, int count) {
+  if (count > SortingNetwork<Key>::capacity) return sort<Key>({keys, count});
+  SortingNetwork<Key>::sort(keys, count);
+}
+
+template <class Key>
 Trend trend(const Key* keys, int64_t count) {
   const int falls = keys[count - 1] < keys[0];
   const Key* lower = keys + falls;
@@ -145,8 +151,8 @@ Trend trend(const Key* keys, int64_t count) {
 }
 
 template <class Key>
-constexpr QuicksortSteps<Key> steps_for{key_lanes<Key>, sort<Key>, trend<Key>, choose_pivot<Key>,
-                                        partition<Key>};
+constexpr QuicksortSteps<Key> steps_for{key_lanes<Key>, sort<Key>,         sort_short<Key>,
+                                        trend<Key>,     choose_pivot<Key>, partition<Key>};
 
 }  // namespace
 

@@ -28,7 +28,7 @@ STRIDEWISE_INLINE RunningSums<8> sum_by_eights(const char* run, int64_t length) 
 
 template <class T>
 STRIDEWISE_INLINE double sum_floats(const char* run, int64_t length) {
-  double total = sum_by_eights<T>(run, length).total();
+  double total = length < 8 ? 0 : sum_by_eights<T>(run, length).total();
   for (int64_t i = length / 8 * 8; i < length; ++i) total += read<T>(run, i);
   return total;
 }

@@ -132,7 +132,8 @@ void select_in(KeyRange<Key> range, const Key* first, Ranks ranks, Key ignored) 
 
 template <class Key>
 void sort_keys(Key* keys, int64_t count) {
-  if (count <= max_unsplit_keys) return quicksort_steps<Key>().sort({keys, count});
+  if (count <= max_unsplit_keys)
+    return quicksort_steps<Key>().sort_short(keys, static_cast<int>(count));
   if (const Trend trend = quicksort_steps<Key>().trend(keys, count); trend != Trend::none) {
     if (trend == Trend::falling || trend == Trend::never_rising) std::reverse(keys, keys + count);
     return;
