@@ -154,6 +154,7 @@ PyObject* stands_alone(PyObject*, PyObject* const* values, Py_ssize_t count) {
 void add_fusion(PyObject* module) {
   static PyMethodDef methods[] = {method("make_chain", make_chain, METH_VARARGS),
                                   method("take_apart", take_apart, METH_FASTCALL),
+                                  method("run_planned", run_planned, METH_FASTCALL),
                                   method("stands_alone", stands_alone, METH_FASTCALL),
                                   {}};
   if (PyModule_AddFunctions(module, methods) < 0) throw ErrorAlreadySet{};

@@ -7,6 +7,7 @@ namespace stridewise::python {
 
 /// See `_engine/fusion.pyi`.
 PyObject* take_apart(PyObject* module, PyObject* const* values, Py_ssize_t count);
+PyObject* run_planned(PyObject* module, PyObject* const* values, Py_ssize_t count);
 
 void add_fusion(PyObject* module);
 

@@ -138,7 +138,7 @@ def test_bytes_are_looked_up_in_the_chain(rng, threads, dtype):
         assert plan == "fused(floor_divide, get_item, multiply)"
 
 
-@pytest.mark.parametrize("share", [0, 0.002, 0.05, 0.5, 1])
+@pytest.mark.parametrize("share", [0, 0.002, 0.15, 0.5, 1])
 def test_only_the_selected_elements_raise_flags(rng, threads, share):
     def given(x, y, mask):
         x[mask] = sw.log(x[mask]) / y[mask] + 1

@@ -69,6 +69,9 @@ BODIES = [
     "t = x[x > 1]; t.ravel()[:1] = 7; return t, t.size ** 0.3",
     "return x.view('u1'), sw.lib.stride_tricks.sliding_window_view(i, 2)",
     "x += x[None]",
+    "t = x.astype(float); t += r; sw.multiply(x, r, out=t); x *= r; return t",
+    "x[..., 0] = x[None, :, -1, ...][0] * r; return x[:, ::0], x[..., 0, ...]",
+    "return x[1.5:], x[0, 0, 0]",
     "x[:1] += x",
 ]
 

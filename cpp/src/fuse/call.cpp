@@ -13,7 +13,7 @@ namespace stridewise::fuse {
 namespace {
 
 /// Where a mask chooses fewer than one element in this many, visiting just those is faster.
-constexpr int64_t sparse_mask_spacing = 32;
+constexpr int64_t sparse_mask_spacing = 10;
 /// A costlier loop must not run on the elements that a mask leaves out.
 constexpr int max_selected_cost = 4;
 

@@ -1,4 +1,6 @@
 // Runs a chain: tile by tile where it can, and else step by step.
+#include <algorithm>
+
 #include "core/tensor.hpp"
 #include "fuse/evaluator.hpp"
 #include "loop/overlap.hpp"
@@ -24,15 +26,31 @@ bool can_stream_into(const Call& call, const Tensor& target) {
   return true;
 }
 
+/// Small arrays that all lie alike are one tile, and need no plan of their loops.
+bool try_one_tile(const Schedule& schedule, const Tensor& result, bool is_in_place) {
+  const int64_t size = result.size();
+  if (size > schedule.tile_capacity() || !result.is_contiguous()) return false;
+  PerOperand<char*> data{result.bytes()};
+  for (const int stream : schedule.call.streams) {
+    const Tensor& a = *schedule.call.array(stream);
+    if (a.size() != size || !a.is_contiguous() || schedule.call.gathers_rows(stream)) return false;
+    data.push_back(a.bytes());
+  }
+  const PerOperand<int64_t> strides(schedule.itemsizes.begin(), schedule.itemsizes.end());
+  const Tile tile{1, size, data.data(), strides.data(), strides.data()};
+  Evaluator(schedule, is_in_place).evaluate(tile, tile[0]);
+  return true;
+}
+
 void stream_into(const Call& call, const Tensor& result) {
+  const bool is_in_place = std::ranges::any_of(
+      call.streams, [&](int stream) { return call.array(stream)->bytes() == result.bytes(); });
+  const Schedule schedule(call);
+  if (try_one_tile(schedule, result, is_in_place)) return;
   LoopNest nest(result.shape());
   nest.add(result);
   call.add_streams(nest);
   nest.optimize();
-  bool is_in_place = false;
-  for (const int stream : call.streams)
-    is_in_place |= call.array(stream)->bytes() == result.bytes();
-  const Schedule schedule(call);
   const Tiling tiling = tile_for_cache(nest, schedule.tile_capacity());
   parallel_for(count_tiles(nest, tiling), tiling.rows * tiling.columns * schedule.work,
                [&](int64_t begin, int64_t end) {

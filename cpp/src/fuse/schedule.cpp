@@ -1,6 +1,7 @@
 #include "fuse/schedule.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 
 #include "kernels/prefetch.hpp"
@@ -12,10 +13,13 @@ namespace {
 
 using kernels::Term;
 
-/// Long enough to outweigh the call of a loop, and short enough for all buffers to stay cached.
-constexpr int cached_piece_bytes = 2048;
-/// Short enough for memory not to fall idle in a loop. A lone formula keeps it busy by itself.
-constexpr int streamed_piece_bytes = 1024;
+/// Shorter pieces would not outweigh the call of a loop, and longer ones let memory fall idle.
+constexpr int min_piece_bytes = 1024;
+constexpr int max_piece_bytes = 4096;
+/// A lone formula keeps memory busy by itself.
+constexpr int formula_piece_bytes = 2048;
+/// The pieces of all slots together stay in the first-level cache.
+constexpr unsigned cached_bytes = 24576;
 /// With fewer elements, finding the formulas takes longer than they save.
 constexpr int64_t min_merged_size = 1024;
 /// A gather waits for memory at each element.
@@ -72,8 +76,10 @@ Schedule::Schedule(const Call& call) : call(call) {
   drop_closing_copy();
   estimate_work();
   if (size >= min_merged_size) merge_arithmetic();
-  piece = (is_streamed && merged.size() != 1 ? streamed_piece_bytes : cached_piece_bytes) / widest;
-  piece = smaller(larger(piece, block), size);
+  const int cached = std::clamp<int>(static_cast<int>(std::bit_floor(cached_bytes / slot_count)),
+                                     min_piece_bytes, max_piece_bytes);
+  const int streamed = merged.size() == 1 ? formula_piece_bytes : min_piece_bytes;
+  piece = smaller(larger((is_streamed ? streamed : cached) / widest, block), size);
   if (is_streamed) plan_prefetches();
 }
 
@@ -189,12 +195,16 @@ void Schedule::add_formula(const Pass* first, const Pass* end) {
 void Schedule::plan_prefetches() {
   SmallVector<int, 16> slots{0};
   for (int i = 0; i < call.streams.size(); ++i) {
+    // Gathered and broadcast elements come through a buffer.
+    const int stream = call.streams[i];
+    if (call.gathers_rows(stream) || call.array(stream)->size() < element_count(call.shape()))
+      continue;
     // The shifted views of a stencil share their lines.
     const auto address = [&](int step) {
       return reinterpret_cast<std::intptr_t>(call.array(step)->bytes());
     };
     const auto shares_lines = [&](int other) {
-      return std::abs(address(other) - address(call.streams[i])) < kernels::cache_line_bytes;
+      return std::abs(address(other) - address(stream)) < kernels::cache_line_bytes;
     };
     if (std::none_of(call.streams.begin(), &call.streams[i], shares_lines)) slots.push_back(i + 1);
   }

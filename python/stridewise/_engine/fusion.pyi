@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from stridewise._ndarray import ndarray
@@ -17,10 +17,18 @@ def make_chain(
 
 def take_apart(
     args: tuple[Any, ...], kwargs: dict[str, Any], captured: object, has_sizes: bool, /
-) -> tuple[tuple[Any, ...] | None, tuple[Any, ...]]:
+) -> tuple[Hashable | None, tuple[Any, ...]]:
     """The key of a call's plan, or None if it can have none; its leaves, then the captured arrays.
 
     With `has_sizes`, the key also holds shapes, strides and the values of floats.
+    """
+
+def run_planned(
+    args: tuple[Any, ...], kwargs: dict[str, Any], captured: object, plans: dict[Any, Any], /
+) -> Any:
+    """What the call's plan gives for its leaves, or NotImplemented if `plans` has none.
+
+    A plan is a tuple that starts with a function, or with None if the key must have sizes.
     """
 
 def stands_alone(target: ndarray, /, *others: object) -> bool:

@@ -21,7 +21,7 @@ _Result_co = TypeVar("_Result_co", covariant=True)
 
 MAX_PLANS = 64
 #: Stands in the cache where a function has a plan for each set of sizes.
-_BY_SIZES = Plan(lambda *leaves: RUN_EAGERLY, "")
+_BY_SIZES = Plan(None, "")
 
 
 class Jitted(Protocol[_Parameters, _Result_co]):
@@ -32,7 +32,7 @@ class Jitted(Protocol[_Parameters, _Result_co]):
 
 
 def _eager(reason: object) -> Plan:
-    return Plan(_BY_SIZES.run, f"not traced: {reason}")
+    return Plan(lambda *leaves: RUN_EAGERLY, f"not traced: {reason}")
 
 
 _FOREIGN = _eager("it is given or reads something other than Stridewise arrays and plain values")
@@ -118,17 +118,14 @@ def jit(function: Callable[_Parameters, _Result]) -> Jitted[_Parameters, _Result
     if not callable(function):
         raise TypeError(f"jit() takes a function, not {type(function).__name__}")
     cache = _Cache(function)
-    lookup, take_apart = cache.plans.get, fusion.take_apart
+    plans, run_planned = cache.plans, fusion.run_planned
 
     @functools.wraps(function)
     def jitted(*args: Any, **kwargs: Any) -> Any:
-        key, leaves = take_apart(args, kwargs, cache.read_captured(), False)
-        plan = lookup(key)
-        if plan is _BY_SIZES:
-            plan = lookup(take_apart(args, kwargs, cache.read_captured(), True)[0])
-        if plan is None:
+        result = run_planned(args, kwargs, cache.read_captured(), plans)
+        if result is NotImplemented:
             plan, leaves = cache.find(args, kwargs)
-        result = plan.run(*leaves)
+            result = plan.run(*leaves)
         return function(*args, **kwargs) if result is RUN_EAGERLY else result
 
     vars(jitted).update(

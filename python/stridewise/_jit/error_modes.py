@@ -12,9 +12,9 @@ _probe.run(seterr)
 
 
 @functools.lru_cache(maxsize=4)
-def _raises(settings: object) -> bool:
+def has_raise(settings: object) -> bool:
+    """Takes `present_settings()`."""
     return "raise" in geterr().values()
 
 
-def raises_float_errors() -> bool:
-    return _raises(_SETTINGS.get())
+present_settings = _SETTINGS.get

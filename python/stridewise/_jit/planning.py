@@ -36,7 +36,7 @@ class Call(NamedTuple):
 
 
 class Plan(NamedTuple):
-    run: Callable[..., Any]
+    run: Any  #: A function of the leaves.
     description: str
 
 

@@ -12,7 +12,7 @@ from .._graph.running import as_result, function_of, run_node
 from .._keys import NUMPY
 from .._meta.array import MetaArray
 from .chains import make_chain
-from .error_modes import raises_float_errors
+from .error_modes import has_raise, present_settings
 from .grouping import Group, is_compound, symbols_needed
 from .lifetimes import Lifetimes, values_used
 from .source import Source
@@ -85,7 +85,9 @@ class _Writer:
 
     def _write_checks(self) -> None:
         source, graph = self._source, self._graph
-        failures = [source.call(raises_float_errors)] if graph.writes else []
+        failures = []
+        if graph.writes:  # An error must leave just the writes that came before it.
+            failures.append(f"{source.refer_to(has_raise)}({source.call(present_settings)})")
         for target in graph.writes:
             others = [value for value in graph.inputs if value is not target]
             failures.append(f"not {source.call(_engine.fusion.stands_alone, target, *others)}")
@@ -159,11 +161,7 @@ class _Writer:
                 base = node.args[0]
         target = self._target(result, base if base in inputs else None)
         is_one_call = group.kinds == ["apply", "assign"] and group.root.args[2] is first.outputs[0]
-        if (
-            is_one_call
-            and target is base
-            and not any(v.is_scalar for v in inputs if v in self._graph.inputs)
-        ):
+        if is_one_call and target is base:  # As in `a += b`, where a chain would save nothing.
             call = source.call(function_of(first), *first.args, target)
         else:
             call = source.call(chain, target, *inputs)

@@ -32,8 +32,13 @@ class Spec(NamedTuple):
     dtype: DType
 
 
+def is_unchecked(shape: tuple[Any, ...]) -> bool:
+    """Whether a shape is symbolic, and has no length that a check could refuse."""
+    return Dim in map(type, shape) and all(n.low >= 0 if type(n) is Dim else n == 1 for n in shape)
+
+
 def dense(shape: tuple[Any, ...], dtype: DType, order: str = "C") -> Spec:
-    if is_planning.get() and shape and all(type(n) is Dim and n.low >= 0 for n in shape):
+    if is_planning.get() and is_unchecked(shape):
         # Symbolic strides are slow to make, and a plan that would depend on them is refused.
         return Spec(shape, (0,) * len(shape), dtype)
     return Spec(*_engine.rules.dense(shape, dtype, order), dtype)

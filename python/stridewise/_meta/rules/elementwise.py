@@ -15,7 +15,7 @@ from ..._symbolic import Symbolic
 from ..._ufuncs import BY_NAME
 from ..._unrepeatable import is_planning, refuse_in_plan
 from .. import lengths
-from ..array import MetaArray, MetaNumber, MetaScalar, Spec, array_of, dense
+from ..array import MetaArray, MetaNumber, MetaScalar, Spec, array_of, dense, is_unchecked
 from ..dim import Dim
 from ..dispatch import as_array, rule
 from ..numbers import PLAIN_NUMBERS
@@ -107,7 +107,7 @@ def _result_spec(
     fits_outs = all(
         out.ndim >= len(shape) for out in arrays[len(arrays) - outs :] for shape in shapes
     )
-    if is_planning.get() and fits_outs and all(type(n) is Dim for shape in shapes for n in shape):
+    if is_planning.get() and fits_outs and all(map(is_unchecked, shapes)):
         # No check can fail yet, and a plan needs no strides.
         axes = itertools.zip_longest(*map(reversed, shapes), fillvalue=1)
         return dense(
