@@ -5,10 +5,10 @@
 namespace stridewise::python {
 namespace {
 
-bool is_plain_array(PyObject* object) { return Py_TYPE(object) == registry.ndarray; }
+bool is_exact_array(PyObject* object) { return Py_TYPE(object) == registry.ndarray; }
 
 bool is_plain_or_scalar(PyObject* object) {
-  return is_plain_array(object) || (is_array(object) && is_scalar(object));
+  return is_exact_array(object) || (is_array(object) && is_scalar(object));
 }
 
 bool is_plain_sequence(PyObject* object) {
@@ -36,7 +36,7 @@ Tensor PlainSource::tensor(std::optional<DType> dtype) const {
 }
 
 bool read_plain(PyObject* object, Plain& array) {
-  if (!is_plain_array(object)) return false;
+  if (!is_exact_array(object)) return false;
   array.pin(Reference::borrow(object));
   return true;
 }
@@ -49,7 +49,7 @@ bool read_plain(PyObject* object, PlainOrScalar& array) {
 
 bool read_plain(PyObject* object, PlainSource& source) {
   source.object = object;
-  return is_plain_array(object) || is_plain_sequence(object) || is_plain_number(object) ||
+  return is_exact_array(object) || is_plain_sequence(object) || is_plain_number(object) ||
          is_plain_or_scalar(object);
 }
 
@@ -63,7 +63,7 @@ bool read_plain(PyObject* object, std::vector<Tensor>& arrays) {
   if (!is_plain_sequence(object)) return false;
   arrays.reserve(Py_SIZE(object));
   for (PyObject* item : items_in(object)) {
-    if (!is_plain_array(item)) return false;
+    if (!is_exact_array(item)) return false;
     arrays.push_back(tensor_of(item));
   }
   return true;
