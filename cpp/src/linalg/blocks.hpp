@@ -1,5 +1,5 @@
-// The products, triangular solves and rotations in which decompositions spend their time, on the
-// engine's own loops. `T` is `double` or `ComplexDouble`.
+// The matrices on which decompositions work, and their products, on the engine's own loops. `T` is
+// `double` or `ComplexDouble`.
 #pragma once
 
 #include <complex>
@@ -18,9 +18,6 @@ inline ComplexDouble conjugate(ComplexDouble z) { return {z.real(), -z.imag()}; 
 /// Within a factor of 1.5 of the magnitude, and much cheaper.
 inline double rough_magnitude(double x) { return std::abs(x); }
 inline double rough_magnitude(ComplexDouble z) { return std::abs(z.real()) + std::abs(z.imag()); }
-
-/// The part of a block that counts. The rest is not read.
-enum class Part : std::uint8_t { lower, upper };
 
 /// A matrix in somebody else's memory. Steps are in elements.
 template <class T>
@@ -74,10 +71,11 @@ class Dense : public Block<T> {
 template <class T>
 void copy_block(const Block<T>& to, const Block<T>& from);
 
-/// Ones on the diagonal, and zeros elsewhere. Here and in `set_zero`, columns are dense.
+/// Ones on the diagonal, and zeros elsewhere. Columns are dense.
 template <class T>
 void set_identity(const Block<T>& block);
 
+/// For a block with dense columns.
 template <class T>
 void set_zero(const Block<T>& block);
 
@@ -88,14 +86,5 @@ void divide_column(const Block<ComplexDouble>& x, ComplexDouble divisor);
 /// `c += scale * (a @ b)`, where `c` has dense columns or dense rows.
 template <class T>
 void add_product(const Block<T>& c, T scale, const Block<T>& a, const Block<T>& b);
-
-/// `b = inv(triangle) @ b`, where the diagonal may be taken to hold ones.
-template <class T>
-void solve_triangular(const Block<T>& triangle, Part part, bool has_unit_diagonal,
-                      const Block<T>& b);
-
-/// `x, y = c * x + conj(s) * y, conj(c) * y - s * x`, for two columns of one matrix.
-template <class T>
-void rotate(const Block<T>& x, const Block<T>& y, T c, T s);
 
 }  // namespace stridewise::linalg

@@ -2,6 +2,7 @@
 
 #include "core/dimension.hpp"
 #include "linalg/stack.hpp"
+#include "linalg/triangular.hpp"
 #include "linalg/vector_products.hpp"
 
 namespace stridewise::linalg {

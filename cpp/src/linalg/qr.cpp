@@ -13,8 +13,9 @@ struct Factors {
         q(shapes.left, is_complex),
         r(shapes.right, is_complex) {
     a.for_each_range([&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i)
+      for (int64_t i = begin; i < end; ++i) {
         is_complex ? factor<ComplexDouble>(i) : factor<double>(i);
+      }
     });
   }
 

@@ -96,8 +96,9 @@ void balance(const Block<T>& a, std::vector<double>& d) {
         row += rough_magnitude(a(i, k));
         column += rough_magnitude(a(k, i));
       }
-      if (row == 0 || column == 0 || (row < max_ratio * column && column < max_ratio * row))
+      if (row == 0 || column == 0 || (row < max_ratio * column && column < max_ratio * row)) {
         continue;
+      }
       const double factor = std::ldexp(1.0, (std::ilogb(row) - std::ilogb(column)) / 2);
       if (d[i] * factor > max_scale || d[i] * factor < 1 / max_scale) continue;
       for (int64_t k = 0; k < size; ++k) {

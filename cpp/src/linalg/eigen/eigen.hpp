@@ -6,8 +6,9 @@
 // time, are never instantiated.
 #pragma once
 
-#include "linalg/blocks.hpp"
+#include "linalg/rotations.hpp"
 #include "linalg/stack.hpp"
+#include "linalg/triangular.hpp"
 
 // A host's Eigen, which may have other settings, shares no symbol with ours.
 #define Eigen stridewise_eigen
