@@ -1,5 +1,6 @@
 """Einstein summation, as a sequence of matrix products."""
 
+import functools
 import itertools
 import math
 from collections.abc import Collection, Sequence
@@ -84,15 +85,22 @@ def _drop_broadcast_axes(term: _Term, lengths: dict[int, int]) -> _Term:
     return _Term(term.array.squeeze(dropped), kept) if dropped else term
 
 
+def _sort_labels(a: Labels, b: Labels, needed: Collection[int]) -> tuple[Labels, ...]:
+    """Return the labels of a matrix product's stack, rows, sum and columns."""
+    return (
+        [label for label in a if label in b and label in needed],
+        [label for label in a if label not in b],
+        [label for label in a if label in b and label not in needed],
+        [label for label in b if label not in a],
+    )
+
+
 def _multiply(a: _Term, b: _Term, needed: set[int]) -> _Term:
     a, b = a.summed_to({*needed, *b.labels}), b.summed_to({*needed, *a.labels})
-    summed = [label for label in a.labels if label not in needed]
-    right = [label for label in b.labels if label not in a.labels]
+    stacked, left, summed, right = _sort_labels(a.labels, b.labels, needed)
     if not summed:
         labels = a.labels + right
         return _Term(asarray(multiply(a.arranged(labels), b.arranged(labels))), labels)
-    stacked = [label for label in a.labels if label in b.labels and label in needed]
-    left = [label for label in a.labels if label not in b.labels]
     factors = a.arranged(stacked + left + summed), b.arranged(stacked + summed + right)
     return _Term(contract(*factors, len(summed), len(stacked)), stacked + left + right)
 
@@ -144,6 +152,48 @@ def _evaluate(terms: list[_Term], output: Labels, path: list[Sequence[int]]) -> 
     return terms[0].summed_to(output).arranged(output)
 
 
+class _Product(NamedTuple):
+    """Subscripts that ask for one matrix product, between three transposes."""
+
+    a_axes: tuple[int, ...]
+    b_axes: tuple[int, ...]
+    result_axes: tuple[int, ...]
+    stacked: int
+    summed: int
+
+    def run(self, a: ndarray, b: ndarray) -> ndarray | None:
+        """Return the result, or None unless the lengths agree without broadcasting."""
+        a, b = a.transpose(self.a_axes), b.transpose(self.b_axes)
+        shared = a.shape[: self.stacked] + a.shape[-self.summed :]
+        if shared != b.shape[: len(shared)]:
+            return None
+        return contract(a, b, self.summed, self.stacked).transpose(self.result_axes)
+
+
+@functools.lru_cache(maxsize=256)
+def _plan_product(subscripts: str, ranks: tuple[int, int]) -> _Product | None:
+    """Planning takes ten times as long as a small product, so the commonest kind is cached."""
+    (a, b), output = parse(subscripts, ranks)
+    stacked, left, summed, right = _sort_labels(a, b, output)
+    kept = stacked + left + right
+    if not summed or len(kept) != len(output) or len({*a}) + len({*b}) < len(a) + len(b):
+        return None
+    return _Product(
+        tuple(map(a.index, stacked + left + summed)),
+        tuple(map(b.index, stacked + summed + right)),
+        tuple(map(kept.index, output)),
+        len(stacked),
+        len(summed),
+    )
+
+
+def _try_product(subscripts: str, a: ndarray, b: ndarray) -> ndarray | None:
+    if type(a) is not ndarray or type(b) is not ndarray or a.dtype != b.dtype:
+        return None
+    plan = _plan_product(subscripts, (a.ndim, b.ndim))
+    return None if plan is None else plan.run(a, b)
+
+
 def einsum(
     *operands: Any,
     out: ndarray | None = None,
@@ -163,14 +213,17 @@ def einsum(
     """
     subscripts, given = split_arguments(operands)
     arrays = [asarray(operand) for operand in given]
-    inputs, output = parse(subscripts, [array.ndim for array in arrays])
-    if dtype is None:
-        dtype = result_type(*arrays, *([out] if isinstance(out, ndarray) else []))
-    terms = [
-        _take_diagonals(array.astype(dtype, casting=casting, copy=False), labels)
-        for array, labels in zip(arrays, inputs, strict=True)
-    ]
-    result = _evaluate(terms, output, _given_path(optimize))
+    is_plain = dtype is None and out is None and casting == "safe" and isinstance(optimize, bool)
+    result = _try_product(subscripts, *arrays) if is_plain and len(arrays) == 2 else None
+    if result is None:
+        inputs, output = parse(subscripts, [array.ndim for array in arrays])
+        if dtype is None:
+            dtype = result_type(*arrays, *([out] if isinstance(out, ndarray) else []))
+        terms = [
+            _take_diagonals(array.astype(dtype, casting=casting, copy=False), labels)
+            for array, labels in zip(arrays, inputs, strict=True)
+        ]
+        result = _evaluate(terms, output, _given_path(optimize))
     if out is not None:
         return deliver(result, out, casting)
-    return asarray(result, order=order) if output else result[()]
+    return asarray(result, order=order) if result.ndim else result[()]

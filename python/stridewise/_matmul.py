@@ -146,9 +146,12 @@ def vecdot(
         dots = _engine.linalg.matmul(conjugated(a)[..., None, :], b[..., None])
         return dots[..., 0] if keepdims else dots[..., 0, 0]
 
+    a, b = asarray(x1), asarray(x2)
+    if out is None and axis is None and not options and a.ndim > 1 and b.ndim > 0:
+        return product(a, b)
     if axis is not None:
         if options.get("axes") is not None:
             raise TypeError("cannot specify both 'axis' and 'axes'")
         options["axes"] = [operator.index(axis)] * (3 if keepdims else 2)
     ranks = (1, 1, int(keepdims))
-    return _run("vecdot", product, (asarray(x1), asarray(x2)), ranks, out, **options)
+    return _run("vecdot", product, (a, b), ranks, out, **options)

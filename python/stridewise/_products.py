@@ -25,11 +25,14 @@ TensordotAxes = int | Sequence[AxesLike]
 
 def contract(a: ndarray, b: ndarray, count: int, stacked: int = 0) -> ndarray:
     """Sum over the last `count` axes of `a` and the first of `b`, after `stacked` shared ones."""
-    shared, left = a.shape[:stacked], a.shape[stacked : a.ndim - count]
-    right = b.shape[stacked + count :]
+    first, second = a.shape, b.shape
+    shared, left = first[:stacked], first[stacked : len(first) - count]
+    right = second[stacked + count :]
+    if count == len(left) == len(right) == 1:
+        return _engine.linalg.matmul(a, b)
     matrices = (
-        a.reshape((*shared, math.prod(left), math.prod(a.shape[a.ndim - count :]))),
-        b.reshape((*shared, math.prod(b.shape[stacked : stacked + count]), math.prod(right))),
+        a.reshape((*shared, math.prod(left), math.prod(first[len(first) - count :]))),
+        b.reshape((*shared, math.prod(second[stacked : stacked + count]), math.prod(right))),
     )
     return _engine.linalg.matmul(*matrices).reshape((*shared, *left, *right))
 
@@ -44,7 +47,8 @@ def tensordot(a: ArrayLike, b: ArrayLike, axes: TensordotAxes = 2) -> ndarray:
     if not isinstance(axes, Iterable) or getattr(axes, "ndim", None) == 0:
         number = operator.index(cast("int", axes))
         axes = range(-number, 0), range(number)
-    first, second = (normalize_axes(side, x.ndim) for side, x in zip(axes, (a, b), strict=True))
+    of_a, of_b = axes
+    first, second = normalize_axes(of_a, a.ndim), normalize_axes(of_b, b.ndim)
     count = len(first)
     if count != len(second) or any(
         certainly(a.shape[i] != b.shape[j]) for i, j in zip(first, second, strict=True)
@@ -53,7 +57,9 @@ def tensordot(a: ArrayLike, b: ArrayLike, axes: TensordotAxes = 2) -> ndarray:
             f"shape-mismatch for sum: axes {first} of shape {a.shape} "
             f"and axes {second} of shape {b.shape}"
         )
-    return contract(moveaxis(a, first, range(-count, 0)), moveaxis(b, second, range(count)), count)
+    left = [axis for axis in range(a.ndim) if axis not in first]
+    right = [axis for axis in range(b.ndim) if axis not in second]
+    return contract(a.transpose((*left, *first)), b.transpose((*second, *right)), count)
 
 
 @with_shortcut
@@ -79,7 +85,7 @@ def vdot(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     >>> sw.vdot([1j, 2], [1j, 3]).item()
     (7+0j)
     """
-    return matmul(conjugated(asarray(a)).reshape(-1), asarray(b).reshape(-1))
+    return dot(conjugated(asarray(a)).reshape(-1), asarray(b).reshape(-1))
 
 
 def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:

@@ -47,6 +47,13 @@ def test_random_expressions(rng, dtypes):
         assert_same(got, want, tolerance, tolerance, f"{text} {shapes}")
 
 
+@pytest.mark.parametrize("text", ["bij,bjk->kbi", "bij,bjk->ki", "bij,bjk", "...ij,...jk"])
+def test_the_same_subscripts_on_other_shapes(rng, text):
+    for shape in (2, 4, 5), (1, 4, 5), (2, 1, 5), (2, 3, 5), (3, 4, 5), (2, 4, 0), (4, 5):
+        a, b = random_array(rng, (2, 3, 4), "i8"), random_array(rng, shape, "i8")
+        assert_same(outcome(sw.einsum, text, a, b), outcome(np.einsum, text, a, b), note=shape)
+
+
 def test_sublists_paths_and_keywords(rng):
     a, b, c = (rng.integers(9, size=shape) for shape in [(2, 3, 4), (4, 5), (5, 3)])
     for arguments, keywords in [

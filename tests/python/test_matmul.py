@@ -47,7 +47,9 @@ def test_sizes_around_the_edges_of_tiles(rng, dtype):
         check_product(factor(rng, (rows, depth), dtype), factor(rng, (depth, columns), dtype))
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "int32", "int64"])
+@pytest.mark.parametrize(
+    "dtype", ["float32", "float64", "complex64", "complex128", "int32", "int64"]
+)
 @pytest.mark.parametrize(
     ("rows", "depth", "columns"),
     [

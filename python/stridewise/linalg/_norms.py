@@ -10,6 +10,7 @@ from .._indexing import where
 from .._matmul import vecdot
 from .._matrices import eye
 from .._ndarray import ndarray
+from .._products import dot
 from .._shapes import expand_dims, moveaxis
 from .._typing import ArrayLike
 from .._ufuncs import isnan, sqrt
@@ -30,6 +31,8 @@ def _as_inexact(x: ArrayLike) -> ndarray:
 def _euclidean(x: ndarray, axes: tuple[int, ...], keepdims: bool) -> ndarray:
     if x.dtype.kind == "c":
         squares = (x.real * x.real + x.imag * x.imag).sum(axes, keepdims=keepdims)
+    elif x.ndim == 1 and axes == (0,) and not keepdims:
+        squares = dot(x, x)
     elif x.ndim > 0 and axes in ((-1,), (x.ndim - 1,)):
         squares = vecdot(x, x, keepdims=keepdims)  # needs no temporary
     else:
@@ -83,7 +86,7 @@ def norm(
     """
     x = _as_inexact(x)
     if axis is None and ord is None:
-        return vector_norm(x, keepdims=keepdims)
+        return vector_norm(x, keepdims=True) if keepdims else _euclidean(x.ravel("K"), (0,), False)
     if axis is None:
         axis = tuple(range(x.ndim))
     axes = axis if isinstance(axis, tuple) else (operator.index(axis),)
