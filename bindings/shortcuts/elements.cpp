@@ -92,6 +92,7 @@ constexpr Attempt moving[] = {
     attempt("put", "a ind v",
             [](const Plain& a, PlainSource indices, PlainSource values) {
               const Tensor positions = positions_of(indices);
+              if (!is_integer(positions.dtype())) return Reference();
               put(*a, positions, values.tensor(a->dtype()));
               return none();
             }),

@@ -158,7 +158,7 @@ class FunctionMethods:
         array([1.-2.j])
         """
         if self.dtype.kind != "c" and out is None:
-            return self
+            return cast("sw.ndarray", self)
         return sw.conjugate(self, out=out)
 
     conj = conjugate

@@ -74,7 +74,8 @@ def reshape(
     array([[0, 2],
            [1, 3]])
     """
-    source = asanyarray(a, copy=False if copy is False and getattr(a, "strides", ()) else None)
+    has_memory = getattr(a, "strides", None)
+    source = asanyarray(a, copy=False if copy is False and has_memory else None)
     order = order or "C"
     if copy:
         source = source.copy(order)
