@@ -88,6 +88,15 @@ def test_a_call_equals_the_eager_one(body):
             check(scope["function"], layout, np.arange(3, dtype="i2"), r, jitted=jitted, note=note)
 
 
+def test_the_length_of_a_long_recurrence_stays_a_short_expression():
+    def recurrence(x, y):
+        for _ in range(60):
+            x = x * y - x
+        return x.mean() / x.size
+
+    assert "fused" in check(recurrence, np.arange(3.0), np.full(3, 0.5))
+
+
 @pytest.mark.parametrize("name", ["ravel()", "reshape(-1)", "T.reshape(-1)", "T.ravel()"])
 def test_a_result_is_a_view_only_if_the_eager_one_is(name):
     function = eval(f"lambda x: x.{name}")

@@ -10,7 +10,7 @@ from .._float_errors import errstate, geterr
 from .._graph.model import Graph, Node, Value, symbols_in
 from .._graph.running import as_result, function_of, run_node
 from .._keys import NUMPY
-from .._meta.array import MetaArray
+from .._meta.array import MetaArray, MetaScalar
 from .chains import make_chain
 from .error_modes import has_raise, present_settings
 from .grouping import Group, is_compound, symbols_needed
@@ -214,7 +214,9 @@ class _Writer:
             text = source.spell(arguments.get(value, value) if kind is MetaArray else value)
             if any(owner.constant is not None for owner in self._lives.owners(value)):
                 text = f"{text}[:]" if value.is_list else f"{text}.copy('K')"
-            if kind is not MetaArray or not value.ndim:
+            if kind is MetaScalar:
+                text = f"{text}[()]"
+            elif kind is not MetaArray or not value.ndim:
                 text = f"{source.refer_to(as_result)}({text}, {source.refer_to(kind)})"
             if (value, kind) not in results:
                 results[value, kind] = name = f"r{len(results)}"

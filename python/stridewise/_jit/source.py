@@ -9,6 +9,8 @@ from .._graph.model import Value
 from .._meta.dim import ON_INTEGERS, Dim
 from .._meta.scope import leaves_of
 
+_SIGNS = {"add": " + ", "mul": " * "}
+
 
 class Source:
     """Only names of its own making get into the text: anything of the user's is an object."""
@@ -48,15 +50,23 @@ class Source:
             known = argument.constant
             return self.names[argument] if known is None else self.refer_to(known)
         if isinstance(argument, Dim):
-            if not argument.args:
-                return self.sizes[argument.name]
-            return f"{self.refer_to(ON_INTEGERS[argument.op])}(({self.spell_all(argument.args)}))"
+            return self._spell_length(argument)
         if {Value, Dim}.isdisjoint(map(type, leaves_of([argument]))):
             return self.refer_to(argument)
         if isinstance(argument, slice):
             return self.call(slice, argument.start, argument.stop, argument.step)
         items = self.spell_all(argument)
         return f"[{items}]" if isinstance(argument, list) else f"({items})"
+
+    def _spell_length(self, length: Dim) -> str:
+        if not length.args:
+            return self.sizes[length.name]
+        parts = list(map(self.spell, length.args))
+        if length.op in _SIGNS:
+            return f"({_SIGNS[length.op].join(parts)})"
+        if length.op == "broadcast":  # That of every elementwise result, so it is worth inlining.
+            return f"({' and '.join(parts)} and max({', '.join(parts)}))"
+        return f"{self.refer_to(ON_INTEGERS[length.op])}(({', '.join(parts)},))"
 
     def compile(self, parameters: Iterable[str]) -> Callable[..., Any]:
         text = "\n    ".join([f"def program({', '.join(parameters)}):", *self.lines])

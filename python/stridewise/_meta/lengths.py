@@ -155,7 +155,8 @@ def broadcast_length(a: Length, b: Length) -> Length:
     if a is b:
         return a
     if is_planning.get() and isinstance(a, Dim) and isinstance(b, Dim):  # It proves nothing.
-        return tree_of("broadcast", (a, b), 0, max(a.high, b.high))
+        found = {_rank(each): each for each in _parts(a, "broadcast") + _parts(b, "broadcast")}
+        return tree_of("broadcast", [found[rank] for rank in sorted(found)], 0, max(a.high, b.high))
     if is_equal(a, 1) or is_equal(b, 1):
         return b if is_equal(a, 1) else a
     if is_unequal(b, 1) and (isinstance(a, Dim) or not isinstance(b, Dim)):
