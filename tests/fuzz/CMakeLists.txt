@@ -1,8 +1,8 @@
 # Only the layers that the fuzzers reach are compiled, with the baseline's loops.
 set(src "${PROJECT_SOURCE_DIR}/cpp/src")
 file(GLOB sources CONFIGURE_DEPENDS "${src}/core/*.cpp" "${src}/loop/*.cpp" "${src}/index/*.cpp")
-foreach(name kernels/target kernels/simd/bits kernels/simd/cast kernels/simd/deinterleave
-             kernels/simd/move kernels/simd/offsets io/npy_header)
+foreach(name kernels/target kernels/simd/cast kernels/simd/masks kernels/simd/move
+             kernels/simd/offsets io/npy_header)
   list(APPEND sources "${src}/${name}.cpp")
 endforeach()
 add_library(fuzzed_layers STATIC ${sources})
