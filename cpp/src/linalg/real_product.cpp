@@ -64,7 +64,8 @@ Cuts cached_cuts(const Product& p, int item, int64_t depth) {
   const int64_t columns = smaller(p.columns, quotient(max_row_bytes, item));
   const int64_t row_bytes = (smaller(p.depth, depth) + columns) * item;
   const int64_t rows = quotient(cached_bytes, row_bytes * min_rows) * min_rows + min_rows;
-  return {larger(quotient(rows, p.rows), 1), rows, columns, depth};
+  const int64_t count = quotient(cached_bytes, row_bytes * smaller(p.rows, rows));
+  return {larger(count, 1), rows, columns, depth};
 }
 
 bool is_cached(const Product& p, int item) {
