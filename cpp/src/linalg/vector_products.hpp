@@ -8,7 +8,7 @@ namespace stridewise::linalg {
 
 /// The number of doubles in an element.
 template <class T>
-inline constexpr int64_t parts_of = sizeof(T) / sizeof(double);
+inline constexpr int64_t parts_of = std::is_same_v<T, double> ? 1 : 2;
 
 template <class T>
 const kernels::ColumnLoops& column_loops() {
