@@ -41,6 +41,17 @@ def test_searchsorted_on_threads(rng, threads):
     assert_like_numpy("interp", needles, a, a * a, rtol=1e-14)
 
 
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("dtype", ["int16", "int64", "float32", "float64"])
+def test_searchsorted_with_a_fine_grid_of_needles(rng, dtype, side):
+    a = np.sort(rng.integers(0, 60, 50)).astype(dtype)
+    needles = np.linspace(-20, 80, 5001).astype(dtype)
+    needles[-300:] = np.nan if a.dtype.kind == "f" else np.iinfo(dtype).max
+    needles[1000] = 70
+    for values in (needles, needles[::-1], needles.round()):
+        assert_like_numpy("searchsorted", a, values, side)
+
+
 def test_searching_an_unsorted_array_stays_in_bounds(rng):
     for n in (5, 16, 256, 300, 4096):
         a, needles = draw(rng, "i4", n, "special"), draw(rng, "i4", 500, "special")

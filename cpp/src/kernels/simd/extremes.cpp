@@ -21,12 +21,19 @@ STRIDEWISE_INLINE int64_t next_alone(int64_t i) {
 template <class T>
 using ShortVector = Vector<T, 16 / sizeof(T)>;
 
+/// The number of lanes of a vector, or 1 for a scalar.
+template <class V>
+constexpr int width_of = 1;
+template <class V>
+  requires(!std::is_arithmetic_v<V>)
+constexpr int width_of<V> = sizeof(V) / sizeof(Lane<V>);
+
 /// Calls `step<V>(i)` on the widest vectors, or scalars, that fit a run. Seeing an element twice
 /// does an extreme no harm, so the last vector overlaps the others.
 template <class T, class Step>
 STRIDEWISE_INLINE void cover(int64_t length, const Step& step) {
   const auto in_steps_of = [&]<class V>() __attribute__((always_inline)) {
-    constexpr int64_t width = sizeof(V) / sizeof(T);
+    constexpr int64_t width = width_of<V>;
     for (int64_t i = 0; i < length; i = next_alone(i + width - 1)) {
       step.template operator()<V>(i + width < length ? i : length - width);
     }
@@ -91,7 +98,7 @@ STRIDEWISE_INLINE typename C::T winning_lane(V values) {
   if constexpr (Count == 1) {
     return values[0];
   } else if constexpr (sizeof(T) >= 4) {
-    constexpr std::make_integer_sequence<int, sizeof(V) / sizeof(T)> each_lane;
+    constexpr std::make_integer_sequence<int, width_of<V>> each_lane;
     return winning_lane<C, Count / 2>(C::winner(values, swap_lanes<Count / 2>(values, each_lane)));
   } else {  // The baseline cannot shuffle narrow lanes.
     using Half = Vector<T, Count / 2>;
@@ -105,7 +112,7 @@ template <class C>
 STRIDEWISE_INLINE typename C::T winner_of_short(const char* run, int64_t length) {
   using T = typename C::T;
   using V = ShortVector<T>;
-  constexpr int width = sizeof(V) / sizeof(T);
+  constexpr int width = width_of<V>;
   if (sizeof(V) < vector_bytes && sizeof(T) < 8 && length >= width) {
     V best = C::template at<V>(run, length - width);
     for (int64_t i = 0; i + width < length; i = next_alone(i + width - 1)) {
@@ -257,8 +264,7 @@ void position_down(Partials to, Runs from) {
   alignas(64) char numbers[max_down_bytes];
   std::memset(numbers, 0, from.length * sizeof(T));
   in_passes<T>(to, from, [&]<class V>(int64_t i, const char* holders, int64_t first, int64_t end) {
-    using Numbers =
-        std::conditional_t<std::is_same_v<V, T>, Number, Vector<Number, sizeof(V) / sizeof(T)>>;
+    using Numbers = std::conditional_t<std::is_same_v<V, T>, Number, Vector<Number, width_of<V>>>;
     V best = C::template at<V>(holders, i);
     auto number = load<Numbers>(numbers + i * sizeof(T));
     Numbers current = Numbers{} + static_cast<Number>(first);

@@ -83,10 +83,12 @@ bool reduce_dense_segments(const Reducer& reducer, const Tensor& a, const Segmen
     const char* elements = a.bytes();
     for (; begin < end; begin += max_results) {
       const int64_t count = smaller(max_results, end - begin);
-      for (int64_t i = begin; i < begin + count; ++i) {
-        reducer.along(results.from(i - begin),
-                      {elements + segments.starts[i] * size, 0, 1, segments.length(i)});
+      // Made ahead, since passing a struct that was just written waits for its stores.
+      kernels::Runs runs[max_results];
+      for (int64_t i = 0; i < count; ++i) {
+        runs[i] = {elements + segments.starts[begin + i] * size, 0, 1, segments.length(begin + i)};
       }
+      for (int64_t i = 0; i < count; ++i) reducer.along(results.from(i), runs[i]);
       results.write(result, 0, begin, count);
     }
   });

@@ -5,6 +5,7 @@
 #include "core/tensor.hpp"
 #include "kernels/cast.hpp"
 #include "kernels/offsets.hpp"
+#include "kernels/quicksort.hpp"
 #include "kernels/sort_keys.hpp"
 #include "loop/parallel.hpp"
 #include "ops/sort/key_sort.hpp"
@@ -20,6 +21,8 @@ constexpr int64_t batch_size = 256;
 constexpr int64_t max_itemsize = 16;
 /// Building a tree pays unless the array has more than this many elements per needle.
 constexpr int64_t max_elements_per_needle = 32;
+/// From this many ascending needles per element on, it pays to search the needles for the elements.
+constexpr int64_t min_needles_per_element = 16;
 constexpr int64_t tree_search_work = 96;
 constexpr int64_t bisection_work = 1024;
 
@@ -102,6 +105,29 @@ void read_all(Key* keys, const Haystack& haystack) {
   });
 }
 
+/// Ranks ascending needles that lie among few elements, as those of a fine grid do. Otherwise it
+/// returns false.
+template <class Key>
+bool rank_close_needles(int64_t* ranks, const Key* needles, int64_t count, const KeyTree<Key>& tree,
+                        bool or_equal) {
+  if (count < min_needles_per_element) return false;
+  const Key ends[] = {needles[0], needles[count - 1]};
+  int64_t span[2];
+  tree.rank(span, ends, 2, or_equal);
+  if (span[1] < span[0] || span[1] - span[0] > count / min_needles_per_element) return false;
+  const kernels::Trend trend = kernels::quicksort_steps<Key>().trend(needles, count);
+  if (trend != kernels::Trend::rising && trend != kernels::Trend::never_falling) return false;
+  const Key* const end = needles + count;
+  for (int64_t rank = span[0]; rank < span[1]; ++rank) {
+    const Key* next = or_equal ? std::lower_bound(needles, end, tree[rank])
+                               : std::upper_bound(needles, end, tree[rank]);
+    ranks = std::fill_n(ranks, next - needles, rank);
+    needles = next;
+  }
+  std::fill_n(ranks, end - needles, span[1]);
+  return true;
+}
+
 /// Writes `ranks`, or else hands them to `visit`.
 template <class Key>
 void search(int64_t* ranks, const Tensor& needles, const Haystack& haystack, bool or_equal,
@@ -120,8 +146,11 @@ void search(int64_t* ranks, const Tensor& needles, const Haystack& haystack, boo
       batch.read(needles.bytes() + begin * needles.itemsize(), count, needles.dtype(),
                  haystack.common);
       int64_t* to = visit ? visited : ranks + begin;
-      tree ? tree->rank(to, batch.first, count, or_equal)
-           : bisect(to, batch, count, haystack, or_equal);
+      if (!tree) {
+        bisect(to, batch, count, haystack, or_equal);
+      } else if (!rank_close_needles(to, batch.first, count, *tree, or_equal)) {
+        tree->rank(to, batch.first, count, or_equal);
+      }
       if (visit) (*visit)(visited, begin, count);
     }
   });
