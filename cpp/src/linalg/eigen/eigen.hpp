@@ -69,20 +69,6 @@ struct EngineVectorProduct {
   }
 };
 
-/// `b = inv(triangle) @ b`
-template <int Mode, bool Conjugated, int Order>
-struct EngineSolver {
-  using Index = Eigen::Index;
-
-  template <class T, class Unused>
-  static void run(Index size, Index count, const T* data, Index stride, T* b, Index, Index b_stride,
-                  Unused&) {
-    solve_triangular(block_of<Order>(data, size, size, stride, Conjugated),
-                     Mode & Eigen::Lower ? Part::lower : Part::upper, (Mode & Eigen::UnitDiag) != 0,
-                     block_of<Eigen::ColMajor>(b, size, count, b_stride));
-  }
-};
-
 }  // namespace stridewise::linalg
 
 namespace Eigen::internal {
@@ -102,10 +88,6 @@ struct general_matrix_vector_product<Index, T, A, ColMajor, AConj, T, X, XConj>
 template <class T, class A, bool AConj, class X, bool XConj>
 struct general_matrix_vector_product<Index, T, A, RowMajor, AConj, T, X, XConj>
     : engine::EngineVectorProduct<RowMajor, AConj, XConj> {};
-
-template <class T, int Mode, bool Conj, int Order>
-struct triangular_solve_matrix<T, Index, OnTheLeft, Mode, Conj, Order, ColMajor, 1>
-    : engine::EngineSolver<Mode, Conj, Order> {};
 
 template <class T>
 struct apply_rotation_in_the_plane_selector<T, T, Dynamic, 0, false> {

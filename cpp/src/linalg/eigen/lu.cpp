@@ -57,6 +57,19 @@ Index partial_lu_impl<engine::ComplexDouble, ColMajor, int>::unblocked_lu(Matrix
   return engine::eliminate(panel, pivots, swaps);
 }
 
+// Eigen's own would form a null reference for the last panel, which has no columns to its right.
+template <class T>
+struct triangular_solver_selector<Ref<engine::Matrix<T>>, Ref<engine::Matrix<T>>, OnTheLeft,
+                                  UnitLower, NoUnrolling, Dynamic> {
+  static void run(const Ref<engine::Matrix<T>>& triangle, Ref<engine::Matrix<T>>& sides) {
+    const auto block = [](const auto& a) {
+      return engine::block_of<ColMajor>(a.data(), a.rows(), a.cols(), a.outerStride());
+    };
+    if (sides.cols() > 0)
+      solve_triangular(block(triangle), engine::Part::lower, true, block(sides));
+  }
+};
+
 }  // namespace Eigen::internal
 
 namespace stridewise::linalg {
