@@ -1,6 +1,7 @@
 #include "core/tensor.hpp"
 #include "linalg/linalg_rules.hpp"
 #include "linalg/matmul.hpp"
+#include "linalg/real_product.hpp"
 #include "loop/parallel.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/views.hpp"
@@ -8,8 +9,8 @@
 namespace stridewise {
 namespace {
 
-/// What a call of `matmul` costs, however short its vectors.
-constexpr int64_t call_work = 16 << 10;
+/// What a dot product costs, however short its vectors.
+constexpr int64_t call_work = 1 << 10;
 
 Tensor segment(const Tensor& vector, int64_t first, int64_t length) {
   const int64_t step = vector.strides()[0];
@@ -51,6 +52,10 @@ Tensor slide(const Tensor& longer, const Tensor& shorter, int64_t lead, int64_t 
       const int64_t shift = position - lead;
       const int64_t first = larger(shift, 0);
       const int64_t overlap = smaller(shift + length, longer.size()) - first;
+      const int size = result.itemsize();
+      if (linalg::try_short_dot(result.bytes() + position * size, longer.bytes() + first * size,
+                                shorter.bytes() + (first - shift) * size, overlap, result.dtype()))
+        continue;
       matmul_into(segment(result, position, 1), segment(longer, first, overlap),
                   segment(shorter, first - shift, overlap));
     }

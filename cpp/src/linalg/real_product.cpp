@@ -215,6 +215,14 @@ bool is_made_of_dots(const Tensor& c, const Tensor& a, const Tensor& b) {
   return suits_dots(describe_product(c, a, b).product, c.itemsize());
 }
 
+bool try_short_dot(char* c, char* a, char* b, int64_t length, DType dtype) {
+  if (length > dot_depth || is_complex(dtype)) return false;
+  const int item = itemsize(dtype);
+  loops_for(kernels::product_kernels(), dtype)
+      .dots({{a, 0, item, 0}, {b, item, 0, 0}, {c, 0, 0, 0}, 1, 1, 1, length});
+  return true;
+}
+
 void multiply_real(const Tensor& c, const Tensor& a, const Tensor& b) {
   Problem problem = describe_product(c, a, b);
   const Product p = problem.product;

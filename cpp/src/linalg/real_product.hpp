@@ -17,4 +17,7 @@ bool is_made_of_dots(const Tensor& c, const Tensor& a, const Tensor& b);
 /// Runs one float64 product that adds to `c`. It has several columns, which are dense in `c`.
 void add_real_product(const kernels::Product& product);
 
+/// The dot product of two dense vectors without any planning, if they are real and short.
+bool try_short_dot(char* c, char* a, char* b, std::int64_t length, DType dtype);
+
 }  // namespace stridewise::linalg
