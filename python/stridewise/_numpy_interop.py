@@ -78,7 +78,7 @@ def convert_foreign(source: Any) -> Any:
         return complex(source) if isinstance(source, complex) else float(source)
     if isinstance(source, range):
         return list(source)  # As Python ints, which are checked against the wanted dtype.
-    if not isinstance(source, str | bytes | dict | type):
+    if not isinstance(source, str | bytes | dict | type | np.dtype):
         if any(hasattr(source, name) for name in _ARRAY_PROTOCOLS) or _has_buffer(source):
             return _from_protocol(source)
         if isinstance(source, Sequence) or all(

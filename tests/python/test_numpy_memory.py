@@ -86,3 +86,9 @@ def test_other_dtypes_are_refused_by_name(dtype):
 def test_other_values_are_refused_by_dtype(source, name):
     with pytest.raises(TypeError, match=name):
         sw.array(source)
+
+
+def test_a_dtype_is_not_taken_for_an_empty_sequence():
+    for source in (np.dtype("f8"), [np.dtype("f8")]):
+        with pytest.raises(TypeError, match="Float64DType"):
+            sw.asarray(source)
