@@ -12,6 +12,7 @@ import pytest
 from jitted import assert_identical, observe
 
 import stridewise as sw
+from stridewise._jit import bytecode
 
 
 class Layer:
@@ -25,6 +26,9 @@ class Layer:
 
     def scaled(self, x):
         return x * self.weights
+
+    def nested(self, x):
+        return sum(x * self.weights * n for n in (1, 2)) + (lambda: self.scaled(x))()
 
     def train(self, x):
         self.weights[...] -= x * 0.5
@@ -84,6 +88,17 @@ FUSED = [
     ("f = lambda x, w=w, *, act=act: act(x) * w", "w += 1"),
     ("f = partial(lambda w, x, b: x * w + b, w, b=state['w'])", "w += 1; state['w'] *= 3"),
     ("f = layer.forward", "layer.weights += 1; layer.shift += 1"),
+    ("f = layer.nested", "layer.weights += 1"),
+    (
+        "def outer(w): return lambda x: sum((lambda: w * x)() for w in (1, 2)) + w\nf = outer(w)",
+        "w += 1",
+    ),
+    (
+        "from typing import Any\ndef f(x):\n def g(y: Any): return y * w\n return g(x) + 1",
+        "w += 1",
+    ),
+    ("f = lambda x: x * state[format('w')] + all(n for n in (1, 2))", "state['w'] += 1"),
+    ("f = lambda x, flag=True: x * w + (flag is True)", "w += 1"),
     ("f = lambda x: layer.forward(x) * 2", "layer.weights = layer.weights * 3"),
     ("f = lambda x: (layer.train(x), layer.weights * 1)[1]", ""),
     ("def f(x, n=2): return f(x * w, n - 1) if n else x", "w += 1"),
@@ -153,3 +168,10 @@ def test_a_file_is_read_at_each_call(tmp_path):
     for value in (2, 3):
         sw.save(path, sw.full(1, value))
         assert scaled(sw.ones(1)).tolist() == [value]
+
+
+def test_an_unknown_version_of_python_runs_eagerly(monkeypatch):
+    monkeypatch.setattr(bytecode, "NEWEST_PYTHON", (3, 9))
+    jitted = sw.jit(lambda x: x * 2 + 1)
+    assert jitted(sw.ones(1)).tolist() == [3]
+    assert "version of Python" in jitted.explain(sw.ones(1))

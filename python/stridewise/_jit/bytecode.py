@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+import sys
 from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple, TypeAlias
@@ -13,9 +14,12 @@ COUNTS = "v += 1"
 COUNTS_IN_ITEM = "v[0] += 1"
 ITSELF = "any other use"
 
+#: Each release changes the bytecode, and an instruction that is misread would give a stale result.
+NEWEST_PYTHON = (3, 14)
 #: A traced array does not answer these as the real one would.
 REFUSED_ATTRIBUTES = {"base", "flags", "setflags", "strides", "__class__", "__dict__"}
 _LOADS_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD")
+_LOADS_CONSTANT = ("LOAD_CONST", "LOAD_COMMON_CONSTANT")
 _REFUSED = {
     **dict.fromkeys(("STORE_GLOBAL", "DELETE_GLOBAL"), "assigns to a global variable"),
     **dict.fromkeys(("STORE_ATTR", "DELETE_ATTR"), "assigns to an attribute"),
@@ -70,61 +74,72 @@ def _counting(variable: str, following: list[_Instruction]) -> tuple[str, int] |
     return None
 
 
+def _refusal(this: _Instruction, previous: str, visible: dict[str, Uses]) -> str | None:
+    name, argument, is_jump_target = this
+    if name in _LOADS_ATTRIBUTE and argument in REFUSED_ATTRIBUTES:
+        return f"uses the attribute {argument}"
+    if name in ("STORE_DEREF", "DELETE_DEREF") and argument in visible:
+        return f"assigns to {argument}"
+    if name == "IS_OP" and (is_jump_target or previous not in _LOADS_CONSTANT):
+        return "compares identities"
+    if previous == "PUSH_EXC_INFO" and name != "WITH_EXCEPT_START":
+        return _REFUSED["SETUP_FINALLY"]
+    return _REFUSED.get(name)
+
+
 class OuterUses:
     """How a function, and those inside it, use global and enclosing variables and `self`."""
 
     def __init__(self, code: CodeType, is_method: bool = False) -> None:
+        if sys.version_info[:2] > NEWEST_PYTHON:
+            raise UnrepeatableError("this version of Python is newer than jit can read")
         self.globals: dict[str, Uses] = {}
         self.enclosing: dict[str, Uses] = {name: {} for name in code.co_freevars}
         self.receiver: Uses = {}
         if is_method and not code.co_argcount:
             raise UnrepeatableError("it is a method without a parameter for its object")
-        self._receiver_name = code.co_varnames[0] if is_method else None
-        self._read(code)
+        receiver = {code.co_varnames[0]: self.receiver} if is_method else {}
+        self._read(code, self.enclosing | receiver)
 
-    def _refusal(self, name: str, argument: Any, previous: str) -> str | None:
-        if name in _LOADS_ATTRIBUTE and argument in REFUSED_ATTRIBUTES:
-            return f"uses the attribute {argument}"
-        if name in ("STORE_DEREF", "DELETE_DEREF") and argument in self.enclosing:
-            return f"assigns to {argument}"
-        if name == "IS_OP" and previous != "LOAD_CONST":
-            return "compares identities"
-        if previous == "PUSH_EXC_INFO" and name != "WITH_EXCEPT_START":
-            return _REFUSED["SETUP_FINALLY"]
-        return _REFUSED.get(name)
-
-    def _loaded(self, name: str, argument: Any) -> Uses | None:
+    def _loaded(
+        self, name: str, argument: Any, code: CodeType, visible: dict[str, Uses]
+    ) -> Uses | None:
         """The uses of the outer variable that an instruction leaves on top of the stack."""
         if name == "LOAD_GLOBAL":
             return self.globals.setdefault(argument, {})
-        if name != "LOAD_DEREF" and "LOAD_FAST" not in name:
+        if name == "LOAD_DEREF":
+            return visible.get(argument)
+        if "LOAD_FAST" not in name:
             return None
-        # Some instructions take two variables.
-        *others, last = argument if isinstance(argument, tuple) else (argument,)
-        if self._receiver_name in others:
-            self.receiver[ITSELF] = {}
-        if last == self._receiver_name:
-            return self.receiver
-        return self.enclosing.get(last) if name == "LOAD_DEREF" else None
+        # From 3.13 on, these may take two variables, and also hand cells to inner functions.
+        *others, last = (
+            None if each in code.co_cellvars + code.co_freevars else visible.get(each)
+            for each in (argument if isinstance(argument, tuple) else (argument,))
+        )
+        for uses in others:
+            if uses is not None:
+                uses[ITSELF] = {}
+        return last
 
-    def _read(self, code: CodeType) -> None:
+    def _read(self, code: CodeType, visible: dict[str, Uses]) -> None:
+        """`visible` holds the enclosing variables and the `self` that `code` can name."""
         instructions = list(_instructions(code))
         uses: Uses | None = None
         done = 0
         for i, (name, argument, is_jump_target) in enumerate(instructions):
             if i < done:
                 continue
-            if reason := self._refusal(name, argument, instructions[i - 1].name):
+            if reason := _refusal(instructions[i], instructions[i - 1].name, visible):
                 raise UnrepeatableError(f"it {reason}")
             if uses is not None and name in _LOADS_ATTRIBUTE and not is_jump_target:
                 uses = uses.setdefault(argument, {})
                 continue
             if uses is not None:
                 uses[ITSELF] = {}
-            uses = self._loaded(name, argument)
+            uses = self._loaded(name, argument, code, visible)
             following = [] if uses is None else instructions[i + 1 : i + 1 + _LONGEST_COUNTING]
             if uses is not None and (counting := _counting(argument, following)):
                 uses[counting[0]], done, uses = {}, i + 1 + counting[1], None
-        for constant in code.co_consts:
-            if isinstance(constant, CodeType):
-                self._read(constant)
+        for inner in code.co_consts:
+            if isinstance(inner, CodeType):
+                self._read(inner, {n: visible[n] for n in inner.co_freevars if n in visible})

@@ -19,10 +19,12 @@ _PURE_NAMES = {
         *("abs", "all", "any", "bool", "complex", "dict", "divmod", "enumerate", "filter", "float"),
         *("frozenset", "int", "iter", "len", "list", "map", "max", "min", "next", "pow", "range"),
         *("reversed", "round", "set", "slice", "sorted", "str", "sum", "tuple", "zip"),
+        *("chr", "format", "ord", "repr"),
     ),
     "functools": ("partial",),
     "_functools": ("reduce",),
     "numpy": ("dtype", "errstate", "finfo", "iinfo"),
+    "typing": ("Any", "Optional", "Union", "cast"),
 }
 #: These parts of the package read or change files, settings or the state of a generator.
 _STATEFUL_MODULES = ("_files", "_npy", "_printing", "_runtime", "random")
