@@ -11,6 +11,7 @@ from .._graph.tracing import trace_function
 from .._graph.trees import flatten
 from .._meta.array import meta
 from .._meta.dim import Dim
+from .._meta.numbers import is_weak
 from .._ndarray import ndarray
 from .._unrepeatable import is_planning
 from .bytecode import UnrepeatableError
@@ -51,6 +52,13 @@ def _snapshot(containers: Any) -> Callable[[], bool]:
     return has_changed
 
 
+def _check_results(result: Any) -> None:
+    """A graph would make an array of anything else."""
+    for leaf in flatten(result)[0]:
+        if not (isinstance(leaf, ndarray) or is_weak(leaf)):
+            raise ValueError(f"it returns a {type(leaf).__name__}")
+
+
 def _trace(call: Call, examples: dict[int, Any]) -> Graph:
     """The leaves that have `examples` are the graph's inputs. The others keep their values."""
     values, captured_tree = flatten(call.captured)
@@ -75,6 +83,7 @@ def _trace(call: Call, examples: dict[int, Any]) -> Graph:
                 raise UnrepeatableError("it changes a list or dict outside it")
         if changes_arguments():
             raise ValueError("it changes a list or dict among its arguments")
+        _check_results(result)
         return result
 
     token = is_planning.set(True)

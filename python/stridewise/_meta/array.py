@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, SupportsIndex, cast
 
 import stridewise as sw
 
@@ -229,6 +229,23 @@ class MetaNumber(WeakNumber, MetaScalar):
 
     def _example(self) -> complex:
         return self.dtype.type(1).item()  # type: ignore[no-any-return]
+
+    # On Python's numbers, these give Python's numbers again.
+
+    @property  # type: ignore[misc]
+    def real(self) -> Any:
+        return cast(MetaScalar, super().real)._weakened()
+
+    @property  # type: ignore[misc]
+    def imag(self) -> Any:
+        return cast(MetaScalar, super().imag)._weakened()
+
+    def conjugate(self, out: Any = None, /) -> Any:
+        return cast(MetaScalar, super().conjugate(out))._weakened()
+
+    def __round__(self, ndigits: SupportsIndex | None = None) -> Any:
+        refuse_in_plan("rounds a Python number, which Python does in decimal")
+        return cast(MetaScalar, super().__round__(ndigits))._weakened()
 
 
 #: The rule of each primitive, by its name within `_engine`.

@@ -17,7 +17,7 @@ import stridewise as sw
 from .._symbolic import WeakInteger
 from .._unrepeatable import is_planning, refuse_in_plan
 from .._warnings import is_ours
-from .numbers import SymbolicNumber, operate
+from .numbers import Condition, SymbolicNumber, operate
 
 Length: TypeAlias = "int | Dim"
 
@@ -36,6 +36,19 @@ def _exact(name: str, function: Callable[[Length, Length], Any]) -> tuple[Any, A
         return operate(name, a, b) if x is None or y is None else function(x, y)
 
     return apply, lambda a, b: apply(b, a)
+
+
+def _handed_out(answer: Any) -> Any:
+    """Code outside the package may ask a comparison `is True`, which a `Condition` never is."""
+    if type(answer) is Condition and is_planning.get() and not is_ours(sys._getframe(2)):
+        refuse_in_plan("compares lengths")
+    return answer
+
+
+def _ordering(name: str) -> tuple[Any, Any]:
+    """A comparison and its reflection."""
+    compare = _exact(name, lambda a, b: sw._meta.lengths.compare(name, a, b))[0]
+    return lambda a, b: _handed_out(compare(a, b)), lambda a, b: _handed_out(compare(b, a))
 
 
 def _as_integer(given: Any) -> Length | None:
@@ -75,18 +88,18 @@ class Dim(SymbolicNumber, WeakInteger):
     )
     __mod__, __rmod__ = _exact("remainder", lambda a, b: a - a // b * b)
     __divmod__, __rdivmod__ = _exact("divmod", lambda a, b: (a // b, a % b))
-    __lt__, __gt__ = _exact("less", lambda a, b: sw._meta.lengths.compare("less", a, b))
-    __le__, __ge__ = _exact("less_equal", lambda a, b: sw._meta.lengths.compare("less_equal", a, b))
+    __lt__, __gt__ = _ordering("less")
+    __le__, __ge__ = _ordering("less_equal")
     _equal = _exact("equal", lambda a, b: sw._meta.lengths.compare("equal", a, b))[0]
     _unequal = _exact("not_equal", lambda a, b: sw._meta.lengths.compare("not_equal", a, b))[0]
 
     def __eq__(self, other: object) -> Any:
         if isinstance(other, str):
             return other in self.symbols and sw._meta.lengths.is_equal(self, symbol(other))
-        return self._equal(other)
+        return _handed_out(self._equal(other))
 
     def __ne__(self, other: object) -> Any:
-        return not self == other if isinstance(other, str) else self._unequal(other)
+        return not self == other if isinstance(other, str) else _handed_out(self._unequal(other))
 
     def __hash__(self) -> int:
         if is_planning.get() and not is_ours(sys._getframe(1)):
