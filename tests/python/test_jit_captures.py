@@ -85,6 +85,9 @@ FUSED = [
     (HELPER + "f = lambda x: g(x) + 1", "g = lambda x: x * 7"),
     (HELPER + "h = sw.jit(g)\nf = lambda x: h(x) + 1", "w += 1"),
     ("f = lambda x: act(x) * 2", "act = sw.exp"),
+    ("f = lambda x: abs(x) * 2", "abs = sw.exp"),
+    ("class Fault(Exception): code = 2\nf = lambda x: x * Fault.code + 1", "Fault.code += 1"),
+    ("part = slice(np.int8(1), sw.int64(3))\nf = lambda x: x[part] * 2 + 1", "part = slice(2)"),
     ("f = lambda x, w=w, *, act=act: act(x) * w", "w += 1"),
     ("f = partial(lambda w, x, b: x * w + b, w, b=state['w'])", "w += 1; state['w'] *= 3"),
     ("f = layer.forward", "layer.weights += 1; layer.shift += 1"),
@@ -110,6 +113,7 @@ FUSED = [
 EAGER = [
     ("f = lambda x: x * (host * 2)", "host += 1"),
     ("f = lambda x: x * dice.random()", ""),
+    ("part = slice(sw.array(1))\nf = lambda x: x[part] * 2", "part.stop[...] += 1"),
     ("f = lambda x: x * layer.tick", ""),
     ("f = lambda x: layer(x) * 2", "layer.weights += 1"),
     ("f = layer", "layer.weights += 1"),

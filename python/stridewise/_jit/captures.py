@@ -213,7 +213,9 @@ class Captures:
             if name in scope:
                 place = _Place(f"{self._refer_to(scope)}[{self._refer_to(name)}]", name)
                 found[name] = self._watch_variable(scope[name], place, uses, (id(scope), name))
-            elif name not in TRACED_BUILTINS and not is_pure(getattr(builtins, name, None)):
+            elif name in TRACED_BUILTINS or is_pure(getattr(builtins, name, None)):
+                self._unchanged.append(f"{self._refer_to(name)} not in {self._refer_to(scope)}")
+            else:
                 raise _refusal(name)
         return found
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from .._meta.array import MetaArray
 from .._numpy_interop import is_numpy_scalar
+from .._scalars import generic
 from .._symbolic import Symbolic
 from .._unrepeatable import refuse_in_plan
 from .bytecode import REFUSED_ATTRIBUTES
@@ -62,16 +63,26 @@ def is_in_package(value: Any) -> bool:
 
 def _is_pure_class(cls: type) -> bool:
     """A scalar type, an exception, or a named tuple that has no methods of its own."""
+    if ("numpy", "generic") in [(base.__module__, base.__name__) for base in cls.__mro__]:
+        return True
+    members = (each for base in cls.__mro__ for each in vars(base).items())
+    if any(not name.startswith("_") and not hasattr(member, "__get__") for name, member in members):
+        return False  # A class variable may change.
     if cls.__bases__ == (tuple,) and hasattr(cls, "_fields"):
         added = [member for name, member in vars(cls).items() if not name.startswith("_")]
         return not any(callable(member) or isinstance(member, property) for member in added)
-    bases = [(base.__module__, base.__name__) for base in cls.__mro__]
-    return ("numpy", "generic") in bases or issubclass(cls, BaseException)
+    return issubclass(cls, BaseException)
+
+
+def _is_fixed_bound(bound: Any) -> bool:
+    return bound is None or isinstance(bound, int | generic) or is_numpy_scalar(bound)
 
 
 def is_pure(value: Any) -> bool:
     """For a module, whether a function may pass it around."""
-    if value is Ellipsis or type(value) in (slice, range) or is_numpy_scalar(value):
+    if type(value) is slice:
+        return all(map(_is_fixed_bound, (value.start, value.stop, value.step)))
+    if value is Ellipsis or type(value) is range or is_numpy_scalar(value):
         return True
     if not callable(value) and not isinstance(value, ModuleType):
         return False
