@@ -1,6 +1,8 @@
 """Our arrays as the chunks of Dask's, on threads and on a cluster of processes."""
 
+import os
 import pickle
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -106,6 +108,7 @@ def test_chunks_are_sent_and_received_without_a_copy(dtype, order):
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with (
+        mock.patch.dict(os.environ),  # Dask sets OMP_NUM_THREADS here, for its workers to inherit.
         distributed.LocalCluster(
             n_workers=2, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, **options
         ) as cluster,

@@ -6,9 +6,11 @@ after it. C++ blocks are compiled by the tests in `COMPILED_BY`.
 """
 
 import doctest
+import os
 import re
 import runpy
 import subprocess
+from unittest import mock
 
 import pytest
 from child import run_python
@@ -37,7 +39,9 @@ def run_session(block, names, page):
 def run_script(block, printed, folder):
     assert printed.language == "text", "a script needs a block with what it prints"
     (folder / "script.py").write_text(block.text)
-    process = run_python(folder / "script.py")
+    with mock.patch.dict(os.environ):
+        os.environ.pop("OMP_NUM_THREADS", None)  # It would overrule a script's own setting.
+        process = run_python(folder / "script.py")
     assert process.returncode == 0, process.stderr
     assert process.stdout.endswith(printed.text)
 
