@@ -13,7 +13,7 @@ PAGES = 64
 STATEMENTS = (
     """
     a + a; a * 3; a < a[::-1]; xp.add(a, a, out=a); xp.add(a, 1, out=a, where=mask); a // 3
-    xp.abs(a)
+    xp.abs(a); a[(len(a) - 1) % 2 :: 2].copy(); a[(len(a) - 1) % 5 :: 5][::-1].copy()
     xp.sin(a); xp.where(mask, a, a); a.astype("f2"); a.astype("f8"); a.astype(bool); a.copy()
     a[::-1].copy(); a[::2].copy(); a[::-3].copy(); a[len(a) % 3 :].reshape(-1, 3)[:, ::-1].copy()
     a[len(a) % 17 :].reshape(-1, 17).T.copy(); a[len(a) % 4 :].reshape(-1, 4).sum(axis=1)

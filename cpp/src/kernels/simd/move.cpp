@@ -1,6 +1,7 @@
 #include "kernels/move.hpp"
 
 #include "core/dispatch_dtype.hpp"
+#include "kernels/prefetch.hpp"
 #include "kernels/short_copy.hpp"
 #include "kernels/vector.hpp"
 
@@ -15,6 +16,7 @@ constexpr int64_t min_inner_length = 8;
 constexpr int64_t min_permuted_elements = 128;
 /// A permutation of fewer elements is no faster than moving each.
 [[maybe_unused]] constexpr int64_t min_permuted_group = 3;
+[[maybe_unused]] constexpr int64_t prefetch_distance = 2048;
 
 Plane swapped(Plane plane) { return {plane.data, plane.column_stride, plane.row_stride}; }
 
@@ -108,6 +110,24 @@ STRIDEWISE_INLINE V permute(V source, V positions) {
 #endif
 }
 
+/// Whether one instruction also picks from two windows.
+template <class V>
+constexpr bool permutes_pairs = sizeof(V) == 64;
+
+/// Picks from the two windows at `source`.
+template <class V>
+STRIDEWISE_INLINE V permute_pair(const char* source, V positions) {
+  const V first = load<V>(source);
+  const V second = load<V>(source + sizeof(V));
+#ifndef __clang__
+  return __builtin_shuffle(first, second, positions);
+#else
+  constexpr Lane<V> count = sizeof(V) / sizeof(Lane<V>);
+  const V within = positions % count;
+  return positions < count ? permute(first, within) : permute(second, within);
+#endif
+}
+
 /// Packs short or closely spaced rows (RGB reversed, one channel, every other element) several at
 /// a time: one load, one permutation, one store. Returns how many rows it did; it leaves those
 /// whose window would reach past either plane.
@@ -122,12 +142,15 @@ int64_t permute_rows(char* to, Plane from, int64_t rows, int64_t columns, int it
   const int64_t row_bytes = columns * itemsize;
   if (row_span > window || row_bytes > window || step == 0) return 0;
   if ((from.row_stride | from.column_stride) % unit != 0) return 0;
-  const int64_t fit_source = (window - row_span) / step + 1;
+  // Rows with gaps between them fill a vector only from a longer stretch.
+  const bool is_paired = permutes_pairs<V> && step > row_bytes;
+  const int64_t reach = is_paired ? 2 * window : window;
+  const int64_t fit_source = (reach - row_span) / step + 1;
   const int64_t group = fit_source < window / row_bytes ? fit_source : window / row_bytes;
   if (group * columns < min_permuted_group) return 0;
 
   // The window starts with the first row, and extends the way that the rows go.
-  const int64_t start = (across < 0 ? across : 0) + (from.row_stride < 0 ? row_span - window : 0);
+  const int64_t start = (across < 0 ? across : 0) + (from.row_stride < 0 ? row_span - reach : 0);
   Unit positions[window / unit] = {};
   Unit* next = positions;
   for (int64_t row = 0; row < group; ++row) {
@@ -137,8 +160,17 @@ int64_t permute_rows(char* to, Plane from, int64_t rows, int64_t columns, int it
     }
   }
   const V order = load<V>(positions);
-  const int64_t last = rows - 1 - window / (step < row_bytes ? step : row_bytes);
+  const int64_t last =
+      rows - 1 - (reach / step > window / row_bytes ? reach / step : window / row_bytes);
   int64_t row = 0;
+  if constexpr (permutes_pairs<V>) {
+    const int64_t ahead = from.row_stride < 0 ? -prefetch_distance : prefetch_distance;
+    for (; is_paired && row < last; row += group) {
+      const char* source = from.data + row * from.row_stride + start;
+      prefetch(source, ahead, 2 * window);
+      store(to + row * row_bytes, permute_pair(source, order));
+    }
+  }
   for (; row < last; row += group) {
     store(to + row * row_bytes, permute(load<V>(from.data + row * from.row_stride + start), order));
   }
