@@ -174,6 +174,26 @@ def test_a_few_dense_rows_give_the_bits_that_many_do(name, dtype, rng):
             assert_same(getattr(sw, name)(a[:5], axis), many[:5], note=(shape, axis))
 
 
+@pytest.mark.parametrize("dtype", ["int8", "int16", "float32", "int64", "float64"])
+def test_vectors_with_gaps(dtype, rng):
+    values = rng.integers(-100, 100, 20_011).astype(dtype)
+    for step in (2, 3, 4, 5, 7, 8, 15, 31, 40, -2, -3, -7):
+        a, want = sw.asarray(values)[::step], values[::step]
+        assert_same(a.copy(), want, note=step)
+        for name in ("sum", "max", "argmin"):
+            assert_same(getattr(a, name)(), getattr(want, name)(), note=(name, step))
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "int64", "float16", "float64", "complex64"])
+def test_extremes_of_the_rows_of_tiny_matrices(dtype, rng):
+    for rows, columns in np.ndindex(9, 9):
+        a = small_whole_numbers(rng, (rows + 1, columns + 1), dtype)
+        if a.dtype.kind in "fc":
+            a[rng.random(a.shape) < 0.1] = np.nan
+        for name in ("max", "argmax", "argmin", "any"):
+            assert_same(getattr(sw, name)(a, 1), getattr(a, name)(1), note=(name, a))
+
+
 def test_any_nonzero_byte_is_true(rng):
     raw = rng.integers(0, 4, (70, 300)).astype("uint8") * 60
     a, plain = sw.asarray(raw).view(bool), raw != 0

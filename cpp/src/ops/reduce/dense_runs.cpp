@@ -8,6 +8,8 @@ namespace stridewise {
 namespace {
 
 constexpr int64_t max_results = 256;
+/// Up to this size, planning tiles takes longer than reading even the shortest rows one by one.
+constexpr int64_t max_unplanned_elements = 64;
 
 /// Room for the partial results of `max_results` runs.
 class PartialResults {
@@ -56,9 +58,9 @@ bool reduce_dense_rows(const Reducer& reducer, std::span<const Tensor* const> op
       (reducer.cast != a.dtype() && reducer.cast != reducer.input)) {
     return false;
   }
-  if (rows > 1 && (bytes < rows * reducer.min_along_bytes() || !are_last_axes(a, axes))) {
-    return false;
-  }
+  const bool goes_along = bytes >= rows * reducer.min_along_bytes() ||
+                          (reducer.needs_no_tiles && a.size() <= max_unplanned_elements);
+  if (rows > 1 && !(goes_along && are_last_axes(a, axes))) return false;
   alignas(64) char staged[staged_tile_bytes];
   if (is_cast) kernels::cast_loop(a.dtype(), reducer.input)(staged, a.bytes(), a.size());
   const int64_t length = quotient(a.size(), rows);
