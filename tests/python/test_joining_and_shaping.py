@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from oracle import DTYPES
+from oracle import DTYPES, assert_same, random_values
 from random_calls import FLOATS, INTEGERS, Draw, call, check_against_numpy
 
 import stridewise as sw
@@ -207,6 +207,14 @@ def test_repeat_with_many_counts(dtype):
     d = Draw(0)
     a, counts = d.array((40_000,), [dtype]), d.array((40_000,), ["int64"], [0, 0, 1, 2, 8, 9, 30])
     np.testing.assert_array_equal(sw.repeat(a, counts), np.repeat(a, counts), strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float32", "complex128"])
+def test_repeat_of_the_rows_of_small_arrays(rng, dtype):
+    for shape in [(32, 32), (200, 3), (5, 7, 2), (3, 1, 150)]:
+        a = random_values(rng, shape, dtype)
+        for axis, count in np.ndindex(len(shape), 5):
+            assert_same(sw.asarray(a).repeat(count, axis), a.repeat(count, axis))
 
 
 def test_joining_keeps_fortran_order_and_ignores_the_order_of_dtypes():

@@ -2,6 +2,7 @@
 
 #include "core/dispatch_dtype.hpp"
 #include "core/tensor.hpp"
+#include "kernels/move.hpp"
 #include "loop/copy.hpp"
 #include "loop/parallel.hpp"
 #include "ops/joining_rules.hpp"
@@ -16,6 +17,8 @@ namespace {
 /// Runs are written this many elements at a time, and the next run overwrites the excess. Short
 /// runs of varying length then cost no mispredicted branch.
 constexpr int64_t burst = 8;
+/// A result of up to this size stays in the cache while it is written in several passes.
+constexpr int64_t max_bytes_in_passes = 65536;
 
 /// Where each slice's run ends. The array is our own, so no other thread can change it.
 Tensor run_ends(const Tensor& counts) {
@@ -80,13 +83,29 @@ Tensor repeat_elements(const Tensor& values, const Tensor& counts) {
   return result;
 }
 
+/// Repeats the rows of a small dense array with one call of a loop per copy, not one per row.
+bool try_repeat_in_passes(const Tensor& result, const Tensor& a, int64_t count, int axis) {
+  const int size = a.itemsize();
+  if (result.size() > max_bytes_in_passes / size || !a.is_contiguous()) return false;
+  int64_t rows = 1;
+  for (int outer = 0; outer <= axis; ++outer) rows *= a.shape()[outer];
+  const int64_t columns = a.size() / rows;
+  if (columns == 1 || count > rows) return false;
+  const int64_t row_bytes = columns * size;
+  for (int64_t pass = 0; pass < count; ++pass) {
+    kernels::move_kernels().copy_tile({result.bytes() + pass * row_bytes, count * row_bytes, size},
+                                      {a.bytes(), row_bytes, size}, rows, columns, size);
+  }
+  return true;
+}
+
 }  // namespace
 
 Tensor repeat(const Tensor& a, int64_t count, std::optional<int64_t> axis) {
   if (!axis || a.ndim() == 0) return repeat(reshape(a, {a.size()}), count, axis.value_or(0));
   const int along = normalize_axis(*axis, a.ndim());
   Tensor result = empty(repeated_shape(a.shape(), count, along), a.dtype());
-  if (result.size() == 0) return result;
+  if (result.size() == 0 || try_repeat_in_passes(result, a, count, along)) return result;
   // A copy that broadcasts along one more axis, inside the repeated one.
   Layout from = a.layout();
   from.shape.insert(along + 1, count);
