@@ -52,6 +52,17 @@ def test_searchsorted_with_a_fine_grid_of_needles(rng, dtype, side):
         assert_like_numpy("searchsorted", a, values, side)
 
 
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("dtype", ["int32", "int64", "float32", "float64"])
+def test_searchsorted_with_needles_that_mostly_ascend(rng, dtype, side):
+    a = np.sort(rng.integers(-4000, 4000, 3000)).astype(dtype)
+    for count in (200, 1500, 3000, 20_000):
+        needles = np.sort(rng.integers(-4100, 4100, count)).astype(dtype)
+        needles[rng.integers(count, size=20)] += rng.integers(-60, 60, 20).astype(dtype)
+        needles[rng.integers(count, size=5)] = draw(rng, dtype, 5, "special")
+        assert_like_numpy("searchsorted", a, needles, side)
+
+
 def test_searching_an_unsorted_array_stays_in_bounds(rng):
     for n in (5, 16, 256, 300, 4096):
         a, needles = draw(rng, "i4", n, "special"), draw(rng, "i4", 500, "special")

@@ -142,6 +142,16 @@ def test_bytes_are_counted(rng, threads):
     assert_same_bits(sw.sort(sw.asarray(raw).view(bool)), np.sort(raw != 0))
 
 
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_bytes_that_are_in_order_or_nearly(rng, dtype, threads):
+    ordered = np.sort(rng.integers(0, 256, 400_001, "uint8").view(dtype))
+    swapped = ordered.copy()
+    swapped[[5, 200_000]] = swapped[[200_000, 5]]
+    rows = np.stack([ordered, swapped, ordered[::-1]])
+    assert_same_bits(sw.sort(rows), np.sort(rows))
+    assert_same_bits(sw.sort(rows, descending=True), np.sort(rows)[:, ::-1])
+
+
 def test_unaligned_and_broadcast_input():
     values = np.random.default_rng(6).random(500)
     unaligned = np.frombuffer(b"\0" + values.tobytes(), "f8", offset=1)

@@ -7,6 +7,9 @@ namespace {
 
 using std::int64_t;
 
+/// Going down a lower tree costs no more than looking near the last rank.
+constexpr int min_skipped_height = 3;
+
 template <class Key>
 STRIDEWISE_INLINE int64_t count_below(const Key* node, Key needle) {
 #if defined(__AVX512F__)
@@ -46,11 +49,52 @@ STRIDEWISE_INLINE void descend(int64_t* ranks, const Key* needles, const SearchT
   for (int i = 0; i < Count; ++i) ranks[i] = places[i];
 }
 
+/// Ranks `Count` needles without the tree if all lie among the two nodes' worth of keys from
+/// `start` on, as ascending needles do when `start` is the rank of the one before.
+template <int Count, class Key>
+STRIDEWISE_INLINE bool rank_nearby(int64_t* ranks, const Key* needles, int64_t start,
+                                   const SearchTree<Key>& tree) {
+  constexpr int64_t width = keys_per_node<Key>;
+  if (start < 1 || start + 2 * width > tree.size) return false;
+  const Key* keys = tree.levels[0];
+  const Key low = keys[start - 1];
+  const Key middle = keys[start + width - 1];
+  const Key high = keys[start + 2 * width - 1];
+  using Unsigned = std::make_unsigned_t<Key>;
+  const auto is_near = [&](Key needle) {
+    return Unsigned(high) - Unsigned(needle) < Unsigned(high) - Unsigned(low);
+  };
+  if (!is_near(needles[Count - 1])) return false;
+  bool are_near = true;
+#pragma GCC unroll 8
+  for (int i = 0; i < Count; ++i) {
+    are_near &= is_near(needles[i]);
+    const int64_t first = start + width * (middle < needles[i]);
+    ranks[i] = first + count_below(keys + first, needles[i]);
+  }
+  return are_near;
+}
+
+template <class Key>
+bool are_ascending(const Key* needles, int64_t count) {
+  for (int64_t i = 1; i < count; ++i) {
+    if (needles[i] < needles[i - 1]) return false;
+  }
+  return true;
+}
+
 template <class Key>
 void count_smaller(int64_t* ranks, const Key* needles, int64_t count, const SearchTree<Key>& tree) {
   constexpr int group = 8;
   int64_t i = 0;
-  for (; i + group <= count; i += group) descend<group>(ranks + i, needles + i, tree);
+  // Waiting for the rank before would only hold up needles that are far apart.
+  const bool may_be_near =
+      tree.height >= min_skipped_height && are_ascending(needles, lesser<int64_t>(count, group));
+  for (; i + group <= count; i += group) {
+    if (may_be_near && i > 0 && rank_nearby<group>(ranks + i, needles + i, ranks[i - 1], tree))
+      continue;
+    descend<group>(ranks + i, needles + i, tree);
+  }
   for (; i < count; ++i) descend<1>(ranks + i, needles + i, tree);
 }
 

@@ -143,9 +143,16 @@ bool are_counted(const Rows& rows, const Request& request) {
 /// Sorted rows are also partitioned around any rank.
 void sort_byte_rows(char* result, const Rows& rows, int64_t begin, int64_t end,
                     const Request& request) {
+  const DType dtype = rows.elements.dtype();
   for (int64_t row = begin; row < end; ++row) {
-    sort_bytes(result + row * rows.length, rows.at(row), rows.length, rows.elements.dtype(),
-               request.descending);
+    char* const to = result + row * rows.length;
+    if (dtype != DType::bool_ && is_in_order<std::int32_t>(rows, row, request.descending)) {
+      parallel_for(rows.length, 2, [&](int64_t from, int64_t until) {
+        std::copy(rows.at(row) + from, rows.at(row) + until, to + from);
+      });
+    } else {
+      sort_bytes(to, rows.at(row), rows.length, dtype, request.descending);
+    }
   }
 }
 
