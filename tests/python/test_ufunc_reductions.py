@@ -88,6 +88,15 @@ def test_many_short_segments_in_any_order(name, dtype, rng, threads):
         assert_same(getattr(sw, name).reduceat(a, starts), getattr(np, name).reduceat(a, starts))
 
 
+def test_at_meets_repeated_positions_in_order(rng):
+    for count in range(40):
+        positions, values = rng.integers(3, size=count), rng.normal(size=count)
+        got, want = sw.ones(3), np.ones(3)
+        sw.add.at(got, positions, values)
+        np.add.at(want, positions, values)
+        assert_same(got, want)
+
+
 def test_ldexp_keeps_its_exponents_whole():
     assert_same(sw.ldexp.reduce(sw.array([-2, -4, 5], "int32")), np.float64(-2 / 2**4 * 2**5))
 

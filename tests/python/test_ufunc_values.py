@@ -162,6 +162,24 @@ def test_parts_and_neighbours_of_floats_of_every_exponent(rng, dtype):
     check("ldexp", x, rng.choice([-(2**63), -(2**32), 2**32, 2**63 - 1], x.size))
 
 
+@pytest.mark.parametrize("name", ["logical_and", "logical_or", "logical_xor"])
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_the_truth_of_every_byte(name, dtype):
+    first, second = np.indices((256, 256)).astype(dtype)
+    for other in (second, second[0, 2, ...], 0, 2, 256, -1, True):
+        ours = sw.asarray(other) if isinstance(other, np.ndarray) else other
+        got, want = getattr(sw, name)(sw.asarray(first), ours), getattr(np, name)(first, other)
+        assert_same(got.view("uint8"), want.view("uint8"))
+    assert_same(sw.logical_not(sw.asarray(first)).view("uint8"), (first == 0).view("uint8"))
+
+
+@pytest.mark.parametrize("dtype", ["int64", "uint64"])
+def test_bit_counts_of_wide_integers(rng, dtype):
+    masks = ~np.uint64(0) >> np.arange(64, dtype="uint64")
+    a = np.concatenate([masks, ~masks, rng.integers(0, 2**64, 999, "uint64")]).view(dtype)
+    assert_same(sw.bitwise_count(a), np.bitwise_count(a))
+
+
 def test_neighbours_of_bfloat16():
     x = np.arange(1, 0x7F7F, dtype="uint16").view(BFLOAT16)
     above = (x.view("uint16") + 1).view(BFLOAT16)

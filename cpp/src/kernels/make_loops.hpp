@@ -10,6 +10,7 @@
 #include "kernels/functors/power.hpp"
 #include "kernels/functors/rounding.hpp"
 #include "kernels/functors/transcendental.hpp"
+#include "kernels/prefetch.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 
@@ -53,10 +54,23 @@ struct ElementLoop<Functor, Apply, Result (*)(Inputs...)> {
 
   static void update(char* target, const std::int64_t* offsets, const char* values,
                      std::int64_t value_step, std::int64_t count) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      char* element = target + offsets[i];
-      write(element, 0, Apply(read<Result>(element, 0), read<Result>(values + i * value_step, 0)));
+    constexpr int group = 8;
+    constexpr int prefetch_distance = 1024;
+    const auto update_one = [&](char* element) __attribute__((always_inline)) {
+      write(element, 0, Apply(read<Result>(element, 0), read<Result>(values, 0)));
+      values += value_step;
+    };
+    std::int64_t i = 0;
+    for (; i + group <= count; i += group) {
+      // With the addresses read first, none has to wait behind a store that might change it.
+      char* elements[group];
+#pragma GCC unroll 8
+      for (int k = 0; k < group; ++k) elements[k] = target + offsets[i + k];
+      prefetch(values, prefetch_distance);
+#pragma GCC unroll 8
+      for (char* element : elements) update_one(element);
     }
+    for (; i < count; ++i) update_one(target + offsets[i]);
   }
 
  private:

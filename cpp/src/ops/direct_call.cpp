@@ -49,7 +49,11 @@ std::optional<Tensor> try_apply_directly(const kernels::OperationInfo& info,
   const Tensor* model = find_model(inputs, Order::c);
   const bool is_fortran = !model && !out;
   if (is_fortran) model = find_model(inputs, Order::fortran);
-  const kernels::Loop* loop = model ? unchecked_loop(info, model->dtype()) : nullptr;
+  if (!model) return result;
+  // Loops take any nonzero byte for true, so 8-bit integers need no cast to bool.
+  const bool reads_truth = info.has(kernels::traits::takes_truth) && model->itemsize() == 1;
+  const DType input_dtype = reads_truth ? DType::bool_ : model->dtype();
+  const kernels::Loop* loop = unchecked_loop(info, input_dtype);
   if (!loop) return result;
   const int64_t count = model->size();
   const DType dtype = loop->dtypes[loop->inputs];
@@ -64,7 +68,7 @@ std::optional<Tensor> try_apply_directly(const kernels::OperationInfo& info,
   Runs runs;
   for (int i = 0; i < loop->inputs; ++i) {
     const Tensor* a = inputs[i].tensor();
-    if (!a) inputs[i].scalar().store(model->dtype(), elements[i]);
+    if (!a) inputs[i].scalar().store(input_dtype, elements[i]);
     runs[i] = a ? as_run(*a) : Stream{elements[i], 0, false};
   }
   runs[loop->inputs] = {result->bytes(), itemsize(dtype), false};

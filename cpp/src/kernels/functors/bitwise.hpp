@@ -69,8 +69,17 @@ struct BitwiseCount : VectorizesAll {
     Bits sums = unsigned_size(x);
     sums -= (sums >> 1) & (ones / 3);
     sums = (sums & (ones / 5)) + ((sums >> 2) & (ones / 5));
-    sums = Bits(sums + (sums >> 4)) & (ones / 17);
-    return static_cast<std::uint8_t>(Bits(Wrapping<T>(sums) * (ones / 255)) >> (8 * sizeof(T) - 8));
+    if constexpr (sizeof(T) == 8) {
+      // Adding the halves early lets twice as many share a vector, and avoids a slow product.
+      auto bytes = static_cast<std::uint32_t>(sums + (sums >> 32));
+      bytes = (bytes & 0x0f0f0f0f) + ((bytes >> 4) & 0x0f0f0f0f);
+      const auto pair = static_cast<std::uint16_t>(bytes + (bytes >> 16));
+      return static_cast<std::uint8_t>(pair + (pair >> 8));
+    } else {
+      sums = Bits(sums + (sums >> 4)) & (ones / 17);
+      return static_cast<std::uint8_t>(Bits(Wrapping<T>(sums) * (ones / 255)) >>
+                                       (8 * sizeof(T) - 8));
+    }
   }
 };
 
