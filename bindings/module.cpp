@@ -1,6 +1,7 @@
 // The extension module: its types, its link to the package, and its submodules.
 #include "define.hpp"
 #include "kernels/elementwise.hpp"
+#include "native/companions.hpp"
 #include "native/fusion.hpp"
 #include "shortcuts/shortcut.hpp"
 
@@ -33,6 +34,8 @@ void connect(const py::kwargs& given) {
     registry.scalar_types[i] = keep_type(type);
     registry.scalar_types[i]->tp_as_sequence->sq_item = nullptr;  // A scalar is no sequence.
   }
+  registry.flags = reinterpret_cast<PyTypeObject*>(keep(given["flags"]));
+  registry.flatiter = reinterpret_cast<PyTypeObject*>(keep(given["flatiter"]));
   registry.as_dtype = keep(given["as_dtype"]);
   registry.dtype_spellings = keep(given["dtype_spellings"]);
   registry.is_planning = keep(given["is_planning"]);
@@ -104,6 +107,8 @@ PYBIND11_MODULE(_engine, module) {
   registry.axis_error = py::object(module.attr("AxisError")).release().ptr();
   registry.linalg_error = py::object(module.attr("LinAlgError")).release().ptr();
   module.attr("Array") = to_object(make_array_type());
+  module.attr("Flags") = to_object(make_flags_type());
+  module.attr("Flat") = to_object(make_flat_type());
   module.attr("Ufunc") = to_object(make_ufunc_type());
   module.attr("Shortcut") = to_object(make_shortcut_type());
   module.def("connect", connect);

@@ -8,6 +8,7 @@
 #include "core/dispatch_dtype.hpp"
 #include "core/sanitizer.hpp"
 #include "core/tensor.hpp"
+#include "native/companions.hpp"
 #include "native/numbers.hpp"
 #include "native/slots.hpp"
 #include "stridewise/creation.hpp"
@@ -72,6 +73,26 @@ PyObject* get_base(PyObject* self, void*) {
   return Py_NewRef(as_array(self)->base ? as_array(self)->base : Py_None);
 }
 
+PyObject* get_flags(PyObject* self, void*) {
+  return guarded([&] { return make_companion(registry.flags, self).release(); });
+}
+
+PyObject* get_flat(PyObject* self, void*) {
+  return guarded([&] { return make_companion(registry.flatiter, self).release(); });
+}
+
+int set_flat(PyObject* self, PyObject* value, void*) {
+  if (!value) {
+    PyErr_SetString(PyExc_AttributeError, "cannot delete an array's flat iterator");
+    return -1;
+  }
+  return guarded(
+      [&] {
+        return PyObject_SetItem(make_companion(registry.flatiter, self).get(), Py_Ellipsis, value);
+      },
+      -1);
+}
+
 int set_shape(PyObject* self, PyObject* shape, void*) {
   if (!shape) {
     PyErr_SetString(PyExc_AttributeError, "cannot delete an array's shape");
@@ -102,6 +123,9 @@ PyGetSetDef properties[] = {
     {"nbytes", get_nbytes, nullptr, "The size of all elements, in bytes.", nullptr},
     {"dtype", get_dtype, nullptr, "The type of the elements, a `numpy.dtype`.", nullptr},
     {"base", get_base, nullptr, "The object whose memory this is a view of, or None.", nullptr},
+    {"flags", get_flags, nullptr, "Facts about the memory.", nullptr},
+    {"flat", get_flat, set_flat, "The elements in C order, to iterate over, read and write.",
+     nullptr},
     {}};
 
 PyMethodDef methods[] = {

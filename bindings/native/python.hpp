@@ -66,6 +66,8 @@ struct Registry {
   PyTypeObject* array_base;
   PyTypeObject* ndarray;
   PyTypeObject* scalar_types[dtype_count];
+  PyTypeObject* flags;
+  PyTypeObject* flatiter;
   PyObject* dtypes[dtype_count];
   PyObject* as_dtype;
   PyObject* dtype_spellings;  ///< A dict from common names and types to dtypes.

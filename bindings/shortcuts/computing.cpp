@@ -5,6 +5,7 @@
 #include "stridewise/creation.hpp"
 #include "stridewise/linalg.hpp"
 #include "stridewise/sorting.hpp"
+#include "stridewise/take.hpp"
 #include "stridewise/views.hpp"
 
 namespace stridewise::python {
@@ -49,6 +50,17 @@ Reference multiplied(const Tensor& a, const Tensor& b) {
   return scalar_or_array(reporting_float_errors("matmul", [&] { return matmul(a, b); }));
 }
 
+/// Stable sorts by one key after another.
+Reference ordered_by_keys(const std::vector<Tensor>& keys, std::int64_t axis) {
+  if (keys.empty() || keys[0].ndim() == 0) return {};
+  Tensor order = argsort(keys[0], axis);
+  for (const Tensor& key : std::span(keys).subspan(1)) {
+    if (key.shape() != order.shape()) return {};
+    order = take_along_axis(order, argsort(take_along_axis(key, order, axis), axis), axis);
+  }
+  return wrap(std::move(order));
+}
+
 constexpr Attempt computing[] = {
     attempt("sum", "a axis dtype keepdims", reducing_as<Operation::add>),
     attempt("prod", "a axis dtype keepdims", reducing_as<Operation::multiply>),
@@ -87,6 +99,10 @@ constexpr Attempt computing[] = {
             }),
     attempt("argsort", "a axis",
             [](const Plain& a, std::int64_t axis) { return wrap(argsort(*a, axis)); }),
+    attempt("lexsort", "keys axis",
+            [](const std::vector<Tensor>& keys, std::int64_t axis) {
+              return ordered_by_keys(keys, axis);
+            }),
     attempt("searchsorted", "a v",
             [](const Plain& a, PlainSource values) {
               return scalar_or_array(searchsorted(*a, values.tensor()));

@@ -7,6 +7,7 @@
 #include "stridewise/indexing.hpp"
 #include "stridewise/joining.hpp"
 #include "stridewise/take.hpp"
+#include "stridewise/views.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -53,6 +54,31 @@ Reference unraveled(PyObject* given, const Shape& shape) {
   return coordinates;
 }
 
+Reference fill_diagonal(const Tensor& a, const Scalar& value) {
+  if (a.ndim() != 2 || a.shape()[0] < 2 || a.shape()[1] < 2) return {};
+  check_writable(a);
+  Layout diagonal = a.layout();
+  diagonal.shape = {smaller(a.shape()[0], a.shape()[1])};
+  diagonal.strides = {a.strides()[0] + a.strides()[1]};
+  assign(with_layout(a, std::move(diagonal)), element_reporting(value, a.dtype()));
+  return none();
+}
+
+/// The index along each axis of every element of a shape.
+Reference index_grid(const Shape& shape) {
+  if (shape.empty()) return {};
+  Shape stacked = shape;
+  stacked.insert(0, shape.size());
+  Tensor grid = empty(stacked, DType::int64);
+  if (grid.size() == 0) return {};
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    Shape line(shape.size(), 1);
+    line[axis] = shape[axis];
+    assign(get_item(grid, Key(1, int64_t{axis})), reshape(arange(shape[axis]), line));
+  }
+  return wrap(std::move(grid));
+}
+
 /// Positions keep an array's dtype, and are int64 if they are Python's own.
 Tensor positions_of(PlainSource indices) {
   return is_array(indices.object) ? indices.tensor() : indices.tensor(DType::int64);
@@ -79,6 +105,9 @@ constexpr Attempt moving[] = {
               assign(*a, element_reporting(number.value, a->dtype()));
               return none();
             }),
+    attempt(
+        "fill_diagonal", "a val",
+        [](const Plain& a, const PlainNumber& number) { return fill_diagonal(*a, number.value); }),
     attempt("copyto", "dst src",
             [](const Plain& target, const Plain& source) {
               if (target->dtype() != source->dtype()) return Reference();
@@ -102,6 +131,12 @@ constexpr Attempt moving[] = {
             }),
     attempt("unravel_index", "indices shape",
             [](PyObject* position, const Shape& shape) { return unraveled(position, shape); }),
+    attempt("indices", "dimensions",
+            [](PyObject* lengths) {
+              Shape shape;
+              const bool is_plain = PyTuple_CheckExact(lengths) && read_plain(lengths, shape);
+              return is_plain ? index_grid(shape) : Reference();
+            }),
     attempt("nonzero", "a", [](const Plain& a) { return wrap_each(nonzero(*a)); }),
     attempt("concatenate", "arrays axis", joining<concatenate>),
     attempt("stack", "arrays axis", joining<stack>),

@@ -1,6 +1,8 @@
 """Gives the extension the package's classes, and the functions that it calls back."""
 
 from . import _conversion, _dtypes, _engine, _float_errors, _keys, _numpy_interop, _scalars
+from ._flags import Flags
+from ._flat import flatiter
 from ._meta import array, dispatch, lengths, numbers
 from ._ndarray import ndarray
 from ._unrepeatable import is_planning
@@ -9,6 +11,8 @@ from .exceptions import NoDataError
 _engine.connect(
     ndarray=ndarray,
     scalar_types=_scalars.BY_NAME,
+    flags=Flags,
+    flatiter=flatiter,
     as_dtype=_dtypes.as_dtype,
     dtype_spellings=_dtypes.SPELLINGS,
     is_planning=is_planning,

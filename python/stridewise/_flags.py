@@ -1,11 +1,6 @@
 """`ndarray.flags`."""
 
-from typing import TYPE_CHECKING
-
 from . import _engine
-
-if TYPE_CHECKING:
-    from ._ndarray import ndarray
 
 _SHOWN = ("C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE", "ALIGNED", "WRITEBACKIFCOPY")
 _DERIVED = ("FNC", "FORC", "BEHAVED", "CARRAY", "FARRAY", "CONTIGUOUS", "FORTRAN")
@@ -22,7 +17,7 @@ _ATTRIBUTES = {key: key.lower() for key in _SHOWN + _DERIVED} | {
 }
 
 
-class Flags:
+class Flags(_engine.Flags):
     """Facts about an array's memory, by attribute, key or short key.
 
     >>> flags = sw.zeros((2, 3)).T.flags
@@ -30,23 +25,14 @@ class Flags:
     (False, True, False)
     """
 
-    __slots__ = ("_array",)
+    __slots__ = ()
 
-    def __init__(self, array: "ndarray") -> None:
-        self._array = array
+    contiguous = _engine.Flags.c_contiguous
+    fortran = _engine.Flags.f_contiguous
 
-    @property
-    def c_contiguous(self) -> bool:
-        """The elements lie without gaps, the last index changing fastest."""
-        return _engine.is_contiguous(self._array, "C")
-
-    @property
-    def f_contiguous(self) -> bool:
-        """The elements lie without gaps, the first index changing fastest."""
-        return _engine.is_contiguous(self._array, "F")
-
-    contiguous = c_contiguous
-    fortran = f_contiguous
+    def _is_contiguous(self, order: str) -> bool:
+        """The base class asks this about an array without data."""
+        return _engine.is_contiguous(self._array, order)
 
     @property
     def owndata(self) -> bool:

@@ -88,7 +88,7 @@ def _only_item(key: Any) -> Any:
     return slice(None) if item is Ellipsis else item
 
 
-class flatiter:
+class flatiter(_engine.Flat):
     """`a.flat`: iterates over the elements in C order, and indexes them as a vector.
 
     >>> a = sw.arange(4).reshape(2, 2).T
@@ -97,13 +97,8 @@ class flatiter:
     (array([0, 9, 9, 3]), sw.int64(3))
     """
 
-    __slots__ = ("_elements", "base", "index")
+    __slots__ = ("_elements",)
     __module__ = "stridewise"
-
-    def __init__(self, base: ndarray) -> None:
-        self.base = base
-        self.index = 0
-        self._elements: Iterator[ndarray] | None = None
 
     @property
     def coords(self) -> tuple[int, ...]:
@@ -114,11 +109,9 @@ class flatiter:
     def __len__(self) -> int:
         return self.base.size
 
-    def __iter__(self) -> "flatiter":
-        return self
-
-    def __next__(self) -> ndarray:
-        if self._elements is None:
+    def _next_element(self) -> ndarray:
+        """The base class steps through a plain array itself, and calls this for the others."""
+        if not hasattr(self, "_elements"):
             self._elements = _elements_of(self.base)
         element = next(self._elements)
         self.index += 1
@@ -142,7 +135,8 @@ class flatiter:
             return item.nonzero()[0]
         return item  # type: ignore[no-any-return]
 
-    def __getitem__(self, key: Any) -> ndarray:
+    def _select(self, key: Any) -> ndarray:
+        """`self[key]`, unless that is one element of a plain array."""
         view, full_key = flat_key(self.base, self._positions(key))
         return view[full_key]
 

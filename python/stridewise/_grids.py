@@ -13,6 +13,7 @@ from ._ndarray import ndarray
 from ._numerics import iscomplexobj
 from ._ranges import linspace
 from ._shapes import broadcast_arrays, broadcast_to, swapaxes
+from ._shortcut import with_shortcut
 from ._symbolic import Symbolic, certainly
 from ._typing import ArrayLike, DTypeLike, OneOrMore
 
@@ -54,6 +55,7 @@ def meshgrid(
     return tuple(grid.copy() if copy else grid for grid in grids)
 
 
+@with_shortcut
 def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = False) -> OneOrMore:
     """Return the index along each axis of every element of a shape.
 

@@ -207,6 +207,7 @@ def diag_indices_from(arr: ArrayLike) -> tuple[ndarray, ...]:
     return diag_indices(shape[0], len(shape))
 
 
+@with_shortcut
 def fill_diagonal(a: ndarray, val: ArrayLike, wrap: bool = False) -> None:
     """Write values, repeated as needed, to the main diagonal. `wrap` restarts it in tall matrices.
 

@@ -9,7 +9,6 @@ import stridewise as sw
 
 from . import _dlpack, _engine, _numpy_dispatch, _numpy_interop, _pickling, _printing
 from ._dtypes import as_dtype
-from ._flags import Flags
 from ._methods import FunctionMethods
 from ._shortcut import with_shortcut
 from ._symbolic import shapes_differ
@@ -74,11 +73,6 @@ class ndarray(_engine.Array, FunctionMethods):
         return "cpu"
 
     @property
-    def flags(self) -> Flags:
-        """Facts about the memory."""
-        return Flags(self)
-
-    @property
     @with_shortcut
     def T(self) -> ndarray:
         """A view with the axes reversed."""
@@ -109,15 +103,6 @@ class ndarray(_engine.Array, FunctionMethods):
         if self.dtype.kind != "c":
             raise TypeError(f"an array of {self.dtype} has no imaginary part to set")
         self.imag[...] = value
-
-    @property
-    def flat(self) -> sw.flatiter:
-        """The elements in C order, to iterate over, read and write."""
-        return sw.flatiter(self)
-
-    @flat.setter
-    def flat(self, value: ArrayLike) -> None:
-        self.flat[:] = value
 
     @property
     def oindex(self) -> sw._indexing.Indexer:

@@ -165,6 +165,7 @@ def top_k(
     return TopKResult(take_along_axis(a, indices, axis), indices)
 
 
+@with_shortcut
 def lexsort(keys: ArrayLike | Sequence[ArrayLike], axis: SupportsIndex = -1) -> ndarray:
     """Return the indices that sort by the last key, with ties broken by the keys before it.
 

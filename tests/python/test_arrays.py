@@ -95,6 +95,48 @@ def test_views_have_numpys_strides_and_flags(rng):
             assert got.tobytes(order) == want.tobytes(order)
 
 
+class Tagged(sw.ndarray):
+    pass
+
+
+@pytest.mark.parametrize("kind", [sw.ndarray, Tagged])
+def test_flat_reads_and_steps_as_numpys(rng, kind):
+    for _ in range(200):
+        source = random_array(rng, random_shape(rng), pick(rng, DTYPES))
+        got, want = sw.asarray(source).view(kind).flat, source.flat
+        for key in (0, -1, source.size // 2, source.size, -source.size, -source.size - 1):
+            assert_same(outcome(got.__getitem__, key), outcome(source.flat.__getitem__, key))
+        for element in want:
+            assert got.index == want.index - 1
+            assert next(got).item() == element
+        assert list(got) == []
+
+
+def test_flat_and_flags_are_safe_to_misuse():
+    a = sw.arange(6)
+    flat, flags = a.flat, a.flags
+    for position in (2**70, -(2**70)):
+        with pytest.raises(IndexError):
+            flat[position]
+    flat.index = -1
+    assert list(flat) == []
+    a.shape = 2, 3
+    assert (flat[5], flags.contiguous, flags.fortran) == (5, True, False)
+    with pytest.raises(TypeError, match="list"):
+        sw.flatiter([1])
+    with pytest.raises(AttributeError, match="delete"):
+        del a.flat
+
+
+def test_an_array_that_holds_its_own_flat_and_flags_is_collected():
+    a = sw.arange(3).view(Tagged)
+    a.held = a.flat, a.flags
+    alive = weakref.ref(a)
+    del a
+    gc.collect()
+    assert alive() is None
+
+
 def test_shares_memory_is_exact(rng):
     memory = np.zeros((6, 7, 8), "int16")
     for _ in range(1000):

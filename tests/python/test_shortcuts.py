@@ -35,8 +35,8 @@ SPELLINGS = None, None, float, int, bool, "f4", "uint8", sw.float16, np.int8, BF
 KINDS = {
     "dtype given": (*SPELLINGS, np.dtype("f8"), ">i4", "junk", Subclass),
     "axis axis1 axis2 axes": AXES,
-    "shape size": SHAPES,
-    "fill_value value start stop step low high loc scale": NUMBERS,
+    "shape size dimensions": SHAPES,
+    "fill_value val value start stop step low high loc scale": NUMBERS,
     "N M k offset repeats minlength": (0, 1, 2, 3, -1, -2, None, 1.0),
     "keepdims copy subok": (True, False, False, None, 1),
     "order": ("C", "F", "K", None),
@@ -79,7 +79,7 @@ def random_call(seed, shortcut):
                 if owner == "generic"
                 else sw.asanyarray(operand())
             )
-        if name == "arrays":
+        if name in ("arrays", "keys"):
             return [operand() for _ in range(rng.integers(4))]
         if name == "arrays_and_dtypes":
             return pick(rng, (operand(), pick(rng, SPELLINGS), pick(rng, NUMBERS)))
@@ -179,6 +179,19 @@ def test_a_shortcut_draws_from_the_stream_that_a_seed_or_a_copy_has_left():
     legacy.seed(5)
     fresh = sw.random.default_rng(5)
     assert [legacy.rand(), legacy.randint(10**9)] == [fresh.random(), fresh.integers(10**9)]
+
+
+def test_diagonals_grids_and_orders_equal_numpys(rng):
+    for _ in range(200):
+        shape = random_shape(rng, 3)
+        assert_same(sw.indices(shape), np.indices(shape))
+        keys = [random_array(rng, shape or 5, dtype) for dtype in ("float32", "int8", "bool")]
+        assert_same(sw.lexsort([sw.asarray(key) for key in keys]), np.lexsort(keys))
+        values = random_array(rng, rng.integers(6, size=2), pick(rng, DTYPES))
+        want, value = values.copy(), pick(rng, (7, 2.5, True))
+        np.fill_diagonal(want, value)
+        sw.fill_diagonal(sw.asarray(values), value)
+        assert_same(sw.asarray(values), want)
 
 
 def test_one_flat_position_unravels_as_in_numpy():

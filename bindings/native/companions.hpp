@@ -1,0 +1,18 @@
+// `a.flags` and `a.flat`: small objects that hold an array. The package's classes derive from these
+// types, which serve the commonest uses without a Python frame.
+#pragma once
+
+#include "native/python.hpp"
+
+namespace stridewise::python {
+
+/// The type `_engine.Flags`.
+Reference make_flags_type();
+
+/// The type `_engine.Flat`.
+Reference make_flat_type();
+
+/// An instance of a class that derives from either.
+Reference make_companion(PyTypeObject* type, PyObject* array);
+
+}  // namespace stridewise::python
