@@ -157,3 +157,13 @@ def test_an_endless_broadcast_mask_is_refused(shape):
     for search in (mask.nonzero, lambda: mask[mask]):
         with pytest.raises(MemoryError, match="too large to search"):
             search()
+
+
+def test_a_view_of_an_empty_array_may_lie_below_address_zero():
+    """Only the sanitizers can see the address wrap."""
+    a = sw.lib.stride_tricks.as_strided(sw.zeros(1), (0, 2**20), (8, -(2**38)))
+    a[:, -1] = 1
+    a[:, -1] += a[:, -2]
+    assert a[:, -1].tolist() == a[[], -1].tolist() == []
+    with pytest.raises(IndexError, match="index 0 is out of bounds for axis 0 with size 0"):
+        a[[[0], [0]], -1]

@@ -63,7 +63,11 @@ class Tensor {
     return count;
   }
   /// The address of the element with all-zero indices.
-  char* bytes() const noexcept { return storage_.data() + layout_.offset; }
+  char* bytes() const noexcept {
+    // As a number, since the offset of an empty view may lie far outside the storage.
+    return reinterpret_cast<char*>(reinterpret_cast<std::uintptr_t>(storage_.data()) +
+                                   static_cast<std::uintptr_t>(layout_.offset));
+  }
 
   /// Whether the elements lie without gaps in C order, or in Fortran order.
   bool is_contiguous(Order order = Order::c) const noexcept;

@@ -67,6 +67,8 @@ Selector::Selector(const Tensor& array, const Key& key, Indexing indexing)
   if (plan_.has_arrays) check_shape(shape(), array.itemsize());
 }
 
+char* Selector::base() const { return with_layout(array_, {{}, {}, plan_.view.offset}).bytes(); }
+
 const MaskScan* Selector::leading_mask() const {
   for (int item = 0; item < key_.size(); ++item) {
     if (key_[item].kind() != IndexKind::array) continue;

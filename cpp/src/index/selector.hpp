@@ -26,7 +26,7 @@ class Selector {
   const Shape& shape() const { return plan_.view.shape; }
 
   /// The address to which the view's strides and the indices' offsets are added.
-  char* base() const { return array_.storage().data() + plan_.view.offset; }
+  char* base() const;
 
   /// The key's only array, if that is a mask that makes the result's first axis; else null. Its
   /// offsets can then be used as they are found.
