@@ -20,7 +20,8 @@ int64_t strips_bytes() {
   constexpr int64_t min_cache = 256 << 10;
   constexpr int64_t max_cache = 2 << 20;
 #ifdef _SC_LEVEL2_CACHE_SIZE
-  static const int64_t cache = smaller(larger(sysconf(_SC_LEVEL2_CACHE_SIZE), min_cache), max_cache);
+  static const int64_t cache =
+      smaller(larger(sysconf(_SC_LEVEL2_CACHE_SIZE), min_cache), max_cache);
 #else
   constexpr int64_t cache = (min_cache + max_cache) / 2;
 #endif

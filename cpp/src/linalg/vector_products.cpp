@@ -39,7 +39,8 @@ void share(int64_t count, int64_t work, const Body& body) {
 
 /// Runs a loop that takes a weight for each column of `a`, which is `scale` times one of `factors`.
 template <class T, class Loop>
-void run_weighted(Loop loop, const Block<T>& a, kernels::ColumnVectors vectors, T scale, const Block<T>& factors) {
+void run_weighted(Loop loop, const Block<T>& a, kernels::ColumnVectors vectors, T scale,
+                  const Block<T>& factors) {
   double weights[batch * parts_of<T>];
   vectors.weights = weights;
   for (int64_t first = 0; first < a.columns; first += batch) {
@@ -68,7 +69,8 @@ void add_dots(const Block<T>& y, T scale, const Block<T>& a, const Block<T>& x) 
   double dots[batch * parts_of<T>];
   for (int64_t first = 0; first < a.columns; first += batch) {
     const int64_t count = smaller(batch, a.columns - first);
-    column_loops<T>().dots(columns_of(a.part(0, first, a.rows, count)), {.dots = dots, .x = doubles(x.data)});
+    column_loops<T>().dots(columns_of(a.part(0, first, a.rows, count)),
+                           {.dots = dots, .x = doubles(x.data)});
     for (int64_t j = 0; j < count; ++j) y(first + j, 0) += scale * number_at<T>(dots, j);
   }
 }
@@ -104,7 +106,8 @@ bool try_vector_product(const Block<T>& c, T scale, const Block<T>& a, const Blo
   const bool adds_columns = c.row_step == 1 && has_plain_columns(a) && a.rows > 1;
   if (c.columns == 1 && adds_columns) {
     share(a.rows, bytes_of(a), [&](int64_t first, int64_t count) {
-      run_weighted(loops.sums, a.part(first, 0, count, a.columns), {.sums = doubles(c.data + first)}, scale, b);
+      run_weighted(loops.sums, a.part(first, 0, count, a.columns),
+                   {.sums = doubles(c.data + first)}, scale, b);
     });
   } else if (c.columns == 1 && has_plain_columns(a.adjoint()) && has_plain_columns(b)) {
     share(a.rows, bytes_of(a), [&](int64_t first, int64_t count) {
@@ -112,7 +115,8 @@ bool try_vector_product(const Block<T>& c, T scale, const Block<T>& a, const Blo
     });
   } else if (a.columns == 1 && adds_columns) {
     share(c.columns, bytes_of(c), [&](int64_t first, int64_t count) {
-      run_weighted(loops.add_outer, c.part(0, first, c.rows, count), {.x = doubles(a.data)}, scale, b.from(0, first).transposed());
+      run_weighted(loops.add_outer, c.part(0, first, c.rows, count), {.x = doubles(a.data)}, scale,
+                   b.from(0, first).transposed());
     });
   } else {
     return false;
@@ -160,10 +164,10 @@ void subtract_from_hermitian(const Block<T>& c, const Block<T>& a, const Block<T
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define STRIDEWISE_INSTANTIATE(T) \
+#define STRIDEWISE_INSTANTIATE(T)                                                         \
   template bool try_vector_product(const Block<T>&, T, const Block<T>&, const Block<T>&); \
-  template T dot(const Block<T>&, const Block<T>&); \
-  template void multiply_hermitian(const Block<T>&, const Block<T>&, const Block<T>&); \
+  template T dot(const Block<T>&, const Block<T>&);                                       \
+  template void multiply_hermitian(const Block<T>&, const Block<T>&, const Block<T>&);    \
   template void subtract_from_hermitian(const Block<T>&, const Block<T>&, const Block<T>&);
 // NOLINTEND(bugprone-macro-parentheses)
 STRIDEWISE_INSTANTIATE(double)
