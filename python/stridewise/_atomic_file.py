@@ -1,4 +1,4 @@
-"""Replacing a file so that a failure leaves the earlier one whole."""
+"""Writing a file so that a failure leaves the earlier one as it was."""
 
 import errno
 import os
@@ -12,14 +12,42 @@ from typing import IO
 
 @contextmanager
 def replacing(path: str) -> Iterator[IO[bytes]]:
-    """Open a new file that takes the place of `path` only if the block ends without an error."""
-    target = Path(os.path.realpath(path))
-    earlier = target.stat() if target.exists() else None
-    if earlier and not stat.S_ISREG(earlier.st_mode):
-        # A pipe or a device has no contents to protect, and must stay what it is.
-        with target.open("wb") as stream:
+    """Open a stream whose bytes are the contents of `path` only if the block ends without error."""
+    try:
+        earlier = Path(path).stat() if Path(path).exists() else None
+        if earlier and not stat.S_ISREG(earlier.st_mode):
+            # A pipe or a device has no contents to protect, and must stay what it is.
+            with Path(path).open("wb") as stream:
+                yield stream
+        else:
+            is_empty = earlier is not None and earlier.st_size == 0
+            with _filling(path) if is_empty else _drafting(path, earlier) as stream:
+                yield stream
+    except OSError as error:
+        if not error.errno:
+            raise
+        raise OSError(error.errno, error.strerror, path) from error
+
+
+@contextmanager
+def _filling(path: str) -> Iterator[IO[bytes]]:
+    """Write an empty file in place: whoever made it, as `tempfile` does, may hold it open."""
+    descriptor = os.open(path, os.O_WRONLY)
+    try:
+        with open(descriptor, "wb", closefd=False) as stream:
             yield stream
-        return
+    except BaseException:
+        with suppress(OSError):
+            os.ftruncate(descriptor, 0)
+        raise
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _drafting(path: str, earlier: os.stat_result | None) -> Iterator[IO[bytes]]:
+    """Write a new file beside the target, and rename it."""
+    target = Path(os.path.realpath(path))
     if earlier and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
     draft = target.with_name(f".{target.name[:32]}.{os.urandom(8).hex()}.tmp")
@@ -35,9 +63,7 @@ def replacing(path: str) -> Iterator[IO[bytes]]:
                 stream.flush()
                 os.fsync(stream.fileno())
         draft.replace(target)
-    except BaseException as error:
+    except BaseException:
         with suppress(OSError):
             draft.unlink()
-        if isinstance(error, OSError) and error.errno:
-            raise OSError(error.errno, error.strerror, path) from error
         raise

@@ -158,7 +158,8 @@ def _open_to_write(file: _File, suffix: str) -> AbstractContextManager[IO[bytes]
 def save(file: _File, arr: ArrayLike, allow_pickle: bool = True) -> None:
     """Write an array to an open file, or to a path, which gets the suffix .npy if it lacks it.
 
-    A file at that path is replaced only when the new one is complete.
+    A file at that path is replaced only when the new one is complete. An empty one is filled in
+    place, so that a handle on it sees the array.
 
     >>> import io
     >>> file = io.BytesIO()

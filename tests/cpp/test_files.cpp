@@ -1,5 +1,6 @@
 // What tests/python/test_cpp_parity.py cannot see of .npy files: paths, and failed writes.
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
@@ -24,7 +25,10 @@ struct TemporaryFolder {
 TEST(a_failed_save_leaves_the_earlier_file_and_nothing_else) {
   const TemporaryFolder folder;
   const std::string path = folder.path + "/a.npy";
+  const std::string empty_path = folder.path + "/empty.npy";
   save(path, arange(3));
+  fs::copy_file(path, empty_path);
+  fs::resize_file(empty_path, 0);
   rlimit before{};
   getrlimit(RLIMIT_FSIZE, &before);
   const rlimit small{4096, before.rlim_max};
@@ -36,11 +40,13 @@ TEST(a_failed_save_leaves_the_earlier_file_and_nothing_else) {
   } catch (const OSError& error) {
     code = error.code();
   }
+  CHECK_THROWS(OSError, "too large", save(empty_path, arange(1000)));
   setrlimit(RLIMIT_FSIZE, &before);
   std::signal(SIGXFSZ, handler);
   CHECK(code == EFBIG);
   CHECK_SAME(load(path), arange(3));
-  CHECK(std::distance(fs::directory_iterator(folder.path), {}) == 1);
+  CHECK(fs::is_empty(empty_path));
+  CHECK(std::distance(fs::directory_iterator(folder.path), {}) == 2);
 }
 
 TEST(saving_keeps_a_link_and_the_permissions) {
@@ -63,4 +69,14 @@ TEST(a_bad_path_is_named) {
   CHECK_THROWS(OSError, "Is a directory", load(folder.path));
   CHECK_THROWS(OSError, "Is a directory", save(folder.path, arange(1)));
   CHECK_THROWS(OSError, "Invalid", save(folder.path + std::string("/a\0b", 4), arange(1)));
+}
+
+TEST(saving_fills_an_empty_file_that_is_open) {
+  const TemporaryFolder folder;
+  std::string path = folder.path + "/XXXXXX";
+  const int descriptor = mkstemp(path.data());
+  save(path, arange(3));
+  CHECK(lseek(descriptor, 0, SEEK_END) == 128 + 3 * 8);
+  close(descriptor);
+  CHECK_SAME(load(path), arange(3));
 }

@@ -5,6 +5,7 @@ import io
 import os
 import pickle
 import signal
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -224,12 +225,13 @@ sw.save(sys.argv[1], sw.arange(10_000))
 
 
 @pytest.mark.parametrize(("saver", "name"), [("save", "a.npy"), ("savez", "a.npz")])
-def test_a_failed_save_leaves_the_earlier_file(saver, name, tmp_path):
+@pytest.mark.parametrize("earlier", [b"earlier", b""])
+def test_a_failed_save_leaves_the_earlier_file(saver, name, earlier, tmp_path):
     path = tmp_path / name
-    path.write_bytes(b"earlier")
+    path.write_bytes(earlier)
     run = run_python("-B", "-c", FULL_DISK, saver, path)
     assert f"File too large: '{path}'" in run.stderr
-    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"earlier")
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], earlier)
 
 
 def test_an_interrupted_save_leaves_the_earlier_file(tmp_path, monkeypatch):
@@ -272,3 +274,12 @@ def test_files_of_the_first_release_still_load():
         for name, a in archive.items():
             assert a.dtype.name == name
             assert_same(a, values.astype(a.dtype))
+
+
+@pytest.mark.parametrize("saver", ["save", "savez", "savez_compressed"])
+def test_saving_to_the_name_of_an_open_empty_file_fills_it(saver, tmp_path):
+    suffix = ".npy" if saver == "save" else ".npz"
+    with tempfile.NamedTemporaryFile(suffix=suffix, dir=tmp_path) as file:
+        getattr(sw, saver)(file.name, [1, 2])
+        loaded = np.load(file)
+        assert (loaded if saver == "save" else loaded["arr_0"]).tolist() == [1, 2]

@@ -29,7 +29,7 @@ class OSError : public Error {
 Tensor load(const std::string& path);
 
 /// Writes a .npy file at exactly `path`. An earlier file stays whole until the new one is complete,
-/// also if the process or the machine stops. Throws OSError.
+/// also if the process or the machine stops; an empty one is filled in place. Throws OSError.
 void save(const std::string& path, const Tensor& a);
 
 }  // namespace stridewise

@@ -8,6 +8,7 @@
 #include <climits>
 #include <cstdio>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "core/dimension.hpp"
@@ -41,21 +42,27 @@ std::string without_links(const std::string& path) {
   throw OSError(ELOOP, path);
 }
 
-/// A file that is being written. Unless it is finished, a temporary one is removed.
+/// A file that is being written. Unless it is finished, a temporary one is removed, and one that
+/// was empty is so again.
 class OutputFile {
  public:
   explicit OutputFile(const std::string& path) : path_(path) {}
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile() {
-    if (descriptor_ >= 0) close(descriptor_);
+    if (descriptor_ >= 0) {
+      if (was_empty_) std::ignore = ftruncate(descriptor_, 0);
+      close(descriptor_);
+    }
     if (!temporary_.empty()) unlink(temporary_.c_str());
   }
 
   void open() {
     struct stat earlier{};
     const bool exists = stat(checked_name(path_), &earlier) == 0;
-    if (exists && !S_ISREG(earlier.st_mode)) {
+    // Whoever made an empty file, as with mkstemp, may hold it open.
+    was_empty_ = exists && S_ISREG(earlier.st_mode) && earlier.st_size == 0;
+    if (was_empty_ || (exists && !S_ISREG(earlier.st_mode))) {
       return check(descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
     }
     // A rename would get past the earlier file's write protection.
@@ -103,6 +110,7 @@ class OutputFile {
   std::string target_;
   std::string temporary_;
   int descriptor_ = -1;
+  bool was_empty_ = false;
 };
 
 }  // namespace

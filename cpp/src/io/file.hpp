@@ -28,7 +28,8 @@ class InputFile {
 };
 
 /// Writes the pieces to a new file, which then takes the place and the permissions of the one at
-/// `path`, or of the one that a link there names. A device or a pipe is written directly.
+/// `path`, or of the one that a link there names. A device, a pipe or an empty file is written
+/// directly.
 void replace_file(const std::string& path, std::initializer_list<std::string_view> pieces);
 
 }  // namespace stridewise
