@@ -93,3 +93,30 @@ def test_the_mean_beside_an_undefined_variance_is_still_infinite(length):
     with sw.errstate(invalid="ignore"):
         variance, mean = sw.var_mean(a)
     assert math.isnan(variance) and mean == sw.inf
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "complex64", "complex128"])
+@pytest.mark.parametrize("shape", [(1, 1), (100, 3), (3, 100), (41, 41), (2, 70_001)])
+def test_sums_of_negative_zeros_have_numpys_sign(dtype, shape):
+    zeros = -np.zeros(shape, dtype)
+    start = zeros[0, 0].item()
+    mask = np.arange(shape[1]) % 2 == 1
+    for axis in (None, 0, 1):
+        for options in ({}, {"initial": 0}, {"initial": start}, {"initial": start, "where": mask}):
+            got = sw.asarray(zeros).sum(axis, **options)
+            assert got.tobytes() == zeros.sum(axis, **options).tobytes(), (axis, options)
+    for axis in (0, 1):
+        starts = [0, shape[axis] // 2]
+        got = sw.add.reduceat(zeros, starts, axis)
+        assert got.tobytes() == np.add.reduceat(zeros, starts, axis).tobytes()
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "complex128"])
+@pytest.mark.parametrize("shape", [(100, 3), (3, 100), (41, 41)])
+def test_the_spread_of_nan_is_quiet(dtype, shape):
+    a = np.ones(shape, dtype)
+    a[0, 0] = np.nan
+    with sw.errstate(all="raise"):
+        for axis in (None, 0, 1):
+            assert_same(sw.std(a, axis), a.std(axis))
+            assert_same(sw.var(a, axis, ddof=1), a.var(axis, ddof=1))

@@ -48,6 +48,8 @@ struct SumKernels {
   /// For all but the 16-bit floats; bools are counted. The one field is float64, complex128, or a
   /// 64-bit integer, which wraps.
   FoldLoops sum[dtype_count];
+  /// The same from -0.0, which unlike 0.0 changes no term: a sum of negative zeros is one too.
+  FoldLoops bare_sum[dtype_count];
   /// Divides float64 values in place.
   void (*divide)(char* values, std::int64_t width, double divisor);
 };

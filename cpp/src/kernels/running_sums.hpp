@@ -31,6 +31,11 @@ struct RunningSums {
   static constexpr int count = N / lanes<double>;
   Doubles vectors[count] = {};
 
+  STRIDEWISE_INLINE void start_at(double start) {
+#pragma GCC unroll 16
+    for (int k = 0; k < count; ++k) vectors[k] = splat<Doubles>(start);
+  }
+
   /// Adds `term(offset)`, the vector of terms that starts at that one of the `N`.
   template <class Term>
   STRIDEWISE_INLINE void add(const Term& term) {

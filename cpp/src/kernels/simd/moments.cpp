@@ -104,13 +104,16 @@ void merge_moments(Partials earlier, Partials later, int64_t width, MergedCounts
 
 void finish_moments(Partials moments, int64_t width, double count, double divisor,
                     bool takes_root) {
+  constexpr auto infinity = __builtin_bit_cast(std::uint64_t, __builtin_inf());
   char* spreads = moments.field(0);
   STRIDEWISE_INDEPENDENT
   for (int64_t i = 0; i < width; ++i) {
     const Moments own(moments, i);
     // Where an element is infinite, the deviations are NaN and the centre is already the mean.
     const double error = (own.first == own.first ? own.first : 0) / count;
-    const double excess = (own.second == __builtin_inf() ? 0 : own.first) * error;
+    // By its bits, since compilers turn `== inf` into an ordered comparison, which NaN signals.
+    const bool overflowed = read<std::uint64_t>(moments.field(squared_deviations), i) == infinity;
+    const double excess = (overflowed ? 0 : own.first) * error;
     write(spreads, i, __builtin_fabs(own.second - excess) / divisor);
     write(moments.field(1), i, own.middle + error);
   }

@@ -60,7 +60,10 @@ Tensor filled(const ReductionShape<int64_t>& shape, const Scalar& value, DType d
 /// extreme the initial value once more.
 Tensor neutralize(const Combination& how, const Tensor& a, const Tensor& mask,
                   const std::optional<Scalar>& initial) {
-  const std::optional<Scalar> identity = identity_of(how.operation, how.dtype);
+  std::optional<Scalar> identity = identity_of(how.operation, how.dtype);
+  if (initial && how.operation == Operation::add && is_inexact(how.dtype)) {
+    identity = is_complex(how.dtype) ? Scalar(-0.0, -0.0) : -0.0;  // 0.0 would change a -0.0.
+  }
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `reduce_shape` demands one of the two.
   const Scalar neutral = identity ? *identity : *initial;
   const DType dtype = identity && identity->dtype() == DType::bool_ ? a.dtype() : how.dtype;
@@ -72,7 +75,8 @@ Tensor reduce_regrouped(const Combination& how, const Tensor& a,
                         const ReductionShape<int64_t>& shape, std::optional<Scalar> initial) {
   Tensor result = allocate(shape.layout(how.dtype), how.dtype);
   const Tensor* const operands[] = {&a, &result};
-  reduce_in_tree(operation_reducer(how.operation, a.dtype(), how.dtype), operands, shape.axes);
+  const auto reducer = initial ? bare_reducer : operation_reducer;
+  reduce_in_tree(reducer(how.operation, a.dtype(), how.dtype), operands, shape.axes);
   // A lone element has not yet been through the operation, and gcd(0, -3) is 3.
   if (!initial && shape.count == 1 && how.operation != Operation::add) {
     initial = identity_of(how.operation, how.dtype);
@@ -181,8 +185,7 @@ Tensor reduceat(Operation operation, const Tensor& a, const Tensor& indices, int
       allocate(reduceat_layout(a.layout(), along, segments.count, how.dtype), how.dtype);
   if (result.size() == 0) return result;
   if (how.may_regroup()) {
-    reduce_segments_in_tree(operation_reducer(operation, a.dtype(), how.dtype), a, segments,
-                            result);
+    reduce_segments_in_tree(bare_reducer(operation, a.dtype(), how.dtype), a, segments, result);
     return result;
   }
   for (int64_t i = 0; i < segments.count; ++i) {

@@ -111,6 +111,14 @@ Reducer operation_reducer(Operation operation, DType stored, DType dtype) {
   return {dtype, input, input, nullptr, kernels::operation_info(operation).exact[number(input)]};
 }
 
+Reducer bare_reducer(Operation operation, DType stored, DType dtype) {
+  Reducer reducer = operation_reducer(operation, stored, dtype);
+  if (operation == Operation::add && is_inexact(dtype)) {
+    reducer.loops = &kernels::sum_kernels().bare_sum[number(reducer.input)];
+  }
+  return reducer;
+}
+
 Reducer count_reducer() { return adder(DType::bool_); }
 
 Reducer mean_reducer(DType stored, DType dtype, int64_t count) {

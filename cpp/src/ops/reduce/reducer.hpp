@@ -57,6 +57,9 @@ struct Reducer {
 /// Reduces elements of dtype `stored` with a reorderable operation in `dtype`.
 Reducer operation_reducer(Operation operation, DType stored, DType dtype);
 
+/// The same, but a sum does not start from 0.0, and so keeps the sign of negative zeros.
+Reducer bare_reducer(Operation operation, DType stored, DType dtype);
+
 /// Counts nonzero elements.
 Reducer count_reducer();
 
