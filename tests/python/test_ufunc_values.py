@@ -1,6 +1,7 @@
 """Every ufunc gives NumPy's values and warnings, on ordinary and on special inputs."""
 
 import itertools
+import platform
 import re
 
 import numpy as np
@@ -279,3 +280,31 @@ def test_clip_and_complex_modulus_of_special_values(dtype):
     z = np.empty(x.size, np.result_type(dtype, 1j))
     z.real, z.imag = x, low
     assert_same(sw.abs(z), outcome(np.hypot, x, low), rtol=2 * float(np.finfo(dtype).eps))
+
+
+@pytest.mark.parametrize("dtype", COMPLEX)
+def test_a_complex_square_has_the_bits_of_the_product(rng, dtype):
+    z = sw.asarray((rng.normal(size=1001) + 1j * rng.normal(size=1001)).astype(dtype))
+    for each in (z, z[::3], z[:1], z[5]):
+        assert (each**2).tobytes() == (each * each).tobytes()
+    assert (z**-1).tobytes() == sw.reciprocal(z).tobytes()
+    assert (z**0.5).tobytes() == sw.sqrt(z).tobytes()
+
+
+@pytest.mark.parametrize("dtype", COMPLEX)
+@pytest.mark.parametrize("exponent", [0, 1, 3, 4, 5, 6, 7, 16, 99, -2, -3, -4, -99])
+def test_whole_complex_powers_are_numpys_products(rng, dtype, exponent):
+    parts = [0.0, -0.0, 1, -2, np.inf, -np.inf, np.nan]
+    special = [complex(re, im) for re in parts for im in parts]
+    z = np.array([*special, *np.exp(1j * rng.normal(size=100))], dtype)
+    with np.errstate(all="ignore"), sw.errstate(all="ignore"):
+        want, exponents = z**exponent, sw.full(z.size, exponent, dtype)
+        results = [sw.asarray(z) ** exponent, sw.power(z, exponents)]
+    got, got_singly = (np.asarray(result).view(z.real.dtype) for result in results)
+    numbers = ~np.isnan(got)
+    assert got[numbers].tobytes() == got_singly[numbers].tobytes()
+    # On other processors, NumPy's compiler may fuse the products.
+    rtol = 0 if platform.machine() == "x86_64" else 300 * np.finfo(dtype).eps
+    np.testing.assert_allclose(results[0], want, rtol)
+    zeros = want.view(got.dtype) == 0
+    assert np.array_equal(np.signbit(got[zeros]), np.signbit(want.view(got.dtype)[zeros]))

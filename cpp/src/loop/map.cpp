@@ -135,15 +135,16 @@ void map_plain_runs(const Loop& loop, const LoopNest& nest, bool is_large) {
   // Threads then share no cache line, and each starts as aligned as the array does.
   constexpr int64_t block = 64;
   const LoopAxis& axis = nest.axes[0];
-  parallel_for(count_steps(axis.size, block), block * element_work(loop),
-               [&](int64_t begin, int64_t end) {
-                 Runs runs;
-                 for (int i = 0; i < loop.operand_count(); ++i) {
-                   const int64_t step = axis.strides[i];
-                   runs[i] = {nest.data[i] + begin * block * step, step, is_large && step != 0};
-                 }
-                 map_runs(loop, runs, smaller(end * block, axis.size) - begin * block);
-               });
+  // The last block takes the remainder too: a piece of one element would pass for a constant.
+  const int64_t blocks = larger(axis.size / block, 1);
+  parallel_for(blocks, block * element_work(loop), [&](int64_t begin, int64_t end) {
+    Runs runs;
+    for (int i = 0; i < loop.operand_count(); ++i) {
+      const int64_t step = axis.strides[i];
+      runs[i] = {nest.data[i] + begin * block * step, step, is_large && step != 0};
+    }
+    map_runs(loop, runs, (end == blocks ? axis.size : end * block) - begin * block);
+  });
 }
 
 }  // namespace

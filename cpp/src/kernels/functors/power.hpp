@@ -1,6 +1,7 @@
 // Powers of integers, floats and complex numbers.
 #pragma once
 
+#include "kernels/functors/complex_power.hpp"
 #include "kernels/functors/division.hpp"
 #include "kernels/functors/transcendental.hpp"
 
@@ -14,17 +15,18 @@ struct Power : VectorMath<math::Pow> {
     else if constexpr (Floating<T>)
       return libm::pow(base, exponent);
     else
-      return complex_power(base, exponent);
+      return ComplexPower::apply(base, exponent);
   }
 
   /// For floats, as in NumPy, these exponents mean the exact operations.
   template <class T>
-    requires(!ComplexNumber<T>)
   static bool with_constant(char* const* operands, std::int64_t count) {
     const T exponent = read<T>(operands[1], 0);
     if constexpr (Integer<T>) {
       using Unsigned = std::make_unsigned_t<T>;
       return exponent > 1 && raise_all(operands, count, static_cast<Unsigned>(exponent));
+    } else if constexpr (ComplexNumber<T>) {
+      return ComplexPower::with_constant(operands, count, exponent);
     } else {
       if (exponent == 2) return map_first_input<T>(operands, count, Square::apply<T>);
       if (exponent == T{0.5}) return map_first_input<T>(operands, count, Sqrt::apply<T>);
@@ -75,38 +77,6 @@ struct Power : VectorMath<math::Pow> {
     for (std::int64_t i = 0; i < count; ++i) {
       write(to, i, Multiply::apply(read<T>(a, i), read<T>(b, i)));
     }
-  }
-
-  /// For an exponent of at least 1.
-  template <class T>
-  STRIDEWISE_INLINE static Complex<T> by_squaring(Complex<T> base, int exponent) {
-    for (; exponent % 2 == 0; exponent /= 2) base = Square::apply(base);
-    Complex<T> result = base;
-    while ((exponent /= 2) != 0) {
-      base = Square::apply(base);
-      if (exponent % 2) result = Multiply::apply(result, base);
-    }
-    return result;
-  }
-
-  template <class T>
-  static Complex<T> complex_power(Complex<T> base, Complex<T> exponent) {
-    constexpr Complex<T> one{1, 0};
-    if (exponent.re == 0 && exponent.im == 0) return one;
-    if (base.re == 0 && base.im == 0) {
-      if (__builtin_isgreater(exponent.re, 0)) return {0, 0};
-      raise_float_flags(invalid);
-      return {std::numeric_limits<T>::quiet_NaN(), std::numeric_limits<T>::quiet_NaN()};
-    }
-    // Products are exact where exp(n log z) is not: 1j ** 2 is -1.
-    constexpr T max_product_exponent = 100;
-    const T size = libm::fabs(exponent.re);
-    if (exponent.im != 0 || !__builtin_isless(size, max_product_exponent) ||
-        libm::trunc(size) != size) {
-      return libm::pow(base, exponent);
-    }
-    const Complex<T> product = by_squaring(base, static_cast<int>(size));
-    return exponent.re < 0 ? Divide::apply(one, product) : product;
   }
 };
 
