@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from child import output_of, run_python
@@ -74,3 +75,23 @@ def test_broadcast_indices_are_not_expanded(statement, megabytes):
         print(peak() - before)
     """)
     assert int(growth) <= megabytes + 8  # One expanded index would take 128.
+
+
+@pytest.mark.plain_build("under AddressSanitizer the engine maps no pages")
+@pytest.mark.skipif(not Path("/sys/kernel/mm/transparent_hugepage").exists(), reason="has none")
+@pytest.mark.parametrize(
+    ("ours", "numpys", "advice"),
+    [("", "", "hg"), ("0", "", "nh"), ("", "0", "nh"), ("", "1", "hg"), ("1", "0", "hg")],
+)
+def test_huge_pages_can_be_turned_off(ours, numpys, advice, monkeypatch):
+    for name, value in {"STRIDEWISE_HUGE_PAGES": ours, "NUMPY_MADVISE_HUGEPAGE": numpys}.items():
+        monkeypatch.setenv(name, value) if value else monkeypatch.delenv(name, raising=False)
+    flags = output_of(r"""
+        import re
+        a = sw.zeros(1 << 22)
+        maps = open("/proc/self/smaps").read()
+        for start, end, flags in re.findall(r"(?ms)^(\w+)-(\w+) .*?^VmFlags:(.*?)$", maps):
+            if int(start, 16) <= a.__array_interface__["data"][0] < int(end, 16):
+                print(flags)
+    """)
+    assert advice in flags.split()

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "core/message.hpp"
@@ -67,6 +68,18 @@ PageBlock take_cached(int64_t capacity) {
   return {};
 }
 
+/// Our own variable goes before NumPy's.
+[[maybe_unused]] bool wants_huge_pages() {
+  for (const char* name : {"STRIDEWISE_HUGE_PAGES", "NUMPY_MADVISE_HUGEPAGE"}) {
+    const char* value = std::getenv(name);
+    if (value && *value) {
+      char* end = nullptr;
+      return std::strtol(value, &end, 10) != 0 || end == value;
+    }
+  }
+  return true;
+}
+
 PageBlock map_pages(int64_t capacity) {
   const int64_t slack = capacity >= huge_page_bytes ? huge_page_bytes : 0;
   void* mapped =
@@ -79,7 +92,8 @@ PageBlock map_pages(int64_t capacity) {
     data += head;
     munmap(data + capacity, slack - head);
 #ifdef MADV_HUGEPAGE
-    madvise(data, capacity, MADV_HUGEPAGE);
+    static const int advice = wants_huge_pages() ? MADV_HUGEPAGE : MADV_NOHUGEPAGE;
+    madvise(data, capacity, advice);
 #endif
   }
   return {data, capacity};
