@@ -1,6 +1,8 @@
 // The extension module: its types, its link to the package, and its submodules.
 #include "define.hpp"
 #include "kernels/elementwise.hpp"
+#include "loop/cpu_quota.hpp"
+#include "loop/team.hpp"
 #include "native/companions.hpp"
 #include "native/fusion.hpp"
 #include "shortcuts/shortcut.hpp"
@@ -80,6 +82,9 @@ py::list operations() {
 void bind_runtime(py::module_& module) {
   module.def("get_num_threads", get_num_threads);
   module.def("set_num_threads", set_num_threads);
+  module.def("own_thread_count", own_thread_count);
+  module.def("set_own_thread_count", set_own_thread_count);
+  module.def("cpu_quota", [](std::string_view root) { return cpu_quota(std::string(root)); });
   module.def("has_openmp", has_openmp);
   module.def("instruction_set", instruction_set);
   module.def("cached_bytes", cached_bytes);

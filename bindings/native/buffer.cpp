@@ -69,9 +69,11 @@ void end_export(PyObject*, Py_buffer* view) { delete static_cast<Tensor*>(view->
 void release_buffer(void* context) {
   const std::unique_ptr<Py_buffer> view(static_cast<Py_buffer*>(context));
   if (!Py_IsInitialized()) return;
-  const PyGILState_STATE state = PyGILState_Ensure();
-  PyBuffer_Release(view.get());
-  PyGILState_Release(state);
+  PyGILState_Release(surviving_exit([&] {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    PyBuffer_Release(view.get());
+    return state;
+  }));
 }
 
 }  // namespace

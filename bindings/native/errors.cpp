@@ -1,38 +1,19 @@
 #include "native/errors.hpp"
 
 #include <cerrno>
+#include <exception>
 #include <new>
 
-#include "loop/parallel.hpp"
 #include "stridewise/npy.hpp"
 
 namespace stridewise::python {
 namespace {
 
 void set_axis_error(const AxisError& error) {
-  PyObject* instance = PyObject_CallFunction(registry.axis_error, "Li", error.axis(), error.ndim());
+  PyObject* instance = surviving_exit(
+      [&] { return PyObject_CallFunction(registry.axis_error, "Li", error.axis(), error.ndim()); });
   if (instance) PyErr_SetObject(registry.axis_error, instance);
   Py_XDECREF(instance);
-}
-
-// A C++ caller in the same process may come with or without the GIL.
-void* release_gil() {
-  return Py_IsInitialized() && PyGILState_Check() ? PyEval_SaveThread() : nullptr;
-}
-
-void reacquire_gil(void* state) {
-  if (state) PyEval_RestoreThread(static_cast<PyThreadState*>(state));
-}
-
-unsigned long main_thread_id = 0;
-
-void check_signals(void* state) {
-  // Only the main thread handles signals; the others need not queue for the GIL.
-  if (PyThread_get_thread_ident() != main_thread_id) return;
-  reacquire_gil(state);
-  const int failed = PyErr_CheckSignals();
-  PyEval_SaveThread();
-  if (failed) throw ErrorAlreadySet{};
 }
 
 }  // namespace
@@ -40,6 +21,8 @@ void check_signals(void* state) {
 Registry registry{};
 
 bool set_python_error() noexcept {
+  // What is no C++ exception is the interpreter ending this thread.
+  if (!std::current_exception()) sleep_until_exit();
   try {
     throw;
   } catch (const ErrorAlreadySet&) {  // NOLINT(bugprone-empty-catch)
@@ -79,16 +62,6 @@ void warn_of_cast(DType from, DType to) {
   if (is_complex(from) && !is_complex(to) && to != DType::bool_) {
     Reference::steal(PyObject_CallNoArgs(registry.warn_of_lost_imaginary_parts));
   }
-}
-
-void install_host_hooks() {
-  const Reference threading = Reference::steal(PyImport_ImportModule("threading"));
-  const Reference main =
-      Reference::steal(PyObject_CallMethod(threading.get(), "main_thread", nullptr));
-  main_thread_id =
-      PyLong_AsUnsignedLong(Reference::steal(PyObject_GetAttrString(main.get(), "ident")).get());
-  static constexpr HostHooks hooks{release_gil, reacquire_gil, check_signals};
-  set_host_hooks(&hooks);
 }
 
 }  // namespace stridewise::python

@@ -1,4 +1,4 @@
-// Floating-point warnings, and what happens around long work.
+// Warnings about floating-point errors and casts.
 #pragma once
 
 #include "native/python.hpp"
@@ -21,8 +21,5 @@ auto reporting_float_errors(const char* operation, const Work& work) {
 
 /// Gives NumPy's ComplexWarning for a cast that drops imaginary parts.
 void warn_of_cast(DType from, DType to);
-
-/// From now on, long work releases the GIL and can be ended by Ctrl-C.
-void install_host_hooks();
 
 }  // namespace stridewise::python

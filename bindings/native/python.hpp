@@ -7,11 +7,20 @@
 #include <utility>
 
 #include "core/message.hpp"
+#include "native/interpreter.hpp"
 
 namespace stridewise::python {
 
 /// Thrown when Python's error indicator is already set.
 struct ErrorAlreadySet : std::exception {};
+
+/// `Py_XDECREF` for destructors. Freeing an object may run any code, and so wait for the GIL.
+inline void drop_reference(PyObject* object) noexcept {
+  surviving_exit([object] {
+    Py_XDECREF(object);
+    return true;
+  });
+}
 
 /// An owned reference.
 class Reference {
@@ -22,7 +31,7 @@ class Reference {
     std::swap(object_, other.object_);
     return *this;
   }
-  ~Reference() { Py_XDECREF(object_); }
+  ~Reference() { drop_reference(object_); }
 
   /// Takes over the result of an API call; throws if that failed.
   static Reference steal(PyObject* object) {
@@ -44,7 +53,8 @@ template <class... Objects>
 Reference call(PyObject* function, Objects*... arguments) {
   if (!function) fail<TypeError>({"import stridewise before using its engine"});
   PyObject* const list[] = {arguments...};
-  return Reference::steal(PyObject_Vectorcall(function, list, sizeof...(Objects), nullptr));
+  return Reference::steal(surviving_exit(
+      [&] { return PyObject_Vectorcall(function, list, sizeof...(Objects), nullptr); }));
 }
 
 /// Inside a handler: sets the Python exception for the C++ one. False if it is none of ours.

@@ -12,6 +12,8 @@ __all__ = ["empty_cache", "get_num_threads", "set_cache_limit", "set_num_threads
 def get_num_threads() -> int:
     """The most threads that one operation uses: at first `OMP_NUM_THREADS`, or all processors.
 
+    In a container, these are the processors that its CPU quota pays for, rounded up.
+
     >>> sw.get_num_threads() >= 1
     True
     """

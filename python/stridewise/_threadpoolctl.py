@@ -1,10 +1,38 @@
 """Lets threadpoolctl, if the program uses it, see and limit the engine's threads."""
 
+import operator
+import threading
 from typing import Any
 
 import stridewise as sw
 
+from . import _engine
 from ._after_import import after_import
+
+
+class _Count(int):
+    """A thread count that knows whether it was the thread's own.
+
+    threadpoolctl ends a limit by setting the count that it read before. A thread that followed the
+    process's count must then follow it again, and not keep that number.
+    """
+
+    own: int
+
+
+def _get_count() -> int:
+    count = _Count(_engine.get_num_threads())
+    count.own = _engine.own_thread_count()
+    return count
+
+
+def _set_count(count: int) -> None:
+    """The main thread's limit holds for the process, and any other thread's for itself."""
+    if threading.current_thread() is threading.main_thread():
+        sw.set_num_threads(count)
+    else:
+        own = count.own if isinstance(count, _Count) else operator.index(count)
+        _engine.set_own_thread_count(own)
 
 
 def _register(threadpoolctl: Any) -> None:
@@ -18,10 +46,10 @@ def _register(threadpoolctl: Any) -> None:
         filename_prefixes = ("libstridewise",)
 
         def get_num_threads(self) -> int:
-            return sw.get_num_threads()
+            return _get_count()
 
         def set_num_threads(self, num_threads: int) -> None:
-            sw.set_num_threads(num_threads)
+            _set_count(num_threads)
 
         def get_version(self) -> str:
             return sw.__version__

@@ -1,8 +1,12 @@
 // What docs/cpp.md promises about threads.
+#include <cfenv>
 #include <thread>
 
 #include "check.hpp"
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -29,6 +33,33 @@ TEST(results_do_not_depend_on_the_thread_count) {
     CHECK(get_num_threads() == (has_openmp() ? threads : 1));
     CHECK_SAME(busy_work(x), want);
   }
+  set_num_threads(before);
+}
+
+TEST(workers_take_the_callers_floating_point_mode) {
+  const Tensor x = full({1 << 21}, 1e-40, DType::float32);
+  const int before = get_num_threads();
+  std::fenv_t usual;
+  std::fegetenv(&usual);
+  const auto differs_at_any_count = [&](const Tensor& other) {
+    set_num_threads(3);
+    const Tensor shared = x * 0.3;
+    set_num_threads(1);
+    CHECK_SAME(shared, x * 0.3);
+    std::fesetenv(&usual);
+    return !difference(shared, other).empty();
+  };
+  set_num_threads(3);
+  const Tensor nearest = x * 0.3;
+  std::fesetround(FE_DOWNWARD);
+  const bool down_differs = differs_at_any_count(nearest);
+  std::fesetround(FE_UPWARD);
+  CHECK(differs_at_any_count(nearest) != down_differs);
+#ifdef __x86_64__
+  _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+  CHECK(differs_at_any_count(nearest));
+#endif
+  CHECK(!differs_at_any_count(nearest));
   set_num_threads(before);
 }
 

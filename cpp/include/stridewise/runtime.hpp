@@ -6,7 +6,7 @@
 namespace stridewise {
 
 /// The most threads that one operation uses. It starts as `OMP_NUM_THREADS`, or else as the number
-/// of processors, and is kept apart from the host's own OpenMP setting.
+/// of processors within the CPU quota, and is kept apart from the host's own OpenMP setting.
 int get_num_threads() noexcept;
 
 /// Sets that number for the whole process. Results do not depend on it. Throws ValueError unless it

@@ -1,6 +1,6 @@
 #include "loop/parallel.hpp"
 
-#include <pthread.h>
+#include <sched.h>
 #include <time.h>  // NOLINT(modernize-deprecated-headers): clock_gettime is POSIX
 
 #include <atomic>
@@ -12,12 +12,14 @@
 
 #include "core/dimension.hpp"
 #include "core/float_flags.hpp"
-#include "core/message.hpp"
+#include "core/float_mode.hpp"
+#include "loop/paused_workers.hpp"
+#include "loop/team.hpp"
+#include "stridewise/small_vector.hpp"
 
 namespace stridewise {
 namespace {
 
-constexpr int max_threads = 1024;
 /// A piece of this much work ends soon enough for threads to finish together and to poll between.
 constexpr int64_t max_piece_work = 4 << 20;
 constexpr int64_t min_piece_work = 64 << 10;
@@ -32,34 +34,20 @@ constexpr int64_t max_pause_ns = 200'000'000;
 constexpr int64_t max_paused_work = 64 << 20;
 std::atomic<int64_t> paused_until_ns = 0;
 
-int initial_thread_count() {
-#ifdef _OPENMP
-  // libgomp's pool does not survive a fork; ending it beforehand lets both sides start a new one.
-  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
-  return static_cast<int>(smaller(omp_get_max_threads(), max_threads));
-#else
-  return 1;
-#endif
-}
-
-std::atomic<int>& thread_count() {
-  static std::atomic<int> count = initial_thread_count();
-  return count;
-}
-
-// Read when the library loads, before a host can change its own OpenMP setting.
-[[maybe_unused]] const int thread_count_at_load = thread_count();
-
 const HostHooks* host_hooks = nullptr;
 
 struct Job;
 
-thread_local struct {
+struct ThreadState {
   bool in_long_work;
   void* host_token;
   int64_t last_poll_ns;
-  const Job* job;
-} this_thread;
+  Job* job;
+  int number;       ///< Within the job's team.
+  Job* polled_job;  ///< The job that waits while the host's `poll` runs.
+};
+
+thread_local ThreadState this_thread;
 
 int64_t now_ns() {
   timespec now{};
@@ -82,24 +70,41 @@ struct Job {
   struct Share {
     int64_t next;
     int64_t end;
-    char keeps_shares_on_separate_cache_lines[112];
+    bool is_owner_resting;  ///< It has finished, or waits at the gate.
+    char keeps_shares_on_separate_cache_lines[111];
   };
 
-  Job(int64_t count, int64_t piece, int threads, RangeFunction body) : piece(piece), body(body) {
-    const int64_t share = count_steps(count, threads);
-    for (int64_t begin = 0; begin < count; begin += share) {
-      shares.push_back({begin, smaller(begin + share, count), {}});
+  Job(int64_t begin, int64_t end, int64_t piece, int threads, RangeFunction body)
+      : piece(piece), body(body) {
+    const int64_t share = count_steps(end - begin, threads);
+    for (int thread = 0; thread < threads; ++thread) {
+      const int64_t length = smaller(share, end - begin);
+      shares.push_back({begin, begin + length, false, {}});
+      begin += length;
     }
   }
 
   void work(int thread) noexcept {
-    this_thread.job = this;
+    ThreadState& state = this_thread;
+    state.job = this;
+    state.number = thread;
     try {
       for (int i = 0; i < shares.size(); ++i) drain(shares[(thread + i) % shares.size()]);
     } catch (...) {
       if (!failed.exchange(true)) error = std::current_exception();
     }
-    this_thread.job = nullptr;
+    state.job = nullptr;
+  }
+
+  /// A worker leaves its thread's mode as it found it, since other libraries may share the thread.
+  void work_for_caller(int thread) noexcept {
+    const FloatMode own_mode;
+    float_mode.install();
+    take_float_flags();
+    work(thread);
+    if (const int flags = take_float_flags()) float_flags |= flags;
+    own_mode.install();
+    set_resting(thread, true);
   }
 
   void drain(Share& share) const {
@@ -111,26 +116,38 @@ struct Job {
     }
   }
 
+  void set_resting(int thread, bool is_resting) {
+    __atomic_store_n(&shares[thread].is_owner_resting, is_resting, __ATOMIC_RELEASE);
+  }
+
+  void wait_at(std::mutex& closed_gate, int thread) {
+    set_resting(thread, true);
+    const std::scoped_lock lock(closed_gate);
+    set_resting(thread, false);
+  }
+
   SmallVector<Share, 8> shares;
   int64_t piece;
   RangeFunction body;
+  FloatMode float_mode;
   std::atomic<bool> failed = false;
   std::atomic<int> float_flags = 0;
+  std::atomic<std::mutex*> gate = nullptr;  ///< Set while workers are to pause.
   std::exception_ptr error;
 };
 
-void run_on_threads(Job& job, [[maybe_unused]] int threads) {
+void run_on_threads(Job& job, [[maybe_unused]] const Team& team) {
 #ifdef _OPENMP
-  const int64_t called_ns = now_ns();
-#pragma omp parallel num_threads(threads)
+  // A new thread is late without being crowded.
+  const int64_t called_ns = team.is_temporary() ? INT64_MAX : now_ns();
+#pragma omp parallel num_threads(team.size())
   {
-    const int thread = omp_get_thread_num();
-    if (thread != 0) {
+    if (const int thread = omp_get_thread_num(); thread == 0) {
+      job.work(0);
+    } else {
       note_start_of_worker(called_ns);
-      take_float_flags();
+      job.work_for_caller(thread);
     }
-    job.work(thread);
-    if (const int flags = thread != 0 ? take_float_flags() : 0) job.float_flags |= flags;
   }
 #else
   job.work(0);
@@ -139,47 +156,82 @@ void run_on_threads(Job& job, [[maybe_unused]] int threads) {
   if (job.error) std::rethrow_exception(job.error);
 }
 
-}  // namespace
-
-int get_num_threads() noexcept { return thread_count(); }
-
-void set_num_threads(int count) {
-  if (count < 1 || count > max_threads) {
-    fail<ValueError>({"the number of threads must be from 1 to ", max_threads, ", not ", count});
-  }
-  if (has_openmp()) thread_count() = count;
+/// The host may call the engine from its `poll`, as a signal handler does. Such a call is one of
+/// its own, and no part of the work that it interrupts.
+void poll_host() {
+  struct Restore {
+    ~Restore() { this_thread = saved; }
+    ThreadState saved;
+  };
+  const Restore interrupted{std::exchange(this_thread, {})};
+  this_thread.polled_job = interrupted.saved.job;
+  const QuietFloatFlags keep_our_flags;
+  host_hooks->poll(interrupted.saved.host_token);
 }
 
-bool has_openmp() noexcept {
-#ifdef _OPENMP
+int64_t piece_length(int64_t count, int64_t work, int64_t piece_work) {
+  return count_steps(count, larger(work / piece_work, 1));
+}
+
+/// Runs [begin, end) on a team, unless the processors are taken.
+bool try_with_team(int64_t begin, int64_t end, int64_t work, int wanted, RangeFunction body) {
+  const Team team(wanted, work);
+  if (team.size() == 1) return false;
+  const int64_t piece_work =
+      smaller(larger(work / (team.size() * pieces_per_thread), min_piece_work), max_piece_work);
+  Job job(begin, end, piece_length(end - begin, work, piece_work), team.size(), body);
+  run_on_threads(job, team);
   return true;
-#else
-  return false;
-#endif
 }
+
+}  // namespace
 
 void set_host_hooks(const HostHooks* hooks) noexcept { host_hooks = hooks; }
 
 void LongWork::begin() {
-  if (!host_hooks || this_thread.in_long_work || this_thread.job) return;
-  this_thread.host_token = host_hooks->release();
-  this_thread.last_poll_ns = now_ns();
-  this_thread.in_long_work = is_outermost_ = true;
+  ThreadState& state = this_thread;
+  if (state.in_long_work || state.job) return;
+  if (host_hooks) {
+    state.host_token = host_hooks->release();
+    state.last_poll_ns = now_ns();
+  }
+  state.in_long_work = is_outermost_ = true;
+  count_busy_caller(1);
 }
 
 void LongWork::end() {
-  this_thread.in_long_work = false;
-  host_hooks->reacquire(std::exchange(this_thread.host_token, nullptr));
+  count_busy_caller(-1);
+  ThreadState& state = this_thread;
+  state.in_long_work = false;
+  if (state.host_token) host_hooks->reacquire(std::exchange(state.host_token, nullptr));
 }
 
 void poll_interrupt() {
-  if (this_thread.job && this_thread.job->failed.load(std::memory_order_relaxed)) throw Abandoned{};
-  if (!this_thread.host_token) return;
-  const int64_t now = now_ns();
-  if (now - this_thread.last_poll_ns < poll_interval_ns) return;
-  this_thread.last_poll_ns = now;
-  const QuietFloatFlags keep_our_flags;
-  host_hooks->poll(this_thread.host_token);
+  ThreadState& state = this_thread;
+  if (Job* job = state.job) {
+    if (job->failed.load(std::memory_order_relaxed)) throw Abandoned{};
+    if (std::mutex* gate = job->gate.load(std::memory_order_acquire)) {
+      job->wait_at(*gate, state.number);
+    }
+  }
+  if (!state.host_token || now_ns() - state.last_poll_ns < poll_interval_ns) return;
+  poll_host();
+  state.last_poll_ns = now_ns();
+}
+
+PausedWorkers::PausedWorkers() {
+#ifdef _OPENMP
+  Job* job = this_thread.polled_job;
+  const int threads = omp_get_num_threads();
+  if (!job || threads == 1) return;
+  thread_local std::mutex gate;
+  gate_ = std::unique_lock(gate);
+  job->gate = &gate;
+  for (int thread = 1; thread < threads; ++thread) {
+    while (!__atomic_load_n(&job->shares[thread].is_owner_resting, __ATOMIC_ACQUIRE)) sched_yield();
+  }
+  job->gate = nullptr;
+#endif
 }
 
 int threads_for(int64_t work) {
@@ -193,19 +245,18 @@ int threads_for(int64_t work) {
 void run_long_work(int64_t count, int64_t work, RangeFunction body, bool in_order) {
   const LongWork scope(work);
   const bool is_serial = in_order || (work < max_paused_work && now_ns() < paused_until_ns);
-  const int threads = is_serial ? 1 : static_cast<int>(smaller(threads_for(work), count));
-  const int64_t piece_work =
-      threads == 1
-          ? max_piece_work
-          : smaller(larger(work / (threads * pieces_per_thread), min_piece_work), max_piece_work);
-  const int64_t piece = count_steps(count, larger(work / piece_work, 1));
-  if (threads > 1) {
-    Job job(count, piece, threads, body);
-    return run_on_threads(job, threads);
-  }
-  for (int64_t begin = 0; begin < count; begin += piece) {
-    body(begin, begin + smaller(piece, count - begin));
+  const int wanted = is_serial ? 1 : static_cast<int>(smaller(threads_for(work), count));
+  if (wanted > 1 && try_with_team(0, count, work, wanted, body)) return;
+  const int64_t piece = piece_length(count, work, max_piece_work);
+  for (int64_t begin = 0; begin < count;) {
+    const int64_t end = begin + smaller(piece, count - begin);
+    body(std::exchange(begin, end), end);
     poll_interrupt();
+    // Processors may have come free for the rest.
+    const int64_t rest = count - begin;
+    if (wanted == 1 || rest < wanted) continue;
+    const int64_t rest_work = work / count * rest;
+    if (rest_work >= max_piece_work && try_with_team(begin, count, rest_work, wanted, body)) return;
   }
 }
 

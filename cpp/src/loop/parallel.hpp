@@ -1,4 +1,4 @@
-// Splits work over threads. This is the only place that knows OpenMP.
+// Splits work over threads. Only this and team.hpp know OpenMP.
 #pragma once
 
 #include <cstdint>
