@@ -2,6 +2,7 @@
 #include "core/tensor.hpp"
 #include "define.hpp"
 #include "native/buffer.hpp"
+#include "native/scalars.hpp"
 #include "ops/elementwise_rules.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/views.hpp"
@@ -11,7 +12,9 @@ namespace {
 
 PyTypeObject* checked_class(const py::type& type) {
   auto* wanted = reinterpret_cast<PyTypeObject*>(type.ptr());
-  bool is_allowed = PyType_IsSubtype(wanted, registry.ndarray);
+  // NumPy would take an array of one of its scalar types for a number.
+  bool is_allowed = PyType_IsSubtype(wanted, registry.ndarray) &&
+                    !PyType_IsSubtype(wanted, registry.numpy_scalar);
   for (PyTypeObject* scalar : registry.scalar_types) {
     is_allowed = is_allowed && !PyType_IsSubtype(wanted, scalar);
   }
@@ -109,7 +112,12 @@ void bind_state(py::module_& module) {
   define(module, "is_aligned", [](const Tensor& a) { return a.is_aligned(); });
   define(module, "is_writable", [](const Tensor& a) { return a.is_writable(); });
   define(module, "set_writable", [](py::handle array, bool writable) {
-    as_array(checked_array(array))->tensor.set_writable(writable);
+    Array* const a = as_array(checked_array(array));
+    if (writable && a->is_frozen) fail<ValueError>({"a scalar that has been hashed cannot change"});
+    a->tensor.set_writable(writable);
+  });
+  module.def("freeze", [](py::handle scalar) {
+    if (is_exact_scalar(scalar.ptr())) freeze(scalar.ptr());
   });
   define(module, "shares_memory", [](const Tensor& a, const Tensor& b, bool exactly) {
     return exactly ? shares_memory(a, b) : may_share_memory(a, b);
@@ -129,6 +137,11 @@ void bind_arrays(py::module_ module) {
   bind_creation(module);
   bind_views(module);
   bind_state(module);
+  module.attr("instance_check") = to_object(make_instance_check());
+  module.def("add_numpy_base", [](const py::type& type, const py::type& base, bool comes_first) {
+    add_numpy_base(reinterpret_cast<PyTypeObject*>(type.ptr()),
+                   reinterpret_cast<PyTypeObject*>(base.ptr()), comes_first);
+  });
   define(module, "can_cast", can_cast);
   define(module, "promote", promote);
 }

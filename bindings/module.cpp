@@ -5,6 +5,7 @@
 #include "loop/team.hpp"
 #include "native/companions.hpp"
 #include "native/fusion.hpp"
+#include "native/scalars.hpp"
 #include "shortcuts/shortcut.hpp"
 
 namespace stridewise::python {
@@ -32,9 +33,8 @@ void connect(const py::kwargs& given) {
   };
   registry.ndarray = keep_type(given["ndarray"]);
   for (int i = 0; i < dtype_count; ++i) {
-    const py::object type = given["scalar_types"][name(static_cast<DType>(i))];
-    registry.scalar_types[i] = keep_type(type);
-    registry.scalar_types[i]->tp_as_sequence->sq_item = nullptr;  // A scalar is no sequence.
+    const auto dtype = static_cast<DType>(i);
+    register_scalar_type(keep_type(given["scalar_types"][name(dtype)]), dtype);
   }
   registry.flags = reinterpret_cast<PyTypeObject*>(keep(given["flags"]));
   registry.flatiter = reinterpret_cast<PyTypeObject*>(keep(given["flatiter"]));
@@ -111,6 +111,8 @@ PYBIND11_MODULE(_engine, module) {
   module.attr("LinAlgError") = py::module_::import("numpy.linalg").attr("LinAlgError");
   registry.axis_error = py::object(module.attr("AxisError")).release().ptr();
   registry.linalg_error = py::object(module.attr("LinAlgError")).release().ptr();
+  py::object numpy_scalar = py::module_::import("numpy").attr("generic");
+  registry.numpy_scalar = reinterpret_cast<PyTypeObject*>(numpy_scalar.release().ptr());
   module.attr("Array") = to_object(make_array_type());
   module.attr("Flags") = to_object(make_flags_type());
   module.attr("Flat") = to_object(make_flat_type());

@@ -23,7 +23,9 @@ SHOWN_WITHOUT_SIGNATURE = (Exception, sw.generic, sw.Dim, sw.Graph, sw.ufunc, sw
 def members_of(cls):
     """Its methods and properties, without those of a public base."""
     bases = [base for base in cls.__mro__[1:] if getattr(sw, base.__name__, None) is base]
-    for name in dir(cls):
+    # The scalar types also inherit from NumPy's, whose members are not ours to list.
+    own = [base for base in cls.__mro__ if base.__module__ not in ("numpy", "builtins")]
+    for name in sorted({name for base in own for name in vars(base)}):
         if not name.startswith("_") and not any(hasattr(base, name) for base in bases):
             member = getattr(cls, name)
             if inspect.isroutine(member) or isinstance(member, property | GetSetDescriptorType):

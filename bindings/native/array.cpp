@@ -3,37 +3,24 @@
 #include <structmember.h>
 
 #include <cstddef>
-#include <cstring>
 
-#include "core/dispatch_dtype.hpp"
-#include "core/sanitizer.hpp"
 #include "core/tensor.hpp"
 #include "native/companions.hpp"
 #include "native/numbers.hpp"
+#include "native/scalars.hpp"
 #include "native/slots.hpp"
 #include "stridewise/creation.hpp"
 
 namespace stridewise::python {
 namespace {
 
-/// Dead scalars, kept whole with their memory: a loop over elements then allocates nothing.
-SmallVector<PyObject*, 8> spare_scalars[dtype_count];
-
-bool try_keep_scalar(PyObject* self) {
-  if (is_address_sanitized) return false;
-  const Tensor& a = tensor_of(self);
-  auto& spares = spare_scalars[static_cast<int>(a.dtype())];
-  const bool is_kept =
-      is_scalar(self) && spares.size() < 8 && a.storage().use_count() == 1 && a.is_writable();
-  if (is_kept) spares.push_back(self);
-  return is_kept;
-}
-
 void deallocate(PyObject* self) {
   Array* array = as_array(self);
   PyTypeObject* type = Py_TYPE(self);
   if (array->weak_references) PyObject_ClearWeakRefs(self);
-  if (!try_keep_scalar(self)) {
+  if (array->is_scalar) {
+    if (!try_keep_scalar(self)) release_scalar(self);
+  } else {
     array->tensor.~Tensor();
     Py_XDECREF(array->base);
     type->tp_free(self);
@@ -109,6 +96,14 @@ Py_ssize_t length(PyObject* self) {
   return -1;
 }
 
+/// Without this slot, `operator.concat` adds. Python also tries it last when `+` has failed.
+PyObject* refuse_concatenation(PyObject* self, PyObject* other) {
+  return PyErr_Format(PyExc_TypeError,
+                      "unsupported operand type(s) for +: '%s' and '%s'; to join arrays, use "
+                      "concatenate()",
+                      Py_TYPE(self)->tp_name, Py_TYPE(other)->tp_name);
+}
+
 PyObject* to_list_method(PyObject* self, PyObject*) {
   return guarded([&] { return to_list(Pinned(self).tensor()).release(); });
 }
@@ -149,12 +144,13 @@ Reference wrap(Tensor&& tensor, PyTypeObject* type, PyObject* base) {
   array->weak_references = nullptr;
   array->users = 0;
   array->has_data = true;
+  array->is_scalar = array->is_frozen = false;
   return object;
 }
 
 Reference wrap_derived(Tensor&& tensor, PyObject* parent, PyTypeObject* type) {
   const bool is_view = tensor.storage() == tensor_of(parent).storage();
-  if (Py_TYPE(parent) != registry.ndarray && is_scalar(parent)) {
+  if (is_scalar(parent)) {
     return wrap(is_view ? copy(tensor) : std::move(tensor), type);
   }
   if (!type) type = Py_TYPE(parent);
@@ -176,22 +172,6 @@ Reference wrap_each(SmallVector<Tensor, 2>&& tensors) {
   return tuple;
 }
 
-Reference new_scalar(DType dtype) {
-  auto& spares = spare_scalars[static_cast<int>(dtype)];
-  if (spares.empty()) return wrap_scalar(allocate({}, dtype));
-  PyObject* scalar = PyObject_Init(spares.back(), registry.scalar_types[static_cast<int>(dtype)]);
-  spares.pop_back();
-  return Reference::steal(scalar);
-}
-
-Reference copy_to_scalar(const char* element, DType dtype) {
-  Reference scalar = new_scalar(dtype);
-  visit_itemsize(itemsize(dtype), [&]<class T>() {
-    std::memcpy(tensor_of(scalar.get()).bytes(), element, sizeof(T));
-  });
-  return scalar;
-}
-
 void rebind(PyObject* array, Tensor tensor) {
   if (as_array(array)->users > 0) {
     fail<ValueError>({"cannot resize or reshape an array in place while an operation is using it"});
@@ -203,8 +183,8 @@ void rebind(PyObject* array, Tensor tensor) {
 
 void exchange(PyObject* a, PyObject* b) {
   for (PyObject* array : {a, b}) {
-    if (as_array(array)->users > 0 || Py_TYPE(array)->tp_dealloc != deallocate) {
-      fail<ValueError>({"cannot replace an array that is in use, or is of a subclass"});
+    if (as_array(array)->users > 0 || !has_own_class(array) || is_scalar(array)) {
+      fail<ValueError>({"cannot replace a scalar, or an array that is in use or is of a subclass"});
     }
   }
   std::swap(as_array(a)->tensor, as_array(b)->tensor);
@@ -224,6 +204,7 @@ void streamline(PyTypeObject* type) {
   // It also routes these through `__getitem__`, which would wrap a negative position twice.
   type->tp_as_sequence->sq_item = registry.array_base->tp_as_sequence->sq_item;
   type->tp_as_sequence->sq_ass_item = registry.array_base->tp_as_sequence->sq_ass_item;
+  type->tp_as_sequence->sq_concat = registry.array_base->tp_as_sequence->sq_concat;
 }
 
 Reference make_array_type() {
@@ -233,7 +214,8 @@ Reference make_array_type() {
               slot(Py_tp_members, members),
               slot(Py_tp_hash, PyObject_HashNotImplemented),
               slot(Py_mp_length, length),
-              slot(Py_sq_length, length)};
+              slot(Py_sq_length, length),
+              slot(Py_sq_concat, refuse_concatenation)};
   add_subscript_slots(slots);
   add_operator_slots(slots);
   add_number_slots(slots);

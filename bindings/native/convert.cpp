@@ -18,6 +18,10 @@ bool is_number(PyObject* object) {
 
 bool is_list_or_tuple(PyObject* object) { return PyList_Check(object) || PyTuple_Check(object); }
 
+Reference from_foreign(PyObject* object, std::optional<DType> dtype) {
+  return call(registry.convert_foreign, object, dtype ? dtype_object(*dtype) : Py_None);
+}
+
 /// Reads nested sequences once, keeping their leaves, so that code which changes them meanwhile
 /// cannot make the shape and the elements disagree.
 class NestedReader {
@@ -28,11 +32,14 @@ class NestedReader {
     if (++visits_ % 65536 == 0 && PyErr_CheckSignals()) throw ErrorAlreadySet{};
     if (is_number(object)) return add_leaf(object, depth, to_scalar(object).dtype());
     if (is_list_or_tuple(object)) return read_sequence(object, depth);
+    if (wanted_ && is_checked_scalar(object, *wanted_)) {
+      check_fits(tensor_of(to_array(object).get()), *wanted_);
+    }
     if (is_array(object)) return read_array(with_data(object), depth);
     if (object == Py_None && wanted_ && is_inexact(*wanted_)) {
       return read(Reference::steal(PyFloat_FromDouble(__builtin_nan(""))).get(), depth);
     }
-    read(call(registry.convert_foreign, object).get(), depth);
+    read(from_foreign(object, wanted_).get(), depth);
   }
 
   Tensor build() const {
@@ -186,6 +193,13 @@ Tensor element_reporting(const Scalar& number, DType dtype) {
   return reporting_float_errors("cast", [&] { return scalar_tensor(number, dtype); });
 }
 
+void check_fits(const Tensor& scalar, DType dtype) {
+  if (can_cast(scalar.dtype(), dtype)) return;
+  const Scalar value = to_scalar(to_number(scalar.bytes(), scalar.dtype()).get());
+  char element[sizeof(int64_t)];
+  (is_complex(value.dtype()) ? Scalar(value.real()) : value).store(dtype, element);
+}
+
 Tensor from_nested(PyObject* object, std::optional<DType> dtype) {
   if (is_number(object)) {
     const Scalar number = to_scalar(object);
@@ -201,7 +215,7 @@ Reference to_array(PyObject* object, std::optional<DType> dtype) {
   if (is_number(object) || is_list_or_tuple(object) || object == Py_None) {
     return wrap(from_nested(object, dtype));
   }
-  return to_array(call(registry.convert_foreign, object).get(), dtype);
+  return to_array(from_foreign(object, dtype).get(), dtype);
 }
 
 }  // namespace stridewise::python

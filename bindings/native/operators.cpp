@@ -33,7 +33,7 @@ PyObject* with_foreign(Operation operation, PyObject* left, PyObject* right, PyO
   const bool is_equality = operation == Operation::equal || operation == Operation::not_equal;
   if (converted.get() != Py_None || !is_equality || is_scalar(self)) Py_RETURN_NOTIMPLEMENTED;
   Tensor answer = full(Shape(tensor_of(self).shape()), operation == Operation::not_equal);
-  return (answer.ndim() == 0 ? wrap_scalar(std::move(answer)) : wrap(std::move(answer))).release();
+  return (answer.ndim() == 0 ? wrap_scalar(answer) : wrap(std::move(answer))).release();
 }
 
 /// The shortcut for loops over elements: a scalar beside one of its own type, or beside a number
@@ -50,9 +50,9 @@ PyObject* combine_scalars(Operation operation, PyObject* left, PyObject* right) 
 
   take_float_flags();
   alignas(16) char number[16];
-  char* runs[] = {tensor_of(self).bytes(), number, nullptr};
+  char* runs[] = {element_of(self), number, nullptr};
   if (Py_TYPE(other) == Py_TYPE(self)) {
-    runs[1] = tensor_of(other).bytes();
+    runs[1] = element_of(other);
   } else if (!is_plain_number(other)) {
     return nullptr;
   } else if (const Scalar value = to_scalar(other); takes_dtype(value, dtype)) {
@@ -63,7 +63,7 @@ PyObject* combine_scalars(Operation operation, PyObject* left, PyObject* right) 
   }
   if (is_reflected) std::swap(runs[0], runs[1]);
   Reference result = new_scalar(loop->dtypes[2]);
-  runs[2] = tensor_of(result.get()).bytes();
+  runs[2] = element_of(result.get());
   (*loop)(runs, 1, true);
   const int flags = take_float_flags();
   if (flags && !info.has(kernels::traits::quiet)) report_float_errors(flags, info.name);

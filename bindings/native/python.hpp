@@ -76,6 +76,7 @@ struct Registry {
   PyTypeObject* array_base;
   PyTypeObject* ndarray;
   PyTypeObject* scalar_types[dtype_count];
+  PyTypeObject* numpy_scalar;  ///< `numpy.generic`, a base of those.
   PyTypeObject* flags;
   PyTypeObject* flatiter;
   PyObject* dtypes[dtype_count];
@@ -83,6 +84,8 @@ struct Registry {
   PyObject* dtype_spellings;  ///< A dict from common names and types to dtypes.
   PyObject* convert_foreign;
   PyObject* convert_operand;
+  PyObject* hand_over_operator;
+  PyObject* hand_over_ufunc;
   PyObject* normalize_key;
   PyObject* report_float_errors;
   PyObject* warn_of_lost_imaginary_parts;

@@ -50,12 +50,15 @@ bool has_item(const Key& key, IndexKind kind) {
   return false;
 }
 
-/// A cast that can warn or raise is made before the write, so that the target stays whole.
-Tensor to_value(PyObject* object, DType dtype) {
+/// A cast that can warn or raise is made before the write, so that the target stays whole. As in
+/// NumPy, a scalar that is scattered by index arrays is cast like an array.
+Tensor to_value(PyObject* object, DType dtype, bool is_scattered = false) {
   if (is_plain_number(object)) {
     return reporting_float_errors("cast", [&] { return scalar_tensor(to_scalar(object), dtype); });
   }
   Tensor value = tensor_of(to_array(object, dtype).get());
+  if (value.dtype() == dtype) return value;
+  if (!is_scattered && is_checked_scalar(object, dtype)) check_fits(value, dtype);
   warn_of_cast(value.dtype(), dtype);
   const bool may_raise = is_inexact(value.dtype()) || dtype == DType::float16;
   if (!may_raise || can_cast(value.dtype(), dtype)) return value;
@@ -175,8 +178,7 @@ Reference get_item(PyObject* array, PyObject* object, Indexing indexing) {
   const Key key = to_key(object);
   const Pinned a(array);
   Tensor result = stridewise::get_item(a.tensor(), key, indexing);
-  if (result.ndim() == 0 && !has_item(key, IndexKind::ellipsis))
-    return copy_to_scalar(result.bytes(), result.dtype());
+  if (result.ndim() == 0 && !has_item(key, IndexKind::ellipsis)) return wrap_scalar(result);
   if (Py_TYPE(array) == registry.ndarray || is_scalar(array) ||
       result.storage() == a.tensor().storage()) {
     return wrap_derived(std::move(result), array);
@@ -189,13 +191,14 @@ Reference get_item(PyObject* array, PyObject* object, Indexing indexing) {
 }
 
 void set_item(PyObject* array, PyObject* object, PyObject* value, Indexing indexing) {
+  if (as_array(array)->is_frozen) fail<TypeError>({"a scalar that has been hashed cannot change"});
   check_writable(tensor_of(array));
   const Key key = to_key(object);
   const Pinned a(array);
-  const Tensor values = to_value(value, a.tensor().dtype());
+  const bool is_scattered = has_item(key, IndexKind::array);
+  const Tensor values = to_value(value, a.tensor().dtype(), is_scattered);
   // A view drops an array's extra leading axes of length 1, but refuses a list that is too deep.
-  if ((PyList_Check(value) || PyTuple_Check(value)) && values.shape()[0] == 1 &&
-      !has_item(key, IndexKind::array)) {
+  if ((PyList_Check(value) || PyTuple_Check(value)) && values.shape()[0] == 1 && !is_scattered) {
     const Tensor view = stridewise::get_item(a.tensor(), key, indexing);
     if (values.ndim() > view.ndim()) {
       fail<ValueError>({"setting an array element with a sequence: a list of shape ",

@@ -174,7 +174,7 @@ Reference call_with_data(Operation operation, std::span<PyObject* const> inputs,
   const auto finish = [&](Tensor&& result, int number) {
     if (pinned_options[number].object()) return Reference::borrow(arguments.outs[number]);
     if (parent) return wrap_derived(std::move(result), parent);
-    return result.ndim() == 0 && arguments.makes_scalars ? wrap_scalar(std::move(result))
+    return result.ndim() == 0 && arguments.makes_scalars ? wrap_scalar(result)
                                                          : wrap(std::move(result));
   };
   const kernels::OperationInfo& info = kernels::operation_info(operation);

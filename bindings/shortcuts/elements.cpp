@@ -2,6 +2,7 @@
 #include "core/tensor.hpp"
 #include "index/basic.hpp"
 #include "native/errors.hpp"
+#include "native/scalars.hpp"
 #include "shortcuts/shortcut.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/indexing.hpp"
@@ -27,9 +28,10 @@ Reference item_at(const Tensor& a, Rest given) {
   return to_number(element, a.dtype());
 }
 
-Reference hash_of(const Tensor& scalar) {
-  if (scalar.ndim() != 0 || is_complex(scalar.dtype())) return {};
-  const Reference number = to_number(scalar.bytes(), scalar.dtype());
+Reference hash_of(PyObject* scalar) {
+  if (!is_exact_scalar(scalar) || is_complex(tensor_of(scalar).dtype())) return {};
+  freeze(scalar);
+  const Reference number = to_number(element_of(scalar), tensor_of(scalar).dtype());
   if (PyFloat_Check(number.get()) && __builtin_isnan(PyFloat_AS_DOUBLE(number.get()))) return {};
   return Reference::steal(PyLong_FromSsize_t(PyObject_Hash(number.get())));
 }
@@ -92,7 +94,7 @@ constexpr auto joining = [](const std::vector<Tensor>& arrays, int64_t axis) {
 constexpr Attempt moving[] = {
     attempt("ndarray.item", "self",
             [](const PlainOrScalar& a, Rest index) { return item_at(*a, index); }),
-    attempt("generic.__hash__", "self", [](const PlainOrScalar& a) { return hash_of(*a); }),
+    attempt("generic.__hash__", "self", [](PyObject* scalar) { return hash_of(scalar); }),
     attempt("ndarray.tobytes", "self",
             [](const Plain& a) {
               const int64_t bytes = a->size() * a->itemsize();

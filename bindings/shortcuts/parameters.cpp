@@ -5,10 +5,8 @@
 namespace stridewise::python {
 namespace {
 
-bool is_exact_array(PyObject* object) { return Py_TYPE(object) == registry.ndarray; }
-
 bool is_plain_or_scalar(PyObject* object) {
-  return is_exact_array(object) || (is_array(object) && is_scalar(object));
+  return is_exact_array(object) || is_exact_scalar(object);
 }
 
 bool is_plain_sequence(PyObject* object) {
@@ -115,8 +113,7 @@ bool read_each(Rest objects, Shape& integers) {
 }
 
 Reference scalar_or_array(Tensor&& result) {
-  return result.ndim() == 0 ? copy_to_scalar(result.bytes(), result.dtype())
-                            : wrap(std::move(result));
+  return result.ndim() == 0 ? wrap_scalar(result) : wrap(std::move(result));
 }
 
 }  // namespace stridewise::python

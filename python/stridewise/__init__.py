@@ -32,6 +32,7 @@ from ._elementwise import *
 from ._flat import *
 from ._float_errors import *
 from ._indexing import *
+from ._interop import scalars_as_arrays as _scalars_as_arrays  # noqa: F401
 from ._iteration import *
 from ._joining import *
 from ._keys import *

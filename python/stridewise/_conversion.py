@@ -6,7 +6,7 @@ from . import _engine
 from ._dtypes import as_dtype, native_dtype
 from ._ndarray import ndarray
 from ._numpy_interop import is_numpy_scalar, raw_bytes, wants_to_go_first
-from ._scalars import generic
+from ._scalar_base import AnyScalar
 from ._shortcut import with_shortcut
 from ._symbolic import shapes_differ
 from ._typing import ArrayLike, DTypeLike
@@ -23,7 +23,7 @@ __all__ = [
     "isscalar",
 ]
 
-_SCALAR_TYPES = (generic, int, float, complex, str, bytes)
+_SCALAR_TYPES = (AnyScalar, int, float, complex, str, bytes)
 
 
 def check_device(device: str | None) -> None:
@@ -32,7 +32,7 @@ def check_device(device: str | None) -> None:
 
 
 def is_array_class(cls: object) -> bool:
-    return isinstance(cls, type) and issubclass(cls, ndarray) and not issubclass(cls, generic)
+    return isinstance(cls, type) and issubclass(cls, ndarray) and not issubclass(cls, AnyScalar)
 
 
 def convert_operand(operand: Any) -> Any:
@@ -71,7 +71,7 @@ def array(
     """
     a = _engine.to_array(object, dtype)
     is_new = a is not object and a.base is None
-    if isinstance(a, generic):
+    if isinstance(a, AnyScalar):
         a, is_new = a[...], True
     elif type(a) is not ndarray and not subok:
         a = _engine.view_as_class(a, ndarray)
@@ -219,7 +219,7 @@ def deliver(result: ndarray, out: Any, casting: str = "same_kind") -> ndarray:
     """`result`, or `out` after storing it there: what a function's `out=` does."""
     if out is None:
         return result
-    if not hasattr(out, "shape") or isinstance(out, generic):
+    if not hasattr(out, "shape") or isinstance(out, AnyScalar):
         raise TypeError(f"out= must be an array, not {type(out).__name__}")
     target = writable_view(out)
     if shapes_differ(target.shape, result.shape):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from . import _engine
 from ._conversion import asarray
 from ._creation import arange
@@ -88,6 +90,14 @@ def _only_item(key: Any) -> Any:
     return slice(None) if item is Ellipsis else item
 
 
+def _one_element(scalar: Any, target: ndarray) -> ndarray:
+    """A scalar that is stored at one position must fit. NumPy makes a ValueError of that here."""
+    try:
+        return asarray([scalar], target.dtype)[0]
+    except OverflowError as error:
+        raise ValueError(str(error)) from None
+
+
 class flatiter(_engine.Flat):
     """`a.flat`: iterates over the elements in C order, and indexes them as a vector.
 
@@ -146,7 +156,10 @@ class flatiter(_engine.Flat):
                 "Assigning to a flat iterator with a 0-D index is refused: use flat[...]"
             )
         positions = self._positions(key)
-        values = asarray(value, self.base.dtype)
+        if isinstance(value, np.generic) and not isinstance(positions, ndarray):
+            values = _one_element(value, self.base)
+        else:
+            values = asarray(value, self.base.dtype)
         if isinstance(positions, ndarray):
             positions = positions.ravel()[: 0 if values.size == 0 else None]
             values = repeated_to(values, positions.size)

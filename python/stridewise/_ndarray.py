@@ -91,7 +91,7 @@ class ndarray(_engine.Array, FunctionMethods):
 
     @real.setter
     def real(self, value: ArrayLike) -> None:
-        self.real[...] = value
+        self.real[...] = sw.asarray(value, self.real.dtype)
 
     @property
     def imag(self) -> ndarray:
@@ -102,7 +102,7 @@ class ndarray(_engine.Array, FunctionMethods):
     def imag(self, value: ArrayLike) -> None:
         if self.dtype.kind != "c":
             raise TypeError(f"an array of {self.dtype} has no imaginary part to set")
-        self.imag[...] = value
+        self.imag[...] = sw.asarray(value, self.imag.dtype)
 
     @property
     def oindex(self) -> sw._indexing.Indexer:
@@ -307,7 +307,9 @@ class ndarray(_engine.Array, FunctionMethods):
     __array_function__ = _numpy_dispatch.array_function
     __dlpack__ = _dlpack.export
     __dlpack_device__ = _dlpack.device_of
+    __reduce__ = _pickling.reduce_with_state
     __reduce_ex__ = _pickling.reduce_array
+    __setstate__ = _pickling.set_state
     __repr__ = _printing.repr_of
     __str__ = _printing.str_of
     __format__ = _printing.formatted

@@ -13,7 +13,7 @@ import stridewise as sw
 
 from . import _engine
 from ._dtypes import UnsupportedDTypeError, as_dtype
-from ._numpy_interop import from_numpy, has_own_ufuncs, is_richer_than_numpy
+from ._numpy_interop import from_numpy, has_own_ufuncs, is_numpy_scalar, is_richer_than_numpy
 
 _Function = Callable[..., Any]
 
@@ -53,7 +53,7 @@ def _run_in_numpy(function: _Function, arguments: Any, options: Any) -> Any:
         return view[()] if isinstance(value, sw.generic) else view
 
     def take_back(value: Any) -> Any:
-        if type(value) is not np.ndarray and not isinstance(value, np.generic):
+        if type(value) is not np.ndarray and not is_numpy_scalar(value):
             return value
         if any(value is out for out in (outs if isinstance(outs, tuple) else (outs,))):
             return value

@@ -68,7 +68,7 @@ def _from_protocol(source: Any) -> Any:
         raise
 
 
-def convert_foreign(source: Any) -> Any:
+def convert_foreign(source: Any, dtype: Any = None) -> Any:
     """An array, a list or a Python number in place of an object that the engine cannot read."""
     if isinstance(source, np.ndarray):
         return from_numpy(source)
@@ -85,14 +85,15 @@ def convert_foreign(source: Any) -> Any:
             hasattr(source, name) for name in ("__len__", "__getitem__")
         ):
             return [source[i] for i in range(len(source))]
-    dtype = np.asarray(source).dtype if isinstance(source, str | bytes) else "object"
+    name = np.asarray(source).dtype if isinstance(source, str | bytes) else "object"
     raise UnsupportedDTypeError(
-        f"Stridewise has no dtype {dtype}, which a value of type {type(source).__name__} would need"
+        f"Stridewise has no dtype {name}, which a value of type {type(source).__name__} would need"
     )
 
 
 def is_numpy_scalar(source: Any) -> bool:
-    return isinstance(source, np.generic)
+    """Whether it is one of NumPy's own, from which ours derive."""
+    return isinstance(source, np.generic) and not isinstance(source, _engine.Array)
 
 
 def has_own_ufuncs(operand: Any) -> bool:

@@ -28,7 +28,7 @@ _Pairs = list[tuple[Any, Any]]
 
 
 def _constant(lines: ndarray, width: int, value: Any) -> ndarray:
-    return asarray(value).astype(lines.dtype)
+    return asarray(value)[()]
 
 
 def _edge(lines: ndarray, width: int, option: None) -> ndarray:

@@ -13,6 +13,25 @@ _VERSION = 1
 
 def reduce_array(a: Any, protocol: SupportsIndex, /) -> Any:
     """From protocol 5 on, contiguous elements can travel out of band, without a copy."""
+    if a.__class__.__reduce__ is not reduce_with_state:
+        return a.__reduce__()
+    return _reduced(a, protocol)
+
+
+def reduce_with_state(a: Any, /) -> Any:
+    """As with NumPy, the state is a tuple, to which a subclass's own `__reduce__` can add."""
+    function, arguments, attributes = _reduced(a, 2)
+    return function, arguments, (attributes,)
+
+
+def set_state(a: Any, state: Any, /) -> None:
+    """Restores the attributes of an instance of a subclass."""
+    attributes = state[0] if isinstance(state, tuple) else state
+    if attributes:
+        vars(a).update(attributes)
+
+
+def _reduced(a: Any, protocol: SupportsIndex) -> tuple[Any, Any, Any]:
     order = "F" if a.flags.fnc else "C"
     data = _engine.view(_engine.ravel(a, order), "uint8")
     payload = pickle.PickleBuffer(data) if protocol.__index__() >= 5 else bytes(data.data)

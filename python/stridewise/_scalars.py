@@ -1,25 +1,24 @@
-"""Scalars: 0-d arrays that hold a copy of one element, are hashable, and count as numbers."""
+"""The scalar types: 0-d arrays that hold a copy of one element, and are NumPy's scalars too."""
 
 from __future__ import annotations
 
 import builtins
 import numbers
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from . import _dtypes, _engine, _printing
-from ._ndarray import ndarray
+from ._scalar_base import BY_NAME as BY_NAME
+from ._scalar_base import Absent, AnyScalar, LateBFloat16, ScalarType, derive_from_numpy
 from ._shortcut import with_shortcut
-from ._typing import DTypeLike
+
+# Text, and numbers such as a `Fraction`, go through Python's own number types.
+_PARSED = (str, numbers.Number)
+_READ_DIRECTLY = (int, float, complex, np.generic, AnyScalar)
 
 
-class _LateBFloat16:
-    """`bfloat16.dtype`, for the class and for its instances."""
-
-    def __get__(self, instance: object, owner: type) -> _dtypes.DType:
-        return _dtypes.bfloat16_dtype()
-
-
-class generic(ndarray):
+class generic(AnyScalar, metaclass=ScalarType):
     """The base of the scalar types. Each also names its dtype, and calling it converts.
 
     >>> sw.float32(1.5), sw.zeros(1, dtype=sw.int8).dtype
@@ -27,7 +26,8 @@ class generic(ndarray):
     """
 
     __slots__ = ()
-    __iter__ = None  # type: ignore[assignment]
+    if not TYPE_CHECKING:
+        __len__, __iter__, __contains__, __index__ = Absent(), Absent(), Absent(), Absent()
     __repr__ = _printing.repr_of_scalar
 
     @with_shortcut
@@ -35,7 +35,7 @@ class generic(ndarray):
         dtype = cls.dtype
         if not isinstance(dtype, _dtypes.dtype):
             raise TypeError(f"cannot create instances of the abstract type {cls.__name__}")
-        if isinstance(value, str):
+        if isinstance(value, _PARSED) and not isinstance(value, _READ_DIRECTLY):
             parse = {"b": builtins.bool, "i": int, "u": int, "c": complex}.get(dtype.kind, float)
             value = parse(value)
         a = _engine.astype(_engine.to_array(value, dtype), dtype, "K")
@@ -46,51 +46,31 @@ class generic(ndarray):
             raise TypeError("scalar types cannot be subclassed")
         cls.__module__ = "stridewise"
         if cls.__name__ in _dtypes.ALL.names:
+            BY_NAME[cls.__name__] = cls
             is_late = cls.__name__ == "bfloat16"
-            cls.dtype = _LateBFloat16() if is_late else _dtypes.as_dtype(cls.__name__)  # type: ignore[assignment]
+            cls.dtype = LateBFloat16() if is_late else _dtypes.as_dtype(cls.__name__)  # type: ignore[assignment]
 
     @with_shortcut
     def __hash__(self) -> int:
+        _engine.freeze(self)
         value = self.tolist()
         # A NaN equals nothing, so as in Python it hashes by identity.
         return hash(value) if value == value else object.__hash__(self)
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
+    def __reduce__(self) -> Any:
         return type(self), (self.tolist(),)
 
-    @property  # type: ignore[misc]
-    def real(self) -> ndarray:
-        """The real part."""
-        return _engine.real(self)[()]
+    def fill(self, value: Any) -> None:
+        """Set the value, unless the scalar has been hashed.
 
-    @property  # type: ignore[misc]
-    def imag(self) -> ndarray:
-        """The imaginary part."""
-        return _engine.imag(self)[()]
-
-    def astype(self, dtype: DTypeLike, *options: Any, **keywords: Any) -> ndarray:
-        """The value as a scalar of another type.
-
-        >>> sw.float32(1.5).astype(int)
-        sw.int64(1)
+        >>> key = sw.int8(1)
+        >>> names = {key: "one"}
+        >>> key.fill(2)
+        >>> key
+        sw.int8(1)
         """
-        return super().astype(dtype, *options, **keywords)[()]
-
-    def copy(self, order: str = "C") -> ndarray:
-        """An equal scalar.
-
-        >>> sw.int8(3).copy()
-        sw.int8(3)
-        """
-        return self[()]
-
-    def view(self, dtype: DTypeLike = None, type: Any = None) -> ndarray:
-        """The same bytes as a scalar of another type.
-
-        >>> sw.int8(-1).view(sw.uint8)
-        sw.uint8(255)
-        """
-        return super().view(dtype, type)[()]
+        # NumPy's scalars never change, and fill a copy without complaint.
+        AnyScalar.fill(self if _engine.is_writable(self) else self.copy(), value)
 
 
 class number(generic):
@@ -103,6 +83,7 @@ class integer(number):
     """A signed or unsigned integer."""
 
     __slots__ = ()
+    __index__ = AnyScalar.__index__
 
     @property
     def numerator(self) -> int:
@@ -264,9 +245,12 @@ numbers.Integral.register(integer)
 numbers.Real.register(floating)
 numbers.Complex.register(complexfloating)
 
-bool_ = bool
+# Bases come before their subclasses. bfloat16 is left out, since NumPy has no such type.
+for _each in [each for each in globals().values() if isinstance(each, ScalarType)]:
+    if _each is not bfloat16:
+        derive_from_numpy(_each)
 
-BY_NAME: dict[str, type[generic]] = {name: globals()[name] for name in _dtypes.ALL.names}
+bool_ = bool
 
 __all__ = [
     "bfloat16",

@@ -63,6 +63,8 @@ def assert_ours_and_close(got, want):
         "tuple(stats.chisquare(x))",
         "tuple(stats.normaltest(m))",
         "tuple(stats.bartlett(x, y))",
+        "tuple(stats.ttest_1samp(x, y.mean()))",
+        "special.erf(x.mean())",
     ],
 )
 def test_scipy(expression):
@@ -200,7 +202,16 @@ def test_xarray_writes_through_and_prints():
         "np.add(y, pd.Series(x))",
         "pd.DataFrame(m) - m[0]",
         "pd.DataFrame(m)[np.asarray(x > 0.5)]",
-        "pd.DataFrame(m).assign(z=x.max().item())",
+        "pd.DataFrame(m).assign(z=x.max(), n=labels[0], small=image[0, 0, 0], flag=x[0] > 0)",
+        "pd.DataFrame([{'loss': v} for v in xp.where(x > 0.5, x, xp.nan)]).dropna().describe()",
+        "pd.Series(list(x.astype('float32')))",
+        "pd.Series(list(x > 0.5))",
+        "pd.Series([pd.isna(xp.float32('nan')), pd.isna(x[0]), pd.api.types.is_scalar(labels[0])])",
+        "pd.DataFrame(m).iloc[labels[1]]",
+        "pd.DataFrame(m, x).loc[x[3]]",
+        "pd.DataFrame(m)[labels[2]]",
+        "pd.Series(x).apply(xp.log)",
+        "pd.Series(x).fillna(x[0]) > y[0]",
     ],
 )
 def test_pandas_reads_our_arrays(expression):
@@ -208,6 +219,19 @@ def test_pandas_reads_our_arrays(expression):
     got, want = both_ways(expression, pd=pd, np=np)
     assert type(got) is type(want)
     pd.testing.assert_frame_equal(pd.DataFrame(got), pd.DataFrame(want))
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "float32", "float64", "complex128"])
+def test_pytorch_takes_scalars_as_it_takes_numpys(dtype):
+    torch = pytest.importorskip("torch")
+    tracked = torch.ones(2, requires_grad=True)
+    uses = "t * x", "t / x", "t + x", "torch.tensor([x, x])"
+    for use in uses:
+        got, want = (
+            eval(use, {"torch": torch, "t": tracked, "x": xp.ones(1, dtype)[0]}) for xp in (sw, np)
+        )
+        assert (got.requires_grad, got.dtype) == (want.requires_grad, want.dtype)
+        assert torch.equal(got, want)
 
 
 def test_we_read_pandas():

@@ -11,7 +11,7 @@ from .._meta.numbers import is_weak
 from .._meta.recording import value_of
 from .._meta.scope import Value, current
 from .._numpy_interop import is_numpy_scalar
-from .._scalars import generic
+from .._scalar_base import AnyScalar
 from .._symbolic import certainly
 from .tensor_array import TensorArray
 
@@ -30,7 +30,7 @@ class Leaf(NamedTuple):
 def kind_of(given: Any) -> type[MetaArray]:
     if is_weak(given):
         return MetaNumber
-    return MetaScalar if isinstance(given, generic) or is_numpy_scalar(given) else MetaArray
+    return MetaScalar if isinstance(given, AnyScalar) or is_numpy_scalar(given) else MetaArray
 
 
 def leaf_of(given: Any) -> Leaf:

@@ -14,7 +14,7 @@ from .._meta.numbers import PLAIN_NUMBERS
 from .._meta.recording import value_of
 from .._meta.scope import leaves_of, map_leaves
 from .._ndarray import ndarray
-from .._scalars import generic
+from .._scalar_base import AnyScalar
 from .._symbolic import Symbolic, shapes_differ
 from .._ufuncs import BY_NAME
 from .control import cond, while_loop
@@ -202,7 +202,7 @@ def as_result(a: Any, kind: type[MetaArray]) -> Any:
         return a
     if kind is not MetaArray:
         return a.item() if kind is MetaNumber and not isinstance(a, Symbolic) else a[()]
-    return a[...] if isinstance(a, generic) else a
+    return a[...] if isinstance(a, AnyScalar) else a
 
 
 def call_graph(graph: Graph, arguments: tuple[Any, ...]) -> Any:

@@ -12,7 +12,7 @@ import stridewise as sw
 from .. import _engine
 from .._dtypes import DType, as_dtype
 from .._ndarray import ndarray
-from .._scalars import generic
+from .._scalar_base import AnyScalar
 from .._symbolic import Symbolic
 from .._typing import DTypeLike
 from .._unrepeatable import is_planning, refuse_in_plan
@@ -102,9 +102,6 @@ class MetaArray(Symbolic, ndarray):
     __slots__ = ()
     _window: Window = vars(_engine.Array)["base"]
 
-    def __init_subclass__(cls) -> None:
-        """`generic` would refuse the scalar classes below."""
-
     def __new__(cls, *arguments: Any, **options: Any) -> Any:
         raise TypeError("make arrays without data with sw.meta()")
 
@@ -187,7 +184,7 @@ class MetaArray(Symbolic, ndarray):
         if isinstance(other, Symbolic) or sw._conversion.convert_operand(other) is not None:
             return compare(self, other)
         return (
-            NotImplemented if isinstance(self, generic) else sw.full_like(self, answer, bool, "C")
+            NotImplemented if isinstance(self, AnyScalar) else sw.full_like(self, answer, bool, "C")
         )
 
     def __eq__(self, other: Any) -> Any:
@@ -200,12 +197,12 @@ class MetaArray(Symbolic, ndarray):
     __int__ = _refusing("a conversion to int")
     __float__ = _refusing("a conversion to float")
     __array__ = _refusing("NumPy", ": use Stridewise's functions")
-    __reduce_ex__ = _refusing("pickling")
+    __reduce__ = __reduce_ex__ = _refusing("pickling")
     tolist = _refusing("tolist()")
     item = _refusing("item()")
 
 
-class MetaScalar(MetaArray, generic):
+class MetaScalar(MetaArray, AnyScalar):
     """Where eager code has a scalar."""
 
     __slots__ = ()

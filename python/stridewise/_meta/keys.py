@@ -10,7 +10,7 @@ import stridewise as sw
 
 from .. import _engine
 from .._ndarray import ndarray
-from .._scalars import generic
+from .._scalar_base import AnyScalar
 from .._unrepeatable import is_planning
 from . import lengths
 from .array import MetaArray, dense
@@ -51,7 +51,7 @@ def _is_array(item: Any) -> bool:
 def _planned_item(item: Any) -> Any:
     if isinstance(item, slice):
         return slice(integer_of(item.start), integer_of(item.stop), integer_of(item.step))
-    if isinstance(item, generic) and item.dtype.kind in "iu":
+    if isinstance(item, AnyScalar) and item.dtype.kind in "iu":
         return integer_of(item)
     return item
 

@@ -9,7 +9,7 @@ from typing import Any
 from .. import _engine
 from .._dtypes import DType
 from .._ndarray import ndarray
-from .._scalars import generic
+from .._scalar_base import AnyScalar
 from ..exceptions import NoDataError
 from .array import MetaArray, Spec, Step, Window, array_of, array_over, dense
 from .scope import Cell, Value, current, map_leaves
@@ -31,7 +31,7 @@ def _constant(a: ndarray) -> Value:
             return known
     frozen = _engine.astype(_engine.view_as_class(a, ndarray), a.dtype, "K")
     _engine.set_writable(frozen, False)
-    value = Value(a.shape, a.dtype, constant=frozen, is_scalar=isinstance(a, generic))
+    value = Value(a.shape, a.dtype, constant=frozen, is_scalar=isinstance(a, AnyScalar))
     scope.root.constants[id(a)] = value
     return value
 
@@ -84,7 +84,7 @@ def view_of(a: ndarray, spec: Spec, step: Step | None, writable: bool = True) ->
     """A view, or without a step a second name for the same elements."""
     if step is not None:
         step = step._replace(args=map_leaves(value_of, step.args))
-    if isinstance(a, generic):
+    if isinstance(a, AnyScalar):
         # What is made from a scalar is a copy.
         value = record("astype", (a, a.dtype, "C"), (), a.dtype)
         if step is not None:

@@ -10,7 +10,7 @@ from ..._dtypes import DType, as_dtype
 from ..._engine import rules
 from ..._ndarray import ndarray
 from ..._numpy_interop import warn_of_lost_imaginary_parts
-from ..._scalars import generic
+from ..._scalar_base import AnyScalar
 from ..._symbolic import Symbolic
 from ..._ufuncs import BY_NAME
 from ..._unrepeatable import is_planning, refuse_in_plan
@@ -104,7 +104,7 @@ def to_array(source: Any, dtype: DType | None) -> Any:
 def view_as_class(a: ndarray, cls: type) -> ndarray:
     if cls is not ndarray:
         raise NoDataError(f"an array without data cannot be viewed as a {cls.__name__}")
-    return a[...] if isinstance(a, generic) else a
+    return a[...] if isinstance(a, AnyScalar) else a
 
 
 @rule("is_contiguous")
@@ -149,7 +149,7 @@ def count_sharers(a: ndarray) -> int:
 def rebind(a: Any, replacement: Any) -> None:
     if not isinstance(a, Symbolic):
         raise NoDataError("an array with data cannot take a symbolic shape in place")
-    if isinstance(a, generic):
+    if isinstance(a, AnyScalar):
         raise ValueError("cannot resize or reshape a scalar in place")
     assert isinstance(a, MetaArray)
     refuse_in_plan("changes a shape in place")

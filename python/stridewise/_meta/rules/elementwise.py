@@ -10,7 +10,7 @@ from ... import _engine
 from ..._dtypes import DType
 from ..._engine import rules
 from ..._ndarray import ndarray
-from ..._scalars import generic
+from ..._scalar_base import AnyScalar
 from ..._symbolic import Symbolic
 from ..._ufuncs import BY_NAME
 from ..._unrepeatable import is_planning, refuse_in_plan
@@ -56,7 +56,7 @@ def _type_of(operand: Any) -> Any:
 def _checked_out(out: Any) -> ndarray | None:
     if out is None:
         return None
-    if not hasattr(out, "shape") or isinstance(out, generic):
+    if not hasattr(out, "shape") or isinstance(out, AnyScalar):
         raise TypeError(f"out= must be an array, not {type(out).__name__}")
     target = as_array(out)
     check_writable(target, "output array")

@@ -1,0 +1,38 @@
+// What sets scalars apart from other arrays. array.hpp declares how to make and read them.
+#pragma once
+
+#include "core/sanitizer.hpp"
+#include "native/array.hpp"
+
+namespace stridewise::python {
+
+/// Dead scalars, kept whole: a loop over elements then allocates nothing.
+inline constexpr int max_spare_scalars = 8;
+inline SmallVector<PyObject*, max_spare_scalars> spare_scalars[dtype_count];
+
+/// For a scalar whose last reference has gone: whether it has become a spare.
+inline bool try_keep_scalar(PyObject* scalar) {
+  const Tensor& a = tensor_of(scalar);
+  auto& spares = spare_scalars[static_cast<int>(a.dtype())];
+  const bool is_kept = !is_address_sanitized && spares.size() < max_spare_scalars &&
+                       a.storage().use_count() == 1 && a.is_writable();
+  if (is_kept) spares.push_back(scalar);
+  return is_kept;
+}
+
+/// Ends the life of one that has not.
+void release_scalar(PyObject* scalar);
+
+/// Forbids writing for good. A scalar that has been hashed may be the key of a dict.
+void freeze(PyObject* scalar);
+
+/// The `__instancecheck__` of the scalar types' class. It asks `__subclasscheck__` only if needed.
+Reference make_instance_check();
+
+/// Makes one of NumPy's scalar types a base of a class of ours: before its own base, or after it.
+void add_numpy_base(PyTypeObject* type, PyTypeObject* base, bool comes_first);
+
+/// Makes a streamlined class the one for the scalars of `dtype`.
+void register_scalar_type(PyTypeObject* type, DType dtype);
+
+}  // namespace stridewise::python

@@ -1,0 +1,1 @@
+"""What Stridewise hands to NumPy to compute. docs/architecture.md lists it."""

@@ -1,0 +1,53 @@
+"""Lets libraries that take any kind of array go on treating our scalars as our arrays.
+
+They ask whether a value is one of NumPy's scalars before they ask for its namespace, and ours are.
+SciPy would then refuse `a` beside `a.mean()`, as arrays of two libraries. There is no way to
+register a type, so we wrap the functions that ask. For other types their answers stay the same.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from .._after_import import after_import
+from .._ndarray import ndarray
+from .._scalar_base import AnyScalar, ScalarType
+
+_Function = Callable[..., Any]
+
+
+def _seeing_array_class(function: _Function) -> _Function:
+    @functools.lru_cache(100)  # As the function does itself, so this adds no frame.
+    @functools.wraps(function)
+    def ask(cls: type, *arguments: Any, **options: Any) -> Any:
+        return function(ndarray if isinstance(cls, ScalarType) else cls, *arguments, **options)
+
+    return ask
+
+
+def _seeing_arrays(function: _Function) -> _Function:
+    @functools.wraps(function)
+    def convert(*arguments: Any, **options: Any) -> Any:
+        given = [each[...] if isinstance(each, AnyScalar) else each for each in arguments]
+        return function(*given, **options)
+
+    return convert
+
+
+def _wrap_on_import(name: str, wrap: Callable[[_Function], _Function], *functions: str) -> None:
+    def wrap_each(module: Any) -> None:
+        for function in functions:
+            if hasattr(module, function):
+                setattr(module, function, wrap(getattr(module, function)))
+
+    after_import(name, wrap_each)
+
+
+# array-api-compat, and the copies of it that SciPy and scikit-learn carry.
+for _home in ("", "scipy._lib.", "scipy._external.", "sklearn.externals."):
+    _helpers = f"{_home}array_api_compat.common._helpers"
+    _wrap_on_import(_helpers, _seeing_array_class, "_issubclass_fast", "_cls_to_namespace")
+_wrap_on_import("scipy._lib._array_api_override", _seeing_array_class, "_validate_array_cls")
+_wrap_on_import("xarray.namedarray.core", _seeing_arrays, "from_array")
+_wrap_on_import("xarray.core.variable", _seeing_arrays, "as_compatible_data")
+_wrap_on_import("xarray.core.dataarray", _seeing_arrays, "as_compatible_data")
