@@ -30,9 +30,8 @@ find_package(Threads REQUIRED)
 target_link_libraries(stridewise PRIVATE Threads::Threads)
 
 include("${PROJECT_SOURCE_DIR}/third_party/eigen.cmake")
-file(GLOB eigen_sources CONFIGURE_DEPENDS src/linalg/eigen/*.cpp)
 list(TRANSFORM eigen_include_dirs PREPEND -isystem OUTPUT_VARIABLE eigen_options)
-set_property(SOURCE ${eigen_sources} APPEND PROPERTY COMPILE_OPTIONS ${eigen_options})
+set_property(SOURCE src/linalg/schur.cpp APPEND PROPERTY COMPILE_OPTIONS ${eigen_options})
 
 if(STRIDEWISE_OPENMP)
   find_package(OpenMP COMPONENTS CXX)

@@ -28,8 +28,10 @@ add_test(NAME native COMMAND stridewise_tests)
 # An instruction that leaked from a wide build into the baseline ends these with SIGILL.
 find_program(qemu qemu-x86_64)
 if(qemu AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
-  add_test(NAME without_avx COMMAND "${qemu}" -cpu Nehalem $<TARGET_FILE:stridewise_tests>)
-  add_test(NAME without_avx512 COMMAND "${qemu}" -cpu Haswell $<TARGET_FILE:stridewise_tests>)
+  # Large matrices would take minutes there, and meet no other loops than small ones.
+  set(emulated $<TARGET_FILE:stridewise_tests> -large_hard_matrices)
+  add_test(NAME without_avx COMMAND "${qemu}" -cpu Nehalem ${emulated})
+  add_test(NAME without_avx512 COMMAND "${qemu}" -cpu Haswell ${emulated})
   set_tests_properties(without_avx PROPERTIES PASS_REGULAR_EXPRESSION " 0 failed on baseline")
   set_tests_properties(without_avx512 PROPERTIES PASS_REGULAR_EXPRESSION " 0 failed on avx2")
 endif()

@@ -40,12 +40,14 @@ std::string difference(const Tensor& got, const Tensor& want) {
          name(want.dtype()) + "\n" + to_string(want);
 }
 
-/// Runs the tests whose names contain the argument; without one, all.
+/// Runs the tests whose names contain the argument, or after a minus sign all others.
 int main(int count, char** arguments) {
+  const char* filter = count > 1 ? arguments[1] : "";
+  const bool excludes = filter[0] == '-';
   int run = 0;
   int failed = 0;
   for (const Test& test : all_tests()) {
-    if (count > 1 && !std::strstr(test.name, arguments[1])) continue;
+    if ((std::strstr(test.name, filter + excludes) != nullptr) == excludes) continue;
     const int before = failures;
     try {
       test.run();

@@ -34,7 +34,9 @@ def test_the_cpp_tests_pass(cpp_tests, monkeypatch, cap):
 @pytest.mark.parametrize(("cpu", "loops"), [("Nehalem", "baseline"), ("Haswell", "avx2")])
 def test_the_cpp_tests_pass_on_older_processors(cpp_tests, monkeypatch, cpu, loops):
     monkeypatch.delenv("STRIDEWISE_SIMD", raising=False)
-    assert f" 0 failed on {loops}" in run("qemu-x86_64", "-cpu", cpu, cpp_tests)
+    assert f" 0 failed on {loops}" in run(
+        "qemu-x86_64", "-cpu", cpu, cpp_tests, "-large_hard_matrices"
+    )
 
 
 def test_the_image_example_gives_numpys_pixels(tmp_path, rng):

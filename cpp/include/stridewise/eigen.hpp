@@ -1,5 +1,5 @@
 // Opt-in: arrays as Eigen's maps and Eigen's matrices as arrays, without a copy. The host supplies
-// Eigen 3.4.
+// Eigen 3.4 or 5.
 #pragma once
 
 #include <Eigen/Core>

@@ -33,21 +33,12 @@ struct ColumnLoops {
   void (*add_outer)(const Columns& a, const ColumnVectors&);
   /// Multiplies the first column.
   void (*scale)(const Columns& a, const double* factor);
-  /// `x, y = c * x + conj(s) * y, conj(c) * y - s * x`, for the first two columns.
-  void (*rotate)(const Columns& a, const double* c, const double* s);
 };
 
 /// `x, y = c * x + s * y, c * y - s * x`
 struct Rotation {
   double c;
   double s;
-};
-
-/// `1 - tau v v^T` for `v = (1, second, third)`
-struct ShortReflection {
-  double tau;
-  double second;
-  double third;
 };
 
 /// The length of the columns that `rotate_neighbours` takes is a multiple of this.
@@ -58,8 +49,6 @@ struct ColumnKernels {
   ColumnLoops complex;
   /// Rotates real columns 0 and 1, then 1 and 2, and so on to the last.
   void (*rotate_neighbours)(const Columns& a, const Rotation* rotations);
-  /// Multiplies three real columns by the reflection from the right.
-  void (*reflect)(const Columns& a, ShortReflection reflection);
 };
 
 STRIDEWISE_KERNEL_TABLE(ColumnKernels, column_kernels)

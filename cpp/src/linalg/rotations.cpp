@@ -11,52 +11,8 @@ using kernels::rotated_rows;
 
 /// A strip of so many columns, and one more for each sweep, stays in the L1 cache.
 constexpr int64_t window = 64;
-/// Shorter rotations are not worth a call of the vector loop, or a look for Ctrl-C.
-constexpr int64_t min_long_rotation = 16;
-
-void rotate_plainly(const Block<double> x, const Block<double> y, double c, double s) {
-  for (int64_t i = 0; i < x.rows; ++i) {
-    const double first = x(i, 0);
-    x(i, 0) = c * first + s * y(i, 0);
-    y(i, 0) = c * y(i, 0) - s * first;
-  }
-}
-
-/// Written in parts: `std::complex` takes three times as long, since it looks out for NaNs.
-void rotate_plainly(const Block<ComplexDouble> x, const Block<ComplexDouble> y, ComplexDouble c,
-                    ComplexDouble s) {
-  using Parts [[gnu::vector_size(16), gnu::aligned(8), gnu::may_alias]] = double;
-  const Parts c_turn{-c.imag(), c.imag()};
-  const Parts s_turn{-s.imag(), s.imag()};
-  for (int64_t i = 0; i < x.rows; ++i) {
-    Parts& first = reinterpret_cast<Parts&>(x(i, 0));
-    Parts& second = reinterpret_cast<Parts&>(y(i, 0));
-    const Parts a = first;
-    const Parts b = second;
-    const Parts a_swapped{a[1], a[0]};
-    const Parts b_swapped{b[1], b[0]};
-    first = (c.real() * a + c_turn * a_swapped) + (s.real() * b - s_turn * b_swapped);
-    second = (c.real() * b - c_turn * b_swapped) - (s.real() * a + s_turn * a_swapped);
-  }
-}
 
 }  // namespace
-
-template <class T>
-void rotate(const Block<T>& x, const Block<T>& y, T c, T s) {
-  if (x.rows >= min_long_rotation) {
-    poll_interrupt();
-    if (x.row_step == 1 && y.row_step == 1) {
-      return column_loops<T>().rotate(columns_of<T>({x.data, x.rows, 2, 1, y.data - x.data}),
-                                      reinterpret_cast<double*>(&c), reinterpret_cast<double*>(&s));
-    }
-  }
-  rotate_plainly(x, y, c, s);
-}
-
-template void rotate(const Block<double>&, const Block<double>&, double, double);
-template void rotate(const Block<ComplexDouble>&, const Block<ComplexDouble>&, ComplexDouble,
-                     ComplexDouble);
 
 Rotations::Rotations(int64_t size, bool is_wanted)
     : size_(size),

@@ -22,10 +22,6 @@ inline Rotation make_rotation(double x, double y, double& length) {
   return scaled == 0 ? Rotation{1, 0} : Rotation{x / scaled, y / scaled};
 }
 
-/// `x, y = c * x + conj(s) * y, conj(c) * y - s * x`, for two columns of one matrix.
-template <class T>
-void rotate(const Block<T>& x, const Block<T>& y, T c, T s);
-
 /// A product of sweeps, each of which rotates pairs of neighbouring columns from left to right.
 /// Many sweeps are applied at a time, so that the matrix is read from memory once for them all.
 class Rotations {

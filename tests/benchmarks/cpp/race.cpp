@@ -92,7 +92,7 @@ std::vector<Workload> gathers(const Inputs& in) {
   const std::span positions(Elements<const int64_t>(in.positions).data(), in.positions.size());
   return {
       {"a[rows]", [&] { return in.a(in.rows); },
-       [&, rows] { return from_eigen(Matrix(in.ea(rows, Eigen::all))); },
+       [&, rows] { return from_eigen(Matrix(in.ea(rows, Eigen::indexing::all))); },
        [=, a = in.pa] {
          return filled(n * n, [=](float* out) {
            for (int64_t i = 0; i < n; ++i) std::copy_n(a + rows[i] * n, n, out + i * n);

@@ -35,8 +35,6 @@ struct Factor {
   static STRIDEWISE_INLINE Factor at(const double* number) {
     return {splat<V>(number[0]), Parts == 2 ? splat<V>(number[Parts - 1]) : V{}};
   }
-  STRIDEWISE_INLINE Factor conjugated() const { return {real, -imaginary}; }
-  STRIDEWISE_INLINE Factor negated() const { return {-real, -imaginary}; }
 
   /// `sum + x * factor`
   STRIDEWISE_INLINE V add_product(V x, V sum) const {
@@ -108,19 +106,6 @@ void scale(const Columns& a, const double* number) {
   });
 }
 
-template <int Parts>
-void rotate(const Columns& a, const double* cosine, const double* sine) {
-  const auto c = Factor<Parts>::at(cosine);
-  const auto s = Factor<Parts>::at(sine);
-  for_each_vector(a.length, [c, s, a](int64_t at, auto access) {
-    const V x = read(access, a.data + at);
-    const V y = read(access, a.data + a.step + at);
-    access.write(a.data + at, c.add_product(x, s.conjugated().add_product(y, V{})));
-    access.write(a.data + a.step + at,
-                 c.conjugated().add_product(y, s.negated().add_product(x, V{})));
-  });
-}
-
 /// Each column is loaded and stored once: between its two rotations it stays in registers.
 void rotate_neighbours(const Columns& columns, const Rotation* rotations) {
   constexpr int vectors = 4;
@@ -144,32 +129,17 @@ void rotate_neighbours(const Columns& columns, const Rotation* rotations) {
   }
 }
 
-void reflect(const Columns& a, ShortReflection reflection) {
-  const V second = splat<V>(reflection.second);
-  const V third = splat<V>(reflection.third);
-  for_each_vector(a.length, [=, tau = reflection.tau](int64_t at, auto access) {
-    const V x = read(access, a.data + at);
-    const V y = read(access, a.data + a.step + at);
-    const V z = read(access, a.data + 2 * a.step + at);
-    const V weight = -tau * multiply_add(third, z, multiply_add(second, y, x));
-    access.write(a.data + at, x + weight);
-    access.write(a.data + a.step + at, multiply_add(weight, second, y));
-    access.write(a.data + 2 * a.step + at, multiply_add(weight, third, z));
-  });
-}
-
 template <int Parts>
 constexpr ColumnLoops loops{.sums = pass<Parts, true, false>,
                             .dots = pass<Parts, false, true>,
                             .sums_and_dots = pass<Parts, true, true>,
                             .add_outer = add_outer<Parts>,
-                            .scale = scale<Parts>,
-                            .rotate = rotate<Parts>};
+                            .scale = scale<Parts>};
 
 }  // namespace
 
 const ColumnKernels& column_kernels() {
-  static constexpr ColumnKernels table{loops<1>, loops<2>, rotate_neighbours, reflect};
+  static constexpr ColumnKernels table{loops<1>, loops<2>, rotate_neighbours};
   return table;
 }
 

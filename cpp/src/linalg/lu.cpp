@@ -1,82 +1,71 @@
 // solve, inv, det and slogdet, from LU decompositions with partial pivoting.
-#include "linalg/eigen/eigen.hpp"
-
-#include <Eigen/LU>
 #include <vector>
 
 #include "linalg/linalg_rules.hpp"
+#include "linalg/stack.hpp"
+#include "linalg/triangular.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/views.hpp"
 
 namespace stridewise::linalg {
 namespace {
 
-/// Eliminates a narrow panel on the engine's loops, and returns its first zero pivot, or -1. Pivots
-/// are the largest by `abs(real) + abs(imag)`, as in LAPACK.
-template <class Panel>
-Eigen::Index eliminate(Panel& panel, int* pivots, int& swaps) {
-  using T = typename Panel::Scalar;
-  const Block<T> a =
-      block_of<Eigen::ColMajor>(panel.data(), panel.rows(), panel.cols(), panel.outerStride());
-  Eigen::Index first_zero = -1;
-  swaps = 0;
-  for (int64_t k = 0; k < smaller(a.rows, a.columns); ++k) {
+/// A matrix of up to so many rows is factored column by column.
+constexpr int64_t max_plain_rows = 16;
+/// A larger one is halved down to panels of so many columns, so that most work is matrix products.
+constexpr int64_t panel_columns = 8;
+
+/// Exchanges each row `k` below `count` with row `pivots[k]`, in turn.
+template <class T>
+void exchange_rows(const Block<T>& a, const int64_t* pivots, int64_t count) {
+  for (int64_t j = 0; j < a.columns; ++j) {
+    T* column = &a(0, j);
+    for (int64_t k = 0; k < count; ++k) std::swap(column[k], column[pivots[k]]);
+  }
+}
+
+/// Pivots are the largest by `abs(real) + abs(imag)`, as in LAPACK.
+template <class T>
+bool eliminate(const Block<T> a, int64_t* pivots) {
+  for (int64_t k = 0; k < a.columns; ++k) {
+    const T* column = &a(0, k);
     int64_t pivot = k;
-    double largest = rough_magnitude(a(k, k));
+    double largest = rough_magnitude(column[k]);
     for (int64_t i = k + 1; i < a.rows; ++i) {
-      if (const double size = rough_magnitude(a(i, k)); size > largest) {
+      if (const double size = rough_magnitude(column[i]); size > largest) {
         largest = size;
         pivot = i;
       }
     }
-    pivots[k] = static_cast<int>(pivot);
-    swaps += pivot != k;
+    if (largest == 0) return false;
+    pivots[k] = pivot;
     for (int64_t j = 0; j < a.columns; ++j) std::swap(a(k, j), a(pivot, j));
-    if (largest == 0 && first_zero < 0) first_zero = k;
     const Block<T> below = a.from(k + 1, k).column(0);
-    if (largest != 0) divide_column(below, a(k, k));
+    divide_column(below, a(k, k));
     add_product<T>(a.from(k + 1, k + 1), -1, below, a.part(k, k + 1, 1, a.columns - k - 1));
   }
-  return first_zero;
+  return true;
 }
 
-}  // namespace
-}  // namespace stridewise::linalg
-
-namespace Eigen::internal {
-
-template <>
-Index partial_lu_impl<double, ColMajor, int>::unblocked_lu(MatrixTypeRef& panel, int* pivots,
-                                                           int& swaps) {
-  return engine::eliminate(panel, pivots, swaps);
-}
-
-template <>
-Index partial_lu_impl<engine::ComplexDouble, ColMajor, int>::unblocked_lu(MatrixTypeRef& panel,
-                                                                          int* pivots, int& swaps) {
-  return engine::eliminate(panel, pivots, swaps);
-}
-
-// Eigen's own would form a null reference for the last panel, which has no columns to its right.
+/// Overwrites an `a` that is not wide with both its triangles. Stops with false at a zero pivot.
 template <class T>
-struct triangular_solver_selector<Ref<engine::Matrix<T>>, Ref<engine::Matrix<T>>, OnTheLeft,
-                                  UnitLower, NoUnrolling, Dynamic> {
-  static void run(const Ref<engine::Matrix<T>>& triangle, Ref<engine::Matrix<T>>& sides) {
-    const auto block = [](const auto& a) {
-      return engine::block_of<ColMajor>(a.data(), a.rows(), a.cols(), a.outerStride());
-    };
-    if (sides.cols() > 0)
-      solve_triangular(block(triangle), engine::Part::lower, true, block(sides));
-  }
-};
+bool factor(const Block<T>& a, int64_t* pivots) {
+  if (a.rows <= max_plain_rows || a.columns <= panel_columns) return eliminate(a, pivots);
+  const int64_t half = count_steps(a.columns / 2, panel_columns) * panel_columns;
+  const int64_t rest = a.columns - half;
+  if (!factor(a.part(0, 0, a.rows, half), pivots)) return false;
+  exchange_rows(a.from(0, half), pivots, half);
+  const Block<T> upper = a.part(0, half, half, rest);
+  const Block<T> lower = a.part(half, 0, a.rows - half, half);
+  solve_triangular(a.part(0, 0, half, half), Part::lower, true, upper);
+  add_product<T>(a.from(half, half), -1, lower, upper);
+  if (!factor(a.from(half, half), pivots + half)) return false;
+  exchange_rows(lower, pivots + half, rest);
+  for (int64_t k = half; k < a.columns; ++k) pivots[k] += half;
+  return true;
+}
 
-}  // namespace Eigen::internal
-
-namespace stridewise::linalg {
-namespace {
-
-/// The factors of one matrix at a time. Eigen's `PartialPivLU` would also find its norm, which
-/// takes longer for a complex matrix of a hundred rows than factoring it.
+/// The factors of one matrix at a time.
 template <class T>
 struct LU {
   explicit LU(int64_t size) : factors(size, size), pivots(size) {}
@@ -84,13 +73,11 @@ struct LU {
   /// Returns whether the matrix is regular.
   bool compute(const Block<T>& a) {
     copy_block(factors, a);
-    return Eigen::internal::partial_lu_impl<T, Eigen::ColMajor, int>::blocked_lu(
-               a.rows, a.rows, factors.data, a.rows, pivots.data(), swaps) < 0;
+    return factor<T>(factors, pivots.data());
   }
 
   Dense<T> factors;
-  std::vector<int> pivots;  ///< Step `k` has exchanged row `k` with this one.
-  int swaps = 0;
+  std::vector<int64_t> pivots;  ///< Step `k` has exchanged row `k` with this one.
 };
 
 /// Overwrites each matrix of `x`; the one at `i` goes with the matrix `sources[i]` of `a`.
@@ -102,9 +89,7 @@ void solve_each(const Stack& a, const Stack& x, const int64_t* sources, int64_t 
     const bool is_new = i == begin || sources[i] != sources[i - 1];
     if (is_new && !lu.compute(a.block<T>(sources[i]))) fail<LinAlgError>({"Singular matrix"});
     const Block<T> sides = x.block<T>(i);
-    for (int64_t j = 0; j < x.columns(); ++j) {
-      for (int64_t k = 0; k < x.rows(); ++k) std::swap(sides(k, j), sides(lu.pivots[k], j));
-    }
+    exchange_rows(sides, lu.pivots.data(), sides.rows);
     solve_triangular(lu.factors, Part::lower, true, sides);
     solve_triangular(lu.factors, Part::upper, false, sides);
   }
@@ -140,7 +125,9 @@ void visit_determinants(const Stack& a, int64_t begin, int64_t end, DeterminantV
   for (int64_t i = begin; i < end; ++i) {
     Determinant result{0};
     if (a.rows() == 0 || lu.compute(a.block<T>(i))) {
-      result.fraction = lu.swaps % 2 ? -1 : 1;
+      bool is_odd = false;
+      for (int64_t k = 0; k < a.rows(); ++k) is_odd ^= lu.pivots[k] != k;
+      result.fraction = is_odd ? -1 : 1;
       for (int64_t k = 0; k < a.rows(); ++k) result.multiply(lu.factors(k, k));
     }
     visit(i, result);

@@ -1,67 +1,13 @@
-#include "linalg/eigen/eigen.hpp"
-
-#include <Eigen/SVD>
-
+// The singular value decomposition, by QR iteration at every size. Eigen 3.4's divide and conquer
+// underflows on constant, rank-deficient and graded matrices, and still reports success.
 #include "linalg/linalg_rules.hpp"
 #include "linalg/qr_iteration.hpp"
 #include "linalg/reductions.hpp"
-
-// Eigen's divide-and-conquer solver gets only real, square, bidiagonal matrices. These stand in for
-// its own reductions.
-namespace Eigen::internal {
-
-template <>
-class UpperBidiagonalization<MatrixXd> {
- public:
-  explicit UpperBidiagonalization(const MatrixXd& matrix) : matrix_(matrix) {}
-
-  const UpperBidiagonalization& bidiagonal() const { return *this; }
-  const MatrixXd& toDenseMatrix() const { return matrix_; }
-
-  const UpperBidiagonalization& householderU() const { return *this; }
-  const UpperBidiagonalization& householderV() const { return *this; }
-  Index cols() const { return matrix_.cols(); }
-  void applyThisOnTheLeft(MatrixXd&) const {}
-
- private:
-  const MatrixXd& matrix_;
-};
-
-template <>
-class qr_preconditioner_impl<MatrixXd, ColPivHouseholderQRPreconditioner,
-                             PreconditionIfMoreColsThanRows, true>
-    : public qr_preconditioner_impl<MatrixXd, ColPivHouseholderQRPreconditioner,
-                                    PreconditionIfMoreColsThanRows, false> {};
-
-/// Squares the smallest pieces, which have one more row than columns, and always need all of `u`.
-template <>
-class qr_preconditioner_impl<MatrixXd, ColPivHouseholderQRPreconditioner,
-                             PreconditionIfMoreRowsThanCols, true> {
- public:
-  template <class Solver>
-  void allocate(const Solver&) {}
-
-  template <class Solver>
-  bool run(Solver& solver, const MatrixXd& matrix) {
-    const engine::Dense<double> packed(engine::block_of(matrix));
-    engine::set_identity(engine::block_of(solver.m_matrixU));
-    engine::reduce_to_triangle(packed).apply(engine::block_of(solver.m_matrixU));
-    for (Index j = 0; j < packed.columns; ++j) {
-      for (Index i = 0; i < packed.columns; ++i)
-        solver.m_workMatrix(i, j) = i <= j ? packed(i, j) : 0;
-    }
-    if (solver.computeV()) engine::set_identity(engine::block_of(solver.m_matrixV));
-    return true;
-  }
-};
-
-}  // namespace Eigen::internal
+#include "linalg/stack.hpp"
 
 namespace stridewise::linalg {
 namespace {
 
-/// From this size on, dividing and conquering finds the vectors faster than rotations do.
-constexpr int64_t min_divided_size = 800;
 /// A matrix this many times as tall as wide is first made square, which takes only fast products.
 constexpr int64_t min_tall_ratio = 3;
 
@@ -71,11 +17,7 @@ constexpr int64_t min_tall_ratio = 3;
 class Solver {
  public:
   Solver(int64_t size, bool with_vectors)
-      : size_(size),
-        divides_(with_vectors && size >= min_divided_size),
-        b_(size),
-        left_(size, with_vectors && !divides_),
-        right_(size, with_vectors && !divides_) {}
+      : size_(size), b_(size), left_(size, with_vectors), right_(size, with_vectors) {}
 
   /// Reads the two diagonals of `a`. The vectors go into the top left of `u` and `v`, if `v` has
   /// columns, and the rest of those is that of the identity.
@@ -86,7 +28,6 @@ class Solver {
       if (k > 0) b_.beside[k - 1] = std::real(a(k - 1, k));
     }
     set_identity(u);
-    if (divides_) return divide_and_conquer(u, v);
     if (!diagonalize_bidiagonal(b_, left_, right_)) fail_to_converge();
     for (int64_t j = 0; j < v.columns; ++j) {
       left_.copy_column(b_.order[j], &u(0, j));
@@ -99,26 +40,7 @@ class Solver {
   double singular_value(int64_t k) const { return std::abs(b_.main[b_.order[k]]); }
 
  private:
-  template <class T>
-  void divide_and_conquer(const Block<T>& u, const Block<T>& v) {
-    Matrix<double> bidiagonal = Matrix<double>::Zero(size_, size_);
-    for (int64_t k = 0; k < size_; ++k) {
-      bidiagonal(k, k) = b_.main[k];
-      if (k > 0) bidiagonal(k - 1, k) = b_.beside[k - 1];
-    }
-    const Eigen::BDCSVD<Matrix<double>> parts(bidiagonal,
-                                              Eigen::ComputeFullU | Eigen::ComputeFullV);
-    if (parts.info() != Eigen::Success) fail_to_converge();
-    for (int64_t k = 0; k < size_; ++k) {
-      b_.main[k] = parts.singularValues()(k);
-      b_.order[k] = k;
-      std::copy_n(&parts.matrixU()(0, k), size_, &u(0, k));
-      std::copy_n(&parts.matrixV()(0, k), size_, &v(0, k));
-    }
-  }
-
   int64_t size_;
-  bool divides_;
   Diagonals b_;
   Rotations left_;
   Rotations right_;
