@@ -29,10 +29,11 @@ def _split_axes(name: str, axes: _CoreAxes, ranks: tuple[int, int, int]) -> list
     if not isinstance(axes, list):
         raise TypeError(f"axes should be a list, not {type(axes).__name__}")
     entries = [tuple(entry) if isinstance(entry, Sequence) else (entry,) for entry in axes]
-    if len(entries) == 2 and ranks[2] == 0:
-        entries.append(())
+    if len(entries) == 2 and (ranks[2] == 0 or name == "vecdot"):
+        entries.append((-1,) * ranks[2])  # An axis that `keepdims` leaves goes last.
     if tuple(map(len, entries)) != ranks:
-        raise ValueError(f"{name} needs entries of lengths {ranks} in axes, but got {axes}")
+        error = _engine.AxisError if len(entries) == len(ranks) else ValueError
+        raise error(f"{name} needs entries of lengths {ranks} in axes, but got {axes}")
     return entries
 
 

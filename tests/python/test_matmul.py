@@ -192,6 +192,25 @@ def test_axes(rng):
         sw.matmul(a, b, axes=axes[:2])
 
 
+@pytest.mark.parametrize("name", ["matmul", "matvec", "vecmat", "vecdot"])
+def test_axes_of_any_length_with_keepdims_and_out(rng, name):
+    entries = [0, 1, -1, (0,), (1,), (), (0, 1), (-1, 0), (1, 2)]
+    for _ in range(3000):
+        a, b = (whole_numbers(rng, (2,) * rng.integers(1, 4), "f8") for _ in "ab")
+        count = pick(rng, (2, 3)) if name == "vecdot" else 3
+        keywords = {"axes": [pick(rng, entries) for _ in range(count)]}
+        if name == "vecdot":
+            keywords["keepdims"] = rng.random() < 0.7
+        got, want = (outcome(getattr(xp, name), a, b, **keywords) for xp in (sw, np))
+        note = f"{a.shape} {b.shape} {keywords}"
+        if isinstance(want, Exception):
+            assert isinstance(got, ValueError), note
+            continue
+        assert_same(got, want, note=note)
+        out = sw.empty(want.shape)
+        assert getattr(sw, name)(a, b, out=out, **keywords).tolist() == want.tolist(), note
+
+
 def test_out_may_be_an_operand_and_must_fit(rng):
     values = whole_numbers(rng, (30, 30), "f8")
     a = sw.array(values)
