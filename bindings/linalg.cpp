@@ -37,17 +37,6 @@ void bind_linalg(py::module_ m) {
       m, "qr",
       +[](const Tensor& a, int basis) { return to_pair(linalg::qr(a, to_choice<Basis>(basis))); });
   define(m, "qr_reflectors", +[](const Tensor& a) { return to_pair(linalg::qr_reflectors(a)); });
-  define(
-      m, "svd", +[](const Tensor& a, int basis) {
-        auto [u, s, vh] = linalg::svd(a, to_choice<Basis>(basis));
-        return std::tuple(std::move(u), std::move(s), std::move(vh));
-      });
-  define(
-      m, "eigh",
-      +[](const Tensor& a, bool with_vectors) { return to_pair(linalg::eigh(a, with_vectors)); });
-  define(
-      m, "eig",
-      +[](const Tensor& a, bool with_vectors) { return to_pair(linalg::eig(a, with_vectors)); });
 
   define(m, "check_square", [](const Tensor& a) { linalg::check_square(a.shape()); });
   m.def("solve_dtype", &linalg::solve_dtype);

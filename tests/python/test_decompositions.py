@@ -189,9 +189,7 @@ def test_stacks_shapes_dtypes_and_errors(rng, name):
             outcome(getattr(module, name), a, **keywords) for module in (linalg, np.linalg)
         )
         note = f"{a.dtype}{shape} {keywords}"
-        # Vectors have a free sign and eigenvalues a free order: the tests above hold their values.
-        is_free = name in ("eig", "eigvals", "eigh", "svd")
-        assert_same(got, want, 1e-4, 1e9 if is_free else 1e-5, note)
+        assert_same(got, want, 1e-4, 1e-5, note)
         assert getattr(got, "_fields", None) == getattr(want, "_fields", None)
 
 

@@ -46,7 +46,7 @@ def check_eigh(a, note=""):
     assert_unitary(vectors, note)
     assert_small(a @ vectors - vectors * values, a, note)
     assert (values[:-1] <= values[1:]).all(), note
-    assert linalg.eigvalsh(a).tolist() == values.tolist(), note
+    assert linalg.eigvalsh(a).tolist() == np.linalg.eigvalsh(a).tolist(), note
 
 
 def check_svd(a, note=""):
@@ -130,7 +130,7 @@ def test_cholesky_of_a_nearly_singular_matrix_reads_one_triangle():
     assert_small(lower @ lower.T - a, a)
 
 
-def test_matrices_large_enough_to_divide_and_to_share(rng):
+def test_matrices_large_enough_for_the_blocked_algorithms(rng):
     a = rng.standard_normal((810, 810))
     check_svd(a)
     check_eigh((a + a.T)[:650, :650])

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .. import _engine
+from .._interop import lapack
 from .._meta.array import MetaArray, MetaNumber, array_of
 from .._meta.dim import Dim
 from .._meta.numbers import PLAIN_NUMBERS
@@ -55,6 +56,7 @@ _OWN_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "list_length": lambda items: _engine.to_array(items.length, None),
     "list_stack": TensorArray.stack,
     "list_concat": TensorArray.concat,
+    **lapack.PRIMITIVES,
 }
 
 

@@ -4,16 +4,15 @@ from typing import Literal, NamedTuple, overload
 
 from .. import _engine
 from .._conversion import asarray
-from .._indexing import take_along_axis, where
+from .._interop import lapack
+from .._interop.lapack import COMPLETE, NONE, REDUCED
 from .._ndarray import ndarray
+from .._sorting import sort
 from .._symbolic import certainly
 from .._typing import ArrayLike
-from ._matrices import adjoint, as_matrices
+from ._matrices import as_matrices
 
 __all__ = ["cholesky", "eig", "eigh", "eigvals", "eigvalsh", "qr", "svd", "svdvals"]
-
-# How much of an orthonormal factor the engine computes.
-_NONE, _REDUCED, _COMPLETE = range(3)
 
 
 class EigResult(NamedTuple):
@@ -77,18 +76,8 @@ def qr(a: ArrayLike, mode: str = "reduced") -> ndarray | tuple[ndarray, ndarray]
         packed, tau = _engine.linalg.qr_reflectors(a)
         return packed.mT, tau
     if mode == "r":
-        return _engine.linalg.qr(a, _NONE)[1]
-    return QRResult(*_engine.linalg.qr(a, _REDUCED if mode == "reduced" else _COMPLETE))
-
-
-def _hermitian_svd(a: ndarray, compute_uv: bool) -> SVDResult | ndarray:
-    values, vectors = _engine.linalg.eigh(a, compute_uv)
-    order = abs(values).argsort(-1)[..., ::-1]
-    values = take_along_axis(values, order, -1)
-    if not compute_uv:
-        return abs(values)
-    u = take_along_axis(vectors, order[..., None, :], -1)
-    return SVDResult(u, abs(values), adjoint(where(values[..., None, :] < 0, -u, u)))
+        return _engine.linalg.qr(a, NONE)[1]
+    return QRResult(*_engine.linalg.qr(a, REDUCED if mode == "reduced" else COMPLETE))
 
 
 @overload
@@ -118,10 +107,12 @@ def svd(
     """
     a = asarray(a)
     if hermitian:
-        return _hermitian_svd(a, bool(compute_uv))
+        if compute_uv:
+            return SVDResult(*lapack.hermitian_svd(a))
+        return sort(abs(eigvalsh(a)))[..., ::-1].copy()
     if not compute_uv:
         return svdvals(a)
-    return SVDResult(*_engine.linalg.svd(a, _COMPLETE if full_matrices else _REDUCED))
+    return SVDResult(*lapack.svd(a, COMPLETE if full_matrices else REDUCED))
 
 
 def svdvals(x: ArrayLike, /) -> ndarray:
@@ -130,13 +121,13 @@ def svdvals(x: ArrayLike, /) -> ndarray:
     >>> sw.linalg.svdvals([[0, 1], [-2, 0]]).tolist()
     [2.0, 1.0]
     """
-    return _engine.linalg.svd(asarray(x), _NONE)[1]
+    return lapack.svd(asarray(x), NONE)[1]
 
 
-def _with_triangle_below(a: ArrayLike, triangle: str) -> ndarray:
+def _is_upper(triangle: str) -> bool:
     if triangle.upper() not in ("L", "U"):
         raise ValueError(f"UPLO argument must be 'L' or 'U', not {triangle!r}")
-    return asarray(a) if triangle.upper() == "L" else adjoint(as_matrices(a))
+    return triangle.upper() == "U"
 
 
 def eigh(a: ArrayLike, UPLO: str = "L") -> EighResult:
@@ -145,7 +136,7 @@ def eigh(a: ArrayLike, UPLO: str = "L") -> EighResult:
     >>> sw.linalg.eigh([[2, 1], [1, 2]]).eigenvalues.round(9).tolist()
     [1.0, 3.0]
     """
-    return EighResult(*_engine.linalg.eigh(_with_triangle_below(a, UPLO), True))
+    return EighResult(*lapack.eigh(asarray(a), True, _is_upper(UPLO)))
 
 
 def eigvalsh(a: ArrayLike, UPLO: str = "L") -> ndarray:
@@ -154,11 +145,11 @@ def eigvalsh(a: ArrayLike, UPLO: str = "L") -> ndarray:
     >>> sw.linalg.eigvalsh([[2, 1], [1, 2]]).round(9).tolist()
     [1.0, 3.0]
     """
-    return _engine.linalg.eigh(_with_triangle_below(a, UPLO), False)[0]
+    return lapack.eigh(asarray(a), False, _is_upper(UPLO))[0]
 
 
 def _eig(a: ndarray, with_vectors: bool) -> EigResult:
-    values, vectors = _engine.linalg.eig(a, with_vectors)
+    values, vectors = lapack.eig(a, with_vectors)
     if a.dtype.kind == "c" or not certainly(~values.imag.any()):
         return EigResult(values, vectors)
     return EigResult(values.real.copy(), vectors.real.copy())

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from .. import _engine
 from .._conversion import asarray
-from .._dtypes import finfo, result_type
+from .._dtypes import finfo
 from .._engine import LinAlgError
 from .._indexing import where
+from .._interop import lapack
 from .._matmul import matmul
 from .._ndarray import ndarray
 from .._shapes import moveaxis
@@ -30,8 +31,6 @@ __all__ = [
     "tensorinv",
     "tensorsolve",
 ]
-
-_DOUBLE_EPSILON = 2.0**-52
 
 
 class _Default(enum.Enum):
@@ -165,25 +164,16 @@ def lstsq(
     a, b = asarray(a), asarray(b)
     if a.ndim != 2 or b.ndim not in (1, 2) or certainly(a.shape[0] != b.shape[0]):
         raise LinAlgError(f"Incompatible dimensions: lstsq got shapes {a.shape} and {b.shape}")
-    dtype = _engine.linalg.solve_dtype(a.dtype, b.dtype)
-    a = a.astype(result_type(a, "float64"), copy=False)
     sides = b if b.ndim == 2 else b[:, None]
-    u, s, vh = svd(a, full_matrices=False)
-    if rcond is None:
-        fraction = _noise_level(a, s)
-    else:
-        # LAPACK takes a fraction that makes no sense, such as the customary -1, as its precision.
-        fraction = asarray(rcond if 0 < rcond < 1 else _DOUBLE_EPSILON / 2)
-    weights = _reciprocals(s, fraction)
-    x = matmul(adjoint(vh), weights[:, None] * matmul(adjoint(u), sides))
-    rank = (weights != 0).sum(dtype="int32")
+    x, residuals, rank, s = lapack.lstsq(a, sides, None if rcond is None else float(rcond))
+    rank = rank[()]
     has_residuals = (rank == a.shape[1]) & (a.shape[0] > a.shape[1])
-    if certainly(~has_residuals):
-        residuals = s[:0]
-    else:
-        residuals = (abs(sides - matmul(a, x)) ** 2).sum(0)[: has_residuals * sides.shape[1]]
-    x = (x if b.ndim == 2 else x[:, 0]).astype(dtype)
-    return x, residuals.astype(x.real.dtype), rank, s.astype(x.real.dtype)
+    return (
+        x if b.ndim == 2 else x[:, 0].copy(),
+        residuals[: has_residuals * sides.shape[1]],
+        rank,
+        s,
+    )
 
 
 def tensorsolve(a: ArrayLike, b: ArrayLike, axes: Sequence[int] | None = None) -> ndarray:

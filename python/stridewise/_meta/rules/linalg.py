@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ... import _engine
-from ..._dtypes import promote_types
+from ..._dtypes import as_dtype, promote_types
 from ..._engine import rules
+from ..._interop.lapack import NONE, REDUCED
 from ..._ndarray import ndarray
 from ..array import Spec, dense
 from ..dispatch import pure_rule, rule
@@ -57,7 +58,7 @@ def qr(a: ndarray, basis: int) -> list[Spec]:
 
 @pure_rule("linalg.qr_reflectors")
 def qr_reflectors(a: ndarray) -> list[Spec]:
-    _, scales, _ = rules.qr_shapes(a.shape, 0)
+    _, scales, _ = rules.qr_shapes(a.shape, NONE)
     return [dense(shape, rules.factor_dtype(a.dtype)) for shape in (a.shape, scales)]
 
 
@@ -68,8 +69,26 @@ def svd(a: ndarray, basis: int) -> list[Spec]:
     return [dense(u, dtype), dense(values, real_dtype(dtype)), dense(vh, dtype)]
 
 
+@pure_rule("linalg.hermitian_svd")
+def hermitian_svd(a: ndarray) -> list[Spec]:
+    check_square(a)
+    return svd(a, REDUCED)
+
+
+@pure_rule("linalg.lstsq")
+def lstsq(a: ndarray, b: ndarray, rcond: float | None) -> list[Spec]:
+    dtype = _engine.linalg.solve_dtype(a.dtype, b.dtype)
+    _, values, _ = rules.svd_shapes(a.shape, NONE)
+    return [
+        dense((a.shape[1], b.shape[1]), dtype),
+        dense(b.shape[1:], real_dtype(dtype)),
+        dense((), as_dtype("int32")),
+        dense(values, real_dtype(dtype)),
+    ]
+
+
 @pure_rule("linalg.eigh")
-def eigh(a: ndarray, with_vectors: bool) -> list[Spec]:
+def eigh(a: ndarray, with_vectors: bool, is_upper: bool) -> list[Spec]:
     vectors, values, _ = rules.eig_shapes(a.shape, with_vectors)
     dtype = rules.factor_dtype(a.dtype)
     return [dense(values, real_dtype(dtype)), dense(vectors, dtype)]

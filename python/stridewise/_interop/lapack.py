@@ -1,0 +1,162 @@
+"""The primitives that run on the LAPACK inside NumPy: eigenvalues, singular values, least squares.
+
+LAPACK never sees a matrix that is not finite. On an infinity its SVD can loop for ever, and on a
+NaN `eigh` can return finite numbers.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from .. import _engine
+from .._engine import LinAlgError, rules
+from .._ndarray import ndarray
+from .._numpy_interop import to_numpy
+from .._symbolic import Symbolic, beside
+from .stacks import MatrixFunction, NumpyArray, map_matrices, owned
+
+_Primitive = TypeVar("_Primitive", bound=Callable[..., tuple[ndarray, ...]])
+
+#: By the names that they have in a graph, and that their rules in `_meta` have.
+PRIMITIVES: dict[str, Callable[..., tuple[ndarray, ...]]] = {}
+
+#: How much of an orthonormal factor is computed. These are the numbers of the engine's `Basis`.
+NONE, REDUCED, COMPLETE = range(3)
+
+#: LAPACK solves these without iterating, so NumPy gives NaNs for them where it would raise.
+_MAX_CLOSED_FORM_SIZE = 2
+
+#: Up to so many rows, OpenBLAS finds the values alone, the vectors, or a Hermitian matrix's vectors
+#: on one thread. Beyond that it starts its own, and calls from several of ours wait for each other.
+_SERIAL_VALUES, _SERIAL_VECTORS, _SERIAL_HERMITIAN = 56, 40, 25
+
+
+def _primitive(function: _Primitive) -> _Primitive:
+    """As with the engine's primitives, a call on an array without data goes to the rule."""
+    name = f"linalg.{function.__name__}"
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        for argument in arguments:
+            if isinstance(argument, Symbolic):
+                return beside(arguments, name)(*arguments)
+        return function(*arguments)
+
+    PRIMITIVES[name] = call
+    return cast("_Primitive", call)
+
+
+def _is_finite(a: NumpyArray) -> bool:
+    return bool(np.count_nonzero(np.isfinite(a)) == a.size)  # `all` is slower on a few elements.
+
+
+def _with_nans(function: MatrixFunction, a: NumpyArray) -> Sequence[NumpyArray]:
+    """The function's results, with nothing but NaNs for each matrix that is not finite."""
+    is_finite = np.asarray(np.isfinite(a).all((-2, -1)))
+    results = function(np.where(is_finite[..., None, None], a, 0))
+    for result in results:
+        result[~is_finite] = np.nan
+    return results
+
+
+def _no_vectors(a: NumpyArray, dtype: Any) -> NumpyArray:
+    return np.empty((*a.shape[:-1], 0), dtype)
+
+
+@_primitive
+def svd(a: ndarray, basis: int) -> tuple[ndarray, ...]:
+    """`u`, `s` and `vh`. A NaN raises, and an infinity gives NaNs."""
+    if a.ndim < 2:
+        rules.svd_shapes(a.shape, basis)  # It words the error.
+    dtype = rules.factor_dtype(a.dtype)
+
+    def decompose(x: NumpyArray) -> Sequence[NumpyArray]:
+        if not _is_finite(x):
+            if np.isnan(x).any():
+                raise LinAlgError("SVD did not converge")
+            return _with_nans(decompose, x)
+        if basis != NONE:
+            return np.linalg.svd(x, basis == COMPLETE)
+        values = np.linalg.svd(x, compute_uv=False)
+        return _no_vectors(x, dtype), values, _no_vectors(x.mT, dtype).mT
+
+    if basis == COMPLETE and max(a.shape[-2:]) > _SERIAL_VECTORS:  # One factor is a large square.
+        return map_matrices(decompose, a, 0)
+    return map_matrices(decompose, a, _SERIAL_VALUES if basis == NONE else _SERIAL_VECTORS)
+
+
+def _eigh(a: NumpyArray, with_vectors: bool, is_upper: bool) -> Sequence[NumpyArray]:
+    if not _is_finite(a):
+        # Neither the other triangle nor the diagonal's imaginary parts count.
+        a = np.triu(a) if is_upper else np.tril(a)
+        a = np.where(np.eye(a.shape[-1], dtype=bool), a.real, a)
+        if not _is_finite(a):
+            if a.shape[-1] > _MAX_CLOSED_FORM_SIZE:
+                raise LinAlgError("Eigenvalues did not converge")
+            return _with_nans(lambda x: _eigh(x, with_vectors, is_upper), a)
+    if with_vectors:
+        return np.linalg.eigh(a, "U" if is_upper else "L")
+    values = np.linalg.eigvalsh(a, "U" if is_upper else "L")
+    return values, _no_vectors(a, a.dtype if a.dtype.kind == "c" else values.dtype)
+
+
+def _check_square(a: ndarray) -> None:
+    _engine.linalg.check_square(a)
+    rules.factor_dtype(a.dtype)
+
+
+@_primitive
+def eigh(a: ndarray, with_vectors: bool, is_upper: bool) -> tuple[ndarray, ...]:
+    """The values and vectors of Hermitian matrices, from one triangle."""
+    _check_square(a)
+    rows = _SERIAL_HERMITIAN if with_vectors else _SERIAL_VALUES
+    return map_matrices(lambda x: _eigh(x, with_vectors, is_upper), a, rows)
+
+
+@_primitive
+def hermitian_svd(a: ndarray) -> tuple[ndarray, ...]:
+    """`u`, `s` and `vh`, from the lower triangle. Equal values come in the order of NumPy's sort.
+
+    Older releases of NumPy would leave a row of zeros in `vh` for each value of 0.
+    """
+    _check_square(a)
+
+    def decompose(x: NumpyArray) -> Sequence[NumpyArray]:
+        values, vectors = _eigh(x, True, False)
+        order = np.argsort(abs(values))[..., ::-1]
+        values = np.take_along_axis(values, order, -1)
+        u = np.take_along_axis(vectors, order[..., None, :], -1)
+        return u, abs(values), np.where(np.signbit(values[..., None, :]), -u, u).conj().mT
+
+    return map_matrices(decompose, a, _SERIAL_HERMITIAN)
+
+
+@_primitive
+def eig(a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
+    """The values and vectors, always complex, so that their dtype does not depend on the data."""
+    _engine.linalg.check_square(a)
+    dtype = rules.eig_dtype(a.dtype)
+
+    def decompose(x: NumpyArray) -> Sequence[NumpyArray]:
+        parts = np.linalg.eig(x) if with_vectors else (np.linalg.eigvals(x), _no_vectors(x, dtype))
+        return [part.astype(dtype, copy=False) for part in parts]
+
+    return map_matrices(decompose, a, _SERIAL_VECTORS if with_vectors else _SERIAL_VALUES)
+
+
+@_primitive
+def lstsq(a: ndarray, b: ndarray, rcond: float | None) -> tuple[ndarray, ...]:
+    """`x`, residuals, rank and singular values, for two matrices with equally many rows.
+
+    Where NumPy gives no residuals these are zeros, so that their shape does not depend on the data.
+    """
+    _engine.linalg.solve_dtype(a.dtype, b.dtype)
+    matrix = to_numpy(a)
+    if not _is_finite(matrix):
+        raise LinAlgError("SVD did not converge in Linear Least Squares: the matrix is not finite")
+    x, residuals, rank, s = np.linalg.lstsq(matrix, to_numpy(b), rcond)
+    if not residuals.size:
+        residuals = np.zeros(b.shape[1], residuals.dtype)
+    return tuple(map(owned, (x, residuals, np.asarray(rank, np.int32), s)))
