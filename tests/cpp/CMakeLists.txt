@@ -23,13 +23,17 @@ target_link_libraries(stridewise_tests PRIVATE stridewise::stridewise Threads::T
 target_compile_options(stridewise_tests PRIVATE -O0 -ffp-contract=off -Wall -Wextra -Wpedantic -Werror)
 set_target_properties(stridewise_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-add_test(NAME native COMMAND stridewise_tests)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  add_test(NAME native COMMAND stridewise_tests -large_hard_matrices)
+else()
+  add_test(NAME native COMMAND stridewise_tests)
+endif()
 
 # An instruction that leaked from a wide build into the baseline ends these with SIGILL.
 find_program(qemu qemu-x86_64)
 if(qemu AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
-  # Large matrices would take minutes there, and meet no other loops than small ones.
-  set(emulated $<TARGET_FILE:stridewise_tests> -large_hard_matrices)
+  # The hard matrices would take minutes there, and meet no loop that the other tests miss.
+  set(emulated $<TARGET_FILE:stridewise_tests> -hard_matrices)
   add_test(NAME without_avx COMMAND "${qemu}" -cpu Nehalem ${emulated})
   add_test(NAME without_avx512 COMMAND "${qemu}" -cpu Haswell ${emulated})
   set_tests_properties(without_avx PROPERTIES PASS_REGULAR_EXPRESSION " 0 failed on baseline")

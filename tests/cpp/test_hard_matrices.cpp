@@ -96,7 +96,6 @@ std::vector<Sample> structured_samples(int64_t size) {
   const Tensor i = row_numbers(size);
   return {{"constant", ones({size, size})},
           {"checkered", (i + transpose(i)) % 2},
-          {"graded rows", noise(size, size) * grades(size)},
           {"graded diagonal", eye(size) * exp2(-i)},
           {"lower triangle", noise(size, size) * (depths(size) >= 0)},
           {"reducible", shuffled(coupled_rotations(size))}};
@@ -118,6 +117,7 @@ std::vector<Sample> all_samples(int64_t size) {
        {"tiny", a * 1e-250},
        {"rank one", row_numbers(size) * ones({size})},
        {"rank two", matmul(noise(size, 2), noise(2, size, 1))},
+       {"graded rows", a * falling},
        {"graded columns", a * transpose(flip(falling))},
        {"graded band", a * falling * (abs(depth) <= 1)},
        {"graded spectrum", matmul(q * transpose(falling), transpose(q))},

@@ -25,7 +25,11 @@ def cpp_tests(tmp_path_factory):
 @pytest.mark.parametrize("cap", ["baseline", "avx2", "avx512"])
 def test_the_cpp_tests_pass(cpp_tests, monkeypatch, cap):
     monkeypatch.setenv("STRIDEWISE_SIMD", cap)
-    assert re.match(r"\d\d+ run, 0 failed", run(cpp_tests))
+    assert re.match(r"\d\d+ run, 0 failed", run(cpp_tests, "-large_hard_matrices"))
+
+
+def test_large_hard_matrices_decompose_in_cpp(cpp_tests):
+    assert run(cpp_tests, "large_hard_matrices").startswith("1 run, 0 failed")
 
 
 @pytest.mark.skipif(
@@ -34,9 +38,7 @@ def test_the_cpp_tests_pass(cpp_tests, monkeypatch, cap):
 @pytest.mark.parametrize(("cpu", "loops"), [("Nehalem", "baseline"), ("Haswell", "avx2")])
 def test_the_cpp_tests_pass_on_older_processors(cpp_tests, monkeypatch, cpu, loops):
     monkeypatch.delenv("STRIDEWISE_SIMD", raising=False)
-    assert f" 0 failed on {loops}" in run(
-        "qemu-x86_64", "-cpu", cpu, cpp_tests, "-large_hard_matrices"
-    )
+    assert f" 0 failed on {loops}" in run("qemu-x86_64", "-cpu", cpu, cpp_tests, "-hard_matrices")
 
 
 def test_the_image_example_gives_numpys_pixels(tmp_path, rng):
