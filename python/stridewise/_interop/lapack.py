@@ -107,12 +107,22 @@ def _check_square(a: ndarray) -> None:
     rules.factor_dtype(a.dtype)
 
 
-@_primitive
-def eigh(a: ndarray, with_vectors: bool, is_upper: bool) -> tuple[ndarray, ...]:
-    """The values and vectors of Hermitian matrices, from one triangle."""
+def _eigh_of_stack(a: ndarray, with_vectors: bool, is_upper: bool) -> tuple[ndarray, ...]:
     _check_square(a)
     rows = _SERIAL_HERMITIAN if with_vectors else _SERIAL_VALUES
     return map_matrices(lambda x: _eigh(x, with_vectors, is_upper), a, rows)
+
+
+@_primitive
+def eigh(a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
+    """The values and vectors of Hermitian matrices, from their lower triangles."""
+    return _eigh_of_stack(a, with_vectors, False)
+
+
+@_primitive
+def eigh_upper(a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
+    """The same from the upper triangles, for which LAPACK picks other signs."""
+    return _eigh_of_stack(a, with_vectors, True)
 
 
 @_primitive

@@ -124,10 +124,11 @@ def svdvals(x: ArrayLike, /) -> ndarray:
     return lapack.svd(asarray(x), NONE)[1]
 
 
-def _is_upper(triangle: str) -> bool:
+def _eigh(a: ArrayLike, triangle: str, with_vectors: bool) -> tuple[ndarray, ...]:
     if triangle.upper() not in ("L", "U"):
         raise ValueError(f"UPLO argument must be 'L' or 'U', not {triangle!r}")
-    return triangle.upper() == "U"
+    primitive = lapack.eigh if triangle.upper() == "L" else lapack.eigh_upper
+    return primitive(asarray(a), with_vectors)
 
 
 def eigh(a: ArrayLike, UPLO: str = "L") -> EighResult:
@@ -136,7 +137,7 @@ def eigh(a: ArrayLike, UPLO: str = "L") -> EighResult:
     >>> sw.linalg.eigh([[2, 1], [1, 2]]).eigenvalues.round(9).tolist()
     [1.0, 3.0]
     """
-    return EighResult(*lapack.eigh(asarray(a), True, _is_upper(UPLO)))
+    return EighResult(*_eigh(a, UPLO, True))
 
 
 def eigvalsh(a: ArrayLike, UPLO: str = "L") -> ndarray:
@@ -145,7 +146,7 @@ def eigvalsh(a: ArrayLike, UPLO: str = "L") -> ndarray:
     >>> sw.linalg.eigvalsh([[2, 1], [1, 2]]).round(9).tolist()
     [1.0, 3.0]
     """
-    return lapack.eigh(asarray(a), False, _is_upper(UPLO))[0]
+    return _eigh(a, UPLO, False)[0]
 
 
 def _eig(a: ndarray, with_vectors: bool) -> EigResult:

@@ -88,7 +88,8 @@ def lstsq(a: ndarray, b: ndarray, rcond: float | None) -> list[Spec]:
 
 
 @pure_rule("linalg.eigh")
-def eigh(a: ndarray, with_vectors: bool, is_upper: bool) -> list[Spec]:
+@pure_rule("linalg.eigh_upper")
+def eigh(a: ndarray, with_vectors: bool) -> list[Spec]:
     vectors, values, _ = rules.eig_shapes(a.shape, with_vectors)
     dtype = rules.factor_dtype(a.dtype)
     return [dense(values, real_dtype(dtype)), dense(vectors, dtype)]
