@@ -7,23 +7,26 @@ from . import _engine
 from ._conversion import asarray
 from ._dtypes import as_dtype, result_type
 from ._ndarray import ndarray
-from ._symbolic import Symbolic, Weak
+from ._symbolic import Symbolic, Weak, as_number
 from ._typing import ArrayLike, DTypeLike
 
 MAX_NDIM = 64
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:
-    """Return the items of a sequence or a vector, or a single value as the only item."""
+    """Return the items of a sequence or a vector, or a single value, with scalars as numbers."""
     if type(value) is int:
         return (value,)
     if type(value) is tuple:
+        for item in value:
+            if type(item) is not int:
+                return tuple(map(as_number, value))
         return value
     if isinstance(value, Symbolic):
         return tuple(value) if getattr(value, "ndim", 0) else (value,)  # type: ignore[arg-type]
     if hasattr(value, "tolist"):
         value = value.tolist()
-    return tuple(value) if isinstance(value, Iterable) else (value,)
+    return tuple(map(as_number, value)) if isinstance(value, Iterable) else (value,)
 
 
 def has_items(value: Any) -> bool:

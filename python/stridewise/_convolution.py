@@ -9,7 +9,7 @@ from ._conversion import asarray
 from ._joining import with_leading_axes
 from ._matmul import conjugated
 from ._ndarray import ndarray
-from ._symbolic import Symbolic
+from ._symbolic import Symbolic, as_number
 from ._typing import ArrayLike
 
 __all__ = ["convolve", "correlate"]
@@ -18,6 +18,7 @@ _MODES = ("valid", "same", "full")
 
 
 def _mode_number(mode: str | int) -> int:
+    mode = as_number(mode)
     if isinstance(mode, str) and mode in _MODES:
         return _MODES.index(mode)
     if not isinstance(mode, str | int):

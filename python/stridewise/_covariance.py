@@ -58,6 +58,7 @@ def cov(
         ddof = 0 if bias else 1
     elif ddof != int(ddof):
         raise ValueError(f"ddof must be integer, not {ddof}")
+    ddof = int(ddof)
     parts = [_as_rows("m", asarray(m), rowvar)]
     if y is not None:
         extra = asarray(y)

@@ -3,10 +3,11 @@
 from typing import Any
 
 from . import _engine
+from ._arguments import as_tuple
 from ._conversion import asanyarray, asarray, check_device
 from ._ndarray import ndarray
 from ._shortcut import with_shortcut
-from ._symbolic import beside, certainly
+from ._symbolic import Symbolic, beside, certainly
 from ._typing import ArrayLike, DTypeLike, ShapeLike
 
 __all__ = [
@@ -92,6 +93,24 @@ def full(
     return _filled(a, fill_value)
 
 
+def _empty_in_order_of(model: ndarray, shape: ShapeLike, dtype: DTypeLike, order: str) -> ndarray:
+    """The order of the model's axes is kept only for a shape of as many."""
+    empty = beside([model], "empty")
+    if order not in ("K", "k", "A", "a"):
+        return empty(shape, dtype, order)
+    if order in ("A", "a"):
+        return empty(shape, dtype, "F" if model.flags.fnc else "C")
+    if model.ndim < 2 or model.flags.c_contiguous or len(as_tuple(shape)) != model.ndim:
+        return empty(shape, dtype, "C")
+    if model.flags.fnc or isinstance(model, Symbolic):
+        return empty(shape, dtype, "F" if model.flags.fnc else "C")
+    lengths = as_tuple(shape)
+    axes = sorted(range(model.ndim), key=lambda axis: -abs(model.strides[axis]))
+    stored = empty([lengths[axis] for axis in axes], dtype, "C")
+    permuted = stored.transpose([axes.index(axis) for axis in range(model.ndim)])
+    return permuted if isinstance(stored, Symbolic) else _engine.empty_like(permuted, None, "K")
+
+
 @with_shortcut
 def empty_like(
     prototype: ArrayLike,
@@ -111,9 +130,11 @@ def empty_like(
     model = (asanyarray if subok else asarray)(prototype)
     if shape is None:
         return _engine.empty_like(model, dtype, order or "K")
-    is_fortran = order in ("F", "f") or (order not in ("C", "c") and model.flags.fnc)
-    dtype = model.dtype if dtype is None else dtype
-    return beside([model], "empty")(shape, dtype, "F" if is_fortran else "C")
+    result = _empty_in_order_of(model, shape, model.dtype if dtype is None else dtype, order or "K")
+    if type(model) is not ndarray and not isinstance(result, Symbolic):
+        result = _engine.construct(type(model), result)
+        result.__array_finalize__(model)
+    return result
 
 
 @with_shortcut

@@ -35,6 +35,13 @@ def _array_and_axis(arr: ArrayLike, axis: int | None) -> tuple[ndarray, int]:
     return (ravel(a), 0) if axis is None else (a, normalize_axis(axis, a.ndim))
 
 
+def _ordered_like(a: ndarray, result: ndarray) -> ndarray:
+    """In Fortran order if `a` is in that order only, and else in C order."""
+    if a.ndim == 1:
+        return result
+    return asarray(result, order="F" if a.flags.fnc else "C")
+
+
 def _positions(obj: ArrayLike | slice, length: int) -> ndarray:
     if isinstance(obj, slice):
         return slice_positions(obj, length)
@@ -51,6 +58,10 @@ def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: int | None = None) -> n
     array([11, 12])
     """
     a, axis = _array_and_axis(arr, axis)
+    return _ordered_like(a, _without(a, obj, axis))
+
+
+def _without(a: ndarray, obj: ArrayLike | slice, axis: int) -> ndarray:
     length = a.shape[axis]
     if type(obj) is int:
         if certainly(obj < -length) or certainly(obj >= length):
@@ -118,13 +129,14 @@ def insert(
         positions = nonzero(positions)[0]
     new = asarray(values, a.dtype)
     if positions.size != 1:
-        return _insert_each(a, positions, new, axis)
+        return _ordered_like(a, _insert_each(a, positions, new, axis))
     new = with_leading_axes(new, a.ndim)
     # As in `a[:, 1] = values`, a lone position takes values that lack the axis.
     position: Any = (
         positions.reshape(())[()] if isinstance(positions, Symbolic) else positions.item()
     )
-    return _insert_run(a, position, new if positions.ndim else moveaxis(new, 0, axis), axis)
+    new = new if positions.ndim else moveaxis(new, 0, axis)
+    return _ordered_like(a, _insert_run(a, position, new, axis))
 
 
 def trim_zeros(filt: Any, trim: str = "fb", axis: AxesLike | None = None) -> Any:

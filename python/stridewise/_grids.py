@@ -14,7 +14,7 @@ from ._numerics import iscomplexobj
 from ._ranges import linspace
 from ._shapes import broadcast_arrays, broadcast_to, swapaxes
 from ._shortcut import with_shortcut
-from ._symbolic import Symbolic, certainly
+from ._symbolic import Symbolic, as_number, certainly
 from ._typing import ArrayLike, DTypeLike, OneOrMore
 
 __all__ = ["c_", "fromfunction", "index_exp", "indices", "meshgrid", "mgrid", "ogrid", "r_", "s_"]
@@ -62,6 +62,7 @@ def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = Fa
     >>> sw.indices((2, 2)).tolist()
     [[[0, 0], [1, 1]], [[0, 1], [0, 1]]]
     """
+    dimensions = tuple(map(as_number, dimensions))
     if any(certainly(length < 0) for length in dimensions):
         raise ValueError(f"negative dimensions are not allowed, but got shape {dimensions}")
     vectors = [arange(length, dtype=dtype) for length in dimensions]

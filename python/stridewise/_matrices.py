@@ -9,7 +9,7 @@ from ._ndarray import ndarray
 from ._scalars import int16, int64
 from ._shapes import diagonal, ravel
 from ._shortcut import with_shortcut
-from ._symbolic import beside, certainly, larger
+from ._symbolic import as_number, beside, certainly, larger
 from ._typing import ArrayLike, DTypeLike
 
 __all__ = [
@@ -56,7 +56,7 @@ def eye(
     >>> sw.eye(2, 3, k=1, dtype=int).tolist()
     [[0, 1, 0], [0, 0, 1]]
     """
-    columns, k = N if M is None else M, operator.index(k)
+    N, columns, k = as_number(N), as_number(N if M is None else M), operator.index(k)
     if checked_order(order, device) in ("F", "f"):
         return _on_diagonal(1, columns, N, -k, dtype).T
     return _on_diagonal(1, N, columns, k, dtype)
@@ -110,7 +110,8 @@ def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float) -> n
     >>> sw.tri(2, 3, dtype=int).tolist()
     [[1, 0, 0], [1, 1, 0]]
     """
-    return _on_or_below(N, N if M is None else M, operator.index(k)).astype(dtype, copy=False)
+    rows, columns = as_number(N), as_number(N if M is None else M)
+    return _on_or_below(rows, columns, operator.index(k)).astype(dtype, copy=False)
 
 
 def _triangle_of(m: ndarray, k: int) -> ndarray:
@@ -137,7 +138,7 @@ def triu(m: ArrayLike, k: int = 0) -> ndarray:
     [[1, 2], [0, 4]]
     """
     m = asarray(m)
-    upper: ndarray = where(_triangle_of(m, k - 1), zeros((), m.dtype), m)
+    upper: ndarray = where(_triangle_of(m, operator.index(k) - 1), zeros((), m.dtype), m)
     return upper
 
 
@@ -156,7 +157,7 @@ def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...
     >>> sw.triu_indices(2)
     (array([0, 0, 1]), array([0, 1, 1]))
     """
-    return nonzero(~tri(n, m, k - 1, bool))
+    return nonzero(~tri(n, m, operator.index(k) - 1, bool))
 
 
 def _matrix_shape(arr: ArrayLike) -> tuple[int, ...]:
@@ -192,7 +193,7 @@ def diag_indices(n: int, ndim: int = 2) -> tuple[ndarray, ...]:
     >>> sw.diag_indices(2)
     (array([0, 1]), array([0, 1]))
     """
-    return (arange(n),) * ndim
+    return (arange(n),) * operator.index(ndim)
 
 
 def diag_indices_from(arr: ArrayLike) -> tuple[ndarray, ...]:

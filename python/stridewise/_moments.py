@@ -12,7 +12,7 @@ from ._ndarray import ndarray
 from ._reductions import count_nonzero, sum
 from ._shapes import broadcast_to
 from ._shortcut import with_shortcut
-from ._symbolic import certainly, holds_anywhere, shapes_differ
+from ._symbolic import as_number, certainly, holds_anywhere, shapes_differ
 from ._typing import ArrayLike, AxesLike, DTypeLike, OneOrMore
 from ._ufunc_reductions import ReducedAxes, as_axes, as_axes_of, as_mask, finish
 from ._ufuncs import maximum, multiply, sqrt
@@ -89,7 +89,7 @@ def one_correction(ddof: float, correction: float | None) -> float:
     """`ddof`, under either of its names."""
     if correction is not None and ddof != 0:
         raise ValueError(f"ddof={ddof} and correction={correction} mean the same: give only one")
-    return ddof if correction is None else correction
+    return as_number(ddof if correction is None else correction)  # type: ignore[no-any-return]
 
 
 @with_shortcut
@@ -195,7 +195,7 @@ def std(
 
 
 def var_mean(
-    a: ArrayLike, axis: ReducedAxes = None, *, correction: float = 1, keepdims: bool = False
+    a: ArrayLike, axis: ReducedAxes = None, *, correction: float | None = 1, keepdims: bool = False
 ) -> tuple[ndarray, ndarray]:
     """The variance and the mean of floats, from one pass. As in PyTorch, `correction` starts at 1.
 
@@ -205,7 +205,7 @@ def var_mean(
     a = asarray(a)
     if a.dtype not in INEXACT:
         raise TypeError(f"var_mean takes floating and complex arrays, not {a.dtype}")
-    axes = as_axes_of(a, axis)
+    axes, correction = as_axes_of(a, axis), 1 if correction is None else correction
     if certainly(_count(a, axes) <= correction):
         warn(NO_FREEDOM)
     variances, means = _engine.reductions.var_mean(a, axes, bool(keepdims), float(correction))

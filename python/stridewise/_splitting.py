@@ -7,7 +7,7 @@ from ._axes import normalize_axis
 from ._conversion import asanyarray
 from ._ndarray import ndarray
 from ._shapes import moveaxis
-from ._symbolic import certainly
+from ._symbolic import as_number, certainly
 from ._typing import ArrayLike
 
 __all__ = ["array_split", "dsplit", "hsplit", "split", "unstack", "vsplit"]
@@ -31,7 +31,7 @@ def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[ndarray, ...]:
 
 
 def _split(a: ndarray, cuts: Any, axis: int, *, evenly: bool) -> list[ndarray]:
-    axis = normalize_axis(axis, a.ndim)
+    axis, cuts = normalize_axis(axis, a.ndim), as_number(cuts)
     if hasattr(cuts, "__len__") and getattr(cuts, "ndim", 1) > 0:
         edges: list[Any] = [0, *cuts, None]
     else:

@@ -74,6 +74,13 @@ def shapes_differ(a: Sequence[int], b: Sequence[int]) -> bool:
     return a != b and (len(a) != len(b) or any(map(certainly, map(operator.ne, a, b))))
 
 
+def as_number(given: Any) -> Any:
+    """A scalar or a 0-d array as a Python number, in which no arithmetic wraps. Others stay."""
+    if type(given) is int or isinstance(given, Symbolic) or getattr(given, "ndim", None) != 0:
+        return given
+    return given.item()
+
+
 def as_length(given: Any) -> int:
     """`operator.index`, but a symbolic length or a traced integer stays as it is."""
     return given if isinstance(given, Symbolic) else operator.index(given)  # type: ignore[return-value]

@@ -6,13 +6,14 @@ import stridewise as sw
 
 from ._creation import arange, zeros
 from ._ndarray import ndarray
-from ._symbolic import larger
+from ._symbolic import as_number, larger
 
 __all__ = ["bartlett", "blackman", "hamming", "hanning"]
 
 
 def _positions(count: int) -> ndarray:
     """Evenly spaced from -1 to 1, and exactly symmetric. A single point is the centre."""
+    count = as_number(count)
     return arange(1 - count, count, 2) / larger(count - 1, 1)
 
 
@@ -21,7 +22,8 @@ def _cosine_sum(count: int, *weights: float) -> ndarray:
     total = zeros(phase.shape)
     for harmonic, weight in enumerate(weights):
         total = total + weight * sw.cos(harmonic * phase)
-    return total
+    # The weights add up to 1, though not in floating point.
+    return total.round() if phase.shape == (1,) else total
 
 
 def bartlett(M: int) -> ndarray:

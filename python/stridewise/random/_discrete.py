@@ -1,6 +1,7 @@
 """Drawing integers and positions, from a generator's streams."""
 
 import math
+from typing import Any
 
 from .. import _engine
 from .._conversion import asarray
@@ -16,11 +17,33 @@ from ._parameters import Size, as_bound, as_weights, shape_for
 from ._seeding import next_stream
 
 
+def _passes_int64(bound: ArrayLike) -> bool:
+    if isinstance(bound, list | tuple):
+        return any(map(_passes_int64, bound))
+    return isinstance(bound, int) and bound >= 2**63
+
+
+def _unsigned(bound: ArrayLike, less: int) -> ndarray:
+    def lowered(item: Any) -> Any:
+        item = item.tolist() if hasattr(item, "tolist") else item
+        if isinstance(item, list | tuple):
+            return [lowered(each) for each in item]
+        if int(item) < less:
+            raise ValueError(f"the bound {item} is too low for unsigned integers")
+        return int(item) - less
+
+    return asarray(lowered(bound), uint64)
+
+
 def integers_between(
     streams: ndarray, low: ArrayLike, high: ArrayLike, size: Size, dtype: DTypeLike, endpoint: bool
 ) -> ndarray:
     """Draw from one range, or from a range for each element if an end is an array."""
-    low, high = as_bound(low), as_bound(high)
+    if not (isinstance(low, int) and isinstance(high, int)):
+        if _passes_int64(low) or _passes_int64(high):
+            # Only uint64 holds such bounds, and an end of 2**64 only once it is made inclusive.
+            low, high, endpoint = _unsigned(low, 0), _unsigned(high, 0 if endpoint else 1), True
+        low, high = as_bound(low), as_bound(high)
     if not (isinstance(low, int) and isinstance(high, int)):
         return _integers_in_each(streams, asarray(low), asarray(high), size, dtype, endpoint)
     shape, highest = shape_for(size), high if endpoint else high - 1
