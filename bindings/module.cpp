@@ -4,6 +4,7 @@
 #include "loop/cpu_quota.hpp"
 #include "loop/team.hpp"
 #include "native/companions.hpp"
+#include "native/foreign.hpp"
 #include "native/fusion.hpp"
 #include "native/scalars.hpp"
 #include "shortcuts/shortcut.hpp"
@@ -43,6 +44,8 @@ void connect(const py::kwargs& given) {
   registry.is_planning = keep(given["is_planning"]);
   registry.convert_foreign = keep(given["convert_foreign"]);
   registry.convert_operand = keep(given["convert_operand"]);
+  registry.hand_over_operator = keep(given["hand_over_operator"]);
+  registry.hand_over_ufunc = keep(given["hand_over_ufunc"]);
   registry.normalize_key = keep(given["normalize_key"]);
   registry.report_float_errors = keep(given["report_float_errors"]);
   registry.warn_of_lost_imaginary_parts = keep(given["warn_of_lost_imaginary_parts"]);
@@ -117,9 +120,11 @@ PYBIND11_MODULE(_engine, module) {
   module.attr("Flags") = to_object(make_flags_type());
   module.attr("Flat") = to_object(make_flat_type());
   module.attr("Ufunc") = to_object(make_ufunc_type());
-  module.attr("Shortcut") = to_object(make_shortcut_type());
+  add_shortcut_types(module.ptr());
   module.def("connect", connect);
   module.def("operations", operations);
+  define(module, "are_plain",
+         [](py::handle operands) { return is_plain(operands.ptr(), {1, true}); });
   bind_runtime(module);
   bind_arrays(module);
   bind_capsules(module);

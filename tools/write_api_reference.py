@@ -49,7 +49,7 @@ def public_objects():
 
 def other_names(name, objects):
     def identity(value):
-        return id(getattr(value, "__func__", value))
+        return id(getattr(value, "_implementation", getattr(value, "__func__", value)))
 
     wanted = identity(objects[name])
     return [each for each in objects if each != name and identity(objects[each]) == wanted]

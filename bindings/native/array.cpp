@@ -205,6 +205,7 @@ void streamline(PyTypeObject* type) {
   type->tp_as_sequence->sq_item = registry.array_base->tp_as_sequence->sq_item;
   type->tp_as_sequence->sq_ass_item = registry.array_base->tp_as_sequence->sq_ass_item;
   type->tp_as_sequence->sq_concat = registry.array_base->tp_as_sequence->sq_concat;
+  type->tp_as_sequence->sq_inplace_concat = nullptr;
 }
 
 Reference make_array_type() {

@@ -1,5 +1,6 @@
 #include "native/convert.hpp"
 #include "native/errors.hpp"
+#include "native/foreign.hpp"
 #include "native/slots.hpp"
 #include "native/temporaries.hpp"
 #include "native/ufunc.hpp"
@@ -10,12 +11,23 @@ namespace stridewise::python {
 namespace {
 
 bool is_native(PyObject* object) {
-  return is_plain_number(object) || is_array(object) ||
-         PyObject_TypeCheck(object, registry.symbolic_number);
+  if (has_own_class(object) || is_plain_number(object)) return true;
+  return is_array(object) ? !overrides_ufuncs(object)
+                          : PyObject_TypeCheck(object, registry.symbolic_number);
+}
+
+/// The result, if an operand takes the operation over. For a unary one, `right` is null.
+Reference offer_operation(Operation operation, PyObject* left, PyObject* right, PyObject* out) {
+  if (is_plain(left, {0, true}) && (!right || is_plain(right, {0, true}))) return {};
+  const Reference operands = Reference::steal(PyTuple_Pack(right ? 2 : 1, left, right));
+  return result_in(call(registry.hand_over_operator,
+                        Reference::steal(PyUnicode_FromString(name(operation))).get(),
+                        operands.get(), out ? out : Py_None));
 }
 
 /// A scalar leaves to Python what a Python number would: `[0] * n`, and `x == anything`.
 PyObject* with_foreign(Operation operation, PyObject* left, PyObject* right, PyObject* out) {
+  if (PyObject* result = offer_operation(operation, left, right, out).release()) return result;
   const bool is_reflected = !is_array(left);
   PyObject* const self = is_reflected ? right : left;
   PyObject* const other = is_reflected ? left : right;
@@ -84,7 +96,11 @@ PyObject* combine(Operation operation, PyObject* left, PyObject* right, PyObject
 
 template <Operation Which>
 PyObject* unary(PyObject* self) {
-  return guarded([&] { return call_ufunc(Which, {&self, 1}).release(); });
+  return guarded([&] {
+    Reference taken =
+        has_own_class(self) ? Reference() : offer_operation(Which, self, nullptr, nullptr);
+    return (taken.get() ? std::move(taken) : call_ufunc(Which, {&self, 1})).release();
+  });
 }
 
 template <Operation Which>

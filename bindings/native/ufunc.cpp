@@ -8,6 +8,7 @@
 #include "kernels/elementwise.hpp"
 #include "native/convert.hpp"
 #include "native/errors.hpp"
+#include "native/foreign.hpp"
 #include "native/slots.hpp"
 #include "native/temporaries.hpp"
 #include "ops/elementwise.hpp"
@@ -37,13 +38,24 @@ const Tensor* pin_output(PyObject* out, Pinned& pinned) {
   return &target;
 }
 
-/// The first input whose class is a user's subclass of ndarray, or null.
+double priority_of(PyObject* array) {
+  const double priority =
+      PyFloat_AsDouble(Reference::steal(PyObject_GetAttrString(array, "__array_priority__")).get());
+  if (priority == -1 && PyErr_Occurred()) throw ErrorAlreadySet{};
+  return priority;
+}
+
+/// Among the inputs of a user's subclass of ndarray, the first of the highest priority; or null.
 PyObject* find_subclass(std::span<const Pinned> inputs) {
+  PyObject* found = nullptr;
   for (const Pinned& input : inputs) {
     PyObject* array = input.object();
-    if (array && Py_TYPE(array) != registry.ndarray && !is_scalar(array)) return array;
+    if (!array || has_own_class(array)) continue;
+    if (!found || (Py_TYPE(array) != Py_TYPE(found) && priority_of(array) > priority_of(found))) {
+      found = array;
+    }
   }
-  return nullptr;
+  return found;
 }
 
 void warn_of_unsafe_casts(Operation operation, std::span<const Operand> inputs,
@@ -118,6 +130,9 @@ PyObject* vectorcall(PyObject* self, PyObject* const* values, size_t flagged_cou
       fail<TypeError>({info.name, "() takes from ", info.inputs, " to ", info.inputs + info.outputs,
                        " positional arguments but ", count, " were given"});
     }
+    Reference taken =
+        offer_if_foreign(registry.hand_over_ufunc, self, values, count, keywords, {0, true});
+    if (taken.get()) return taken.release();
     UfuncArguments arguments;
     for (Py_ssize_t i = info.inputs; i < count; ++i) arguments.outs[i - info.inputs] = values[i];
     for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); ++i) {

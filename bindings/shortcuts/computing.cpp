@@ -113,6 +113,7 @@ constexpr Attempt computing[] = {
             [](const Plain& a, const Plain& b) {
               return b->ndim() <= 2 ? multiplied(*a, *b) : Reference();
             }),
+    attempt("matmul", "x1 x2", [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
     attempt("ndarray.__matmul__", "self other",
             [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
 };

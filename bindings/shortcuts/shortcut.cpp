@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/dimension.hpp"
+#include "native/foreign.hpp"
 #include "native/slots.hpp"
 #include "stridewise/error.hpp"
 
@@ -26,8 +27,10 @@ struct Parameter {
 struct Shortcut {
   PyObject ob_base;
   vectorcallfunc vectorcall;
-  const Attempt* attempt;
+  const Attempt* attempt;  ///< Or null.
   PyObject* function;
+  PyObject* handler;  ///< As in foreign.hpp, or null.
+  int depth;          ///< To which arguments are searched for it.
   PyObject* attributes;
   PyObject* weak_references;
   int positional_only;
@@ -81,6 +84,20 @@ Reference run_attempt(const Attempt& attempt, const BoundArguments& arguments) {
   }
 }
 
+PyObject* call_function(PyObject* object, PyObject* const* values, size_t flagged_count,
+                        PyObject* keywords) {
+  return guarded([&] {
+    const Shortcut& self = as_shortcut(object);
+    if (self.handler) {
+      Reference result =
+          offer_if_foreign(self.handler, object, values, PyVectorcall_NARGS(flagged_count),
+                           keywords, {self.depth, false});
+      if (result.get()) return result.release();
+    }
+    return PyObject_Vectorcall(self.function, values, flagged_count, keywords);
+  });
+}
+
 PyObject* call_shortcut(PyObject* object, PyObject* const* values, size_t flagged_count,
                         PyObject* keywords) {
   return guarded([&] {
@@ -89,7 +106,7 @@ PyObject* call_shortcut(PyObject* object, PyObject* const* values, size_t flagge
     if (bind_arguments(self, Rest(values, PyVectorcall_NARGS(flagged_count)), keywords, bound)) {
       if (PyObject* result = run_attempt(*self.attempt, bound).release()) return result;
     }
-    return PyObject_Vectorcall(self.function, values, flagged_count, keywords);
+    return call_function(object, values, flagged_count, keywords);
   });
 }
 
@@ -150,15 +167,38 @@ PyObject* create_shortcut(PyTypeObject* type, PyObject* arguments, PyObject*) {
   });
 }
 
+/// Around a function, or in the place of a shortcut, whose attempt then still comes first.
+PyObject* create_wrapper(PyTypeObject* type, PyObject* arguments, PyObject*) {
+  PyObject *function = nullptr, *handler = nullptr;
+  int depth = 0;
+  if (!PyArg_ParseTuple(arguments, "OOi", &function, &handler, &depth)) return nullptr;
+  PyObject* const object = type->tp_alloc(type, 0);
+  if (!object) return nullptr;
+  Shortcut& self = as_shortcut(object);
+  if (Py_TYPE(function)->tp_new == create_shortcut) {
+    const PyObject header = self.ob_base;
+    self = as_shortcut(function);
+    self.ob_base = header;
+    self.attributes = self.weak_references = nullptr;
+  } else {
+    self.vectorcall = call_function;
+    self.function = Py_NewRef(function);
+  }
+  self.handler = handler == Py_None ? nullptr : Py_NewRef(handler);
+  self.depth = depth;
+  return Py_NewRef(object);
+}
+
 PyObject* bind_to_instance(PyObject* self, PyObject* instance, PyObject*) {
-  return instance ? PyMethod_New(self, instance) : Py_NewRef(self);
+  const bool binds = instance && PyType_HasFeature(Py_TYPE(self), Py_TPFLAGS_METHOD_DESCRIPTOR);
+  return binds ? PyMethod_New(self, instance) : Py_NewRef(self);
 }
 
 PyObject* represent_shortcut(PyObject* self) { return PyObject_Repr(as_shortcut(self).function); }
 
 /// A name tells `pickle` and `copy` to treat it as they treat a function.
 PyObject* reduce_to_name(PyObject* self, PyObject*) {
-  return PyUnicode_FromString(as_shortcut(self).attempt->function);
+  return PyObject_GetAttrString(self, "__qualname__");
 }
 
 PyMethodDef shortcut_methods[] = {{"__reduce__", reduce_to_name, METH_NOARGS, nullptr}, {}};
@@ -172,20 +212,33 @@ PyMemberDef shortcut_members[] = {
     {"__weaklistoffset__", T_PYSSIZET, offsetof(Shortcut, weak_references), READONLY, nullptr},
     {}};
 
+Reference make_callable_type(const char* name, newfunc create, bool binds) {
+  PyType_Slot slots[] = {slot(Py_tp_new, create),
+                         slot(Py_tp_call, PyVectorcall_Call),
+                         slot(Py_tp_descr_get, bind_to_instance),
+                         slot(Py_tp_repr, represent_shortcut),
+                         slot(Py_tp_methods, shortcut_methods),
+                         slot(Py_tp_getset, shortcut_properties),
+                         slot(Py_tp_members, shortcut_members),
+                         {}};
+  // The interpreter specializes a method call only if the method's type cannot change.
+  unsigned flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_IMMUTABLETYPE;
+  if (binds) flags |= Py_TPFLAGS_METHOD_DESCRIPTOR;
+  PyType_Spec spec{name, sizeof(Shortcut), 0, flags, slots};
+  return Reference::steal(PyType_FromSpec(&spec));
+}
+
 }  // namespace
 
-Reference make_shortcut_type() {
-  PyType_Slot slots[] = {
-      slot(Py_tp_new, create_shortcut),        slot(Py_tp_call, PyVectorcall_Call),
-      slot(Py_tp_descr_get, bind_to_instance), slot(Py_tp_repr, represent_shortcut),
-      slot(Py_tp_methods, shortcut_methods),   slot(Py_tp_getset, shortcut_properties),
-      slot(Py_tp_members, shortcut_members),   {}};
-  // The interpreter specializes a method call only if the method's type cannot change.
-  PyType_Spec spec{"stridewise._engine.Shortcut", sizeof(Shortcut), 0,
-                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_METHOD_DESCRIPTOR |
-                       Py_TPFLAGS_IMMUTABLETYPE,
-                   slots};
-  return Reference::steal(PyType_FromSpec(&spec));
+void add_shortcut_types(PyObject* module) {
+  for (const Reference& type :
+       {make_callable_type("stridewise._engine.Shortcut", create_shortcut, true),
+        make_callable_type("stridewise._engine.Function", create_wrapper, true),
+        make_callable_type("stridewise._engine.StaticFunction", create_wrapper, false)}) {
+    if (PyModule_AddType(module, reinterpret_cast<PyTypeObject*>(type.get())) < 0) {
+      throw ErrorAlreadySet{};
+    }
+  }
 }
 
 }  // namespace stridewise::python

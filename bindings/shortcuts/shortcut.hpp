@@ -65,7 +65,8 @@ std::span<const Attempt> view_attempts();
 std::span<const Attempt> computing_attempts();
 std::span<const Attempt> random_attempts();
 
-/// The type `_engine.Shortcut`.
-Reference make_shortcut_type();
+/// Adds `Shortcut`, and the types of the public functions, which also offer a call to arguments of
+/// other libraries: `Function`, and `StaticFunction` for one that never becomes a method.
+void add_shortcut_types(PyObject* module);
 
 }  // namespace stridewise::python

@@ -7,7 +7,20 @@
 namespace stridewise::python {
 namespace {
 
+PyObject* shape_name() {
+  static PyObject* const name = Reference::steal(PyUnicode_InternFromString("shape")).release();
+  return name;
+}
+
 constexpr Attempt viewing[] = {
+    attempt("shape", "a",
+            [](const Plain& a) {
+              return Reference::steal(PyObject_GetAttr(a.object(), shape_name()));
+            }),
+    attempt("ndim", "a",
+            [](const Plain& a) { return Reference::steal(PyLong_FromLong(a->ndim())); }),
+    attempt("expand_dims", "a axis",
+            [](const Plain& a, const Axes& axes) { return a.derived(expand_dims(*a, axes)); }),
     attempt("reshape", "a shape",
             [](const Plain& a, const Shape& shape) { return a.derived(reshape(*a, shape)); }),
     attempt("FunctionMethods.reshape", "self",

@@ -16,6 +16,7 @@ from . import _connect as _connect
 from . import _array_api as _array_api
 from . import _conversion as _conversion
 from . import _dask as _dask
+from . import _elementwise as _elementwise
 from . import _indexing as _indexing
 from . import _keys as _keys
 from . import _meta as _meta
@@ -32,6 +33,7 @@ from ._elementwise import *
 from ._flat import *
 from ._float_errors import *
 from ._indexing import *
+from ._interop import function_handover as _function_handover
 from ._interop import scalars_as_arrays as _scalars_as_arrays  # noqa: F401
 from ._iteration import *
 from ._joining import *
@@ -69,4 +71,5 @@ else:
     from ._late_loading import find_name as __getattr__  # noqa: F401
     from ._late_loading import list_names as __dir__  # noqa: F401
 
+    _function_handover.publish(globals())
     del TYPE_CHECKING

@@ -1,11 +1,18 @@
 """From any object to an array."""
 
+import operator
 from typing import Any
 
 from . import _engine
-from ._dtypes import as_dtype, native_dtype
+from ._dtypes import UnsupportedDTypeError, as_dtype, native_dtype
 from ._ndarray import ndarray
-from ._numpy_interop import is_numpy_scalar, raw_bytes, wants_to_go_first
+from ._numpy_interop import (
+    from_protocol,
+    has_array_method,
+    is_numpy_scalar,
+    raw_bytes,
+    wants_to_go_first,
+)
 from ._scalar_base import AnyScalar
 from ._shortcut import with_shortcut
 from ._symbolic import shapes_differ
@@ -31,6 +38,12 @@ def check_device(device: str | None) -> None:
         raise ValueError(f'the only device is "cpu", not {device!r}')
 
 
+def check_copy(copy: object) -> None:
+    """A string such as "never" would count as true."""
+    if isinstance(copy, str):
+        raise ValueError(f"copy must be True, False or None, not the string {copy!r}")
+
+
 def is_array_class(cls: object) -> bool:
     return isinstance(cls, type) and issubclass(cls, ndarray) and not issubclass(cls, AnyScalar)
 
@@ -43,7 +56,7 @@ def convert_operand(operand: Any) -> Any:
         return NotImplemented
     try:
         return _engine.to_array(operand, None)
-    except TypeError:
+    except UnsupportedDTypeError:
         return None
 
 
@@ -69,7 +82,13 @@ def array(
     array([[1. , 2. ],
            [0. , 0.5]])
     """
-    a = _engine.to_array(object, dtype)
+    if copy is not True and copy is not False and copy is not None:
+        check_copy(copy)
+    a: ndarray
+    if copy is not None and type(object) is not ndarray and has_array_method(object):
+        a = from_protocol(object, None if dtype is None else as_dtype(dtype), bool(copy))
+    else:
+        a = _engine.to_array(object, dtype)
     is_new = a is not object and a.base is None
     if isinstance(a, AnyScalar):
         a, is_new = a[...], True
@@ -171,7 +190,7 @@ def frombuffer(buffer: Any, dtype: DTypeLike = float, count: int = -1, offset: i
     >>> sw.frombuffer(b"abc", sw.uint8, offset=1)
     array([98, 99], dtype=uint8)
     """
-    data = raw_bytes(buffer)
+    data, count, offset = raw_bytes(buffer), operator.index(count), operator.index(offset)
     native = native_dtype(dtype)
     if not 0 <= offset <= len(data):
         raise ValueError(f"offset must be from 0 to the buffer's {len(data)} bytes, not {offset}")

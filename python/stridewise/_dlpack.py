@@ -49,6 +49,7 @@ def export(
     >>> np.from_dlpack(sw.arange(3))
     array([0, 1, 2])
     """
+    sw._conversion.check_copy(copy)
     if stream is not None:
         raise ValueError("the CPU has no streams")
     if dl_device is not None and tuple(dl_device) != _CPU:
@@ -82,6 +83,7 @@ def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = Non
     array([7., 0.])
     """
     sw._conversion.check_device(device)
+    sw._conversion.check_copy(copy)
     if isinstance(x, sw.ndarray) and not isinstance(x, sw.generic):
         return sw.array(x[...], copy=copy)
     if hasattr(x, "is_neg") and x.is_neg():

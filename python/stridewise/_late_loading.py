@@ -7,6 +7,8 @@ import numpy as np
 
 import stridewise as sw
 
+from ._interop.function_handover import publish
+
 _SUBMODULES = ("lib", "linalg", "random")
 # It needs an extra, and a star import of it would hide the package of that name.
 _OPTIONAL = "onnx"
@@ -15,7 +17,9 @@ _LOADED_ALONE = {"jit": "stridewise._jit.decorator"}
 
 
 def _load_late_names() -> None:
-    for name, value in vars(importlib.import_module("stridewise._late_names")).items():
+    names = dict(vars(importlib.import_module("stridewise._late_names")))
+    publish(names)
+    for name, value in names.items():
         if not name.startswith("_"):
             vars(sw).setdefault(name, value)
 

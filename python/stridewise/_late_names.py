@@ -26,5 +26,5 @@ from ._quantiles import *
 from ._sets import *
 from ._splitting import *
 from ._tapers import *
-from ._windows import *
+from .lib.stride_tricks import *
 from .random._bernoulli import bernoulli as bernoulli

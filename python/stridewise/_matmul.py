@@ -9,6 +9,7 @@ from ._conversion import asarray, deliver
 from ._dtypes import result_type
 from ._ndarray import ndarray
 from ._shapes import broadcast_to, moveaxis
+from ._shortcut import with_shortcut
 from ._symbolic import certainly
 from ._typing import ArrayLike, DTypeLike
 from ._ufuncs import conjugate
@@ -82,6 +83,7 @@ def _run(
     return deliver(result, out, casting)
 
 
+@with_shortcut
 def matmul(x1: ArrayLike, x2: ArrayLike, /, out: _Out = None, **options: Any) -> ndarray:
     """Multiply the matrices in the last two axes, as `x1 @ x2` does; the other axes broadcast.
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 import stridewise as sw
 
-from ._shortcut import with_shortcut
+from ._shortcut import unwrapped, with_shortcut
 from ._typing import ArrayLike
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -24,7 +24,8 @@ class _LateMethod:
         self._owner, self._name = owner, name
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        function = self._find()
+        # The public function would hand the call to a subclass's method, which may be the caller.
+        function = unwrapped(self._find())
         setattr(self._owner, self._name, function)
         return function.__get__(instance, owner)
 
@@ -84,7 +85,7 @@ class FunctionMethods:
         """
         if not shape:
             raise TypeError("reshape() needs a shape")
-        return sw.reshape(self, _unpacked(shape), order, copy=copy)
+        return sw._shapes.reshape(self, _unpacked(shape), order, copy=copy)
 
     @with_shortcut
     def transpose(self: Any, *axes: Any) -> sw.ndarray:
@@ -93,7 +94,7 @@ class FunctionMethods:
         >>> sw.zeros((2, 3, 4)).transpose(1, 2, 0).shape
         (3, 4, 2)
         """
-        return sw.transpose(self, _unpacked(axes) if axes else None)
+        return sw._shapes.transpose(self, _unpacked(axes) if axes else None)
 
     def resize(self: Any, *new_shape: Any, refcheck: bool = True) -> None:
         """Change shape and size in place; new elements are zero.
@@ -119,7 +120,9 @@ class FunctionMethods:
         >>> a
         array([1, 2, 3])
         """
-        self[...] = sw.sort(self, axis=operator.index(axis), kind=kind, order=order, **options)
+        self[...] = unwrapped(sw.sort)(
+            self, axis=operator.index(axis), kind=kind, order=order, **options
+        )
 
     def partition(
         self: Any, kth: ArrayLike, axis: int = -1, kind: Any = "introselect", order: None = None
@@ -131,7 +134,7 @@ class FunctionMethods:
         >>> a
         array([1, 2, 3])
         """
-        self[...] = sw.partition(self, kth, operator.index(axis), kind, order)
+        self[...] = unwrapped(sw.partition)(self, kth, operator.index(axis), kind, order)
 
     def choose(self: Any, *choices: Any, out: Any = None, mode: str = "raise") -> sw.ndarray:
         """Each element from the choice that this array names there; see `choose`.
@@ -139,7 +142,7 @@ class FunctionMethods:
         >>> sw.array([1, 0]).choose(5, 6)
         array([6, 5])
         """
-        return sw.choose(self, _unpacked(choices), out, mode)
+        return unwrapped(sw.choose)(self, _unpacked(choices), out, mode)
 
     def compress(
         self: Any, condition: ArrayLike, axis: int | None = None, out: Any = None
@@ -149,7 +152,7 @@ class FunctionMethods:
         >>> sw.arange(3).compress([True, False, True])
         array([0, 2])
         """
-        return sw.compress(condition, self, axis, out)
+        return unwrapped(sw.compress)(condition, self, axis, out)
 
     def conjugate(self: Any, out: Any = None, /) -> sw.ndarray:
         """The complex conjugate; a real array is its own.

@@ -9,6 +9,7 @@ import stridewise as sw
 
 from . import _dlpack, _engine, _numpy_dispatch, _numpy_interop, _pickling, _printing
 from ._dtypes import as_dtype
+from ._interop.ufunc_handover import offer_operator
 from ._methods import FunctionMethods
 from ._shortcut import with_shortcut
 from ._symbolic import shapes_differ
@@ -17,9 +18,18 @@ from ._typing import ArrayLike, DTypeLike, ShapeLike
 if TYPE_CHECKING:
     from types import ModuleType
 
+    import numpy as np
     from typing_extensions import Self
 
 __all__ = ["ndarray"]
+
+
+def _multiply_matrices(*operands: Any) -> Any:
+    if answer := offer_operator(sw.matmul, operands, None):
+        return answer[0]
+    left, right = map(sw._conversion.convert_operand, operands)
+    are_arrays = isinstance(left, ndarray) and isinstance(right, ndarray)
+    return sw.matmul(left, right) if are_arrays else NotImplemented
 
 
 class ndarray(_engine.Array, FunctionMethods):
@@ -76,12 +86,12 @@ class ndarray(_engine.Array, FunctionMethods):
     @with_shortcut
     def T(self) -> ndarray:
         """A view with the axes reversed."""
-        return sw.transpose(self)
+        return sw._shapes.transpose(self)
 
     @property
     def mT(self) -> ndarray:
         """A view with the last two axes exchanged."""
-        return sw.matrix_transpose(self)
+        return sw._shapes.matrix_transpose(self)
 
     @property
     @with_shortcut
@@ -242,6 +252,14 @@ class ndarray(_engine.Array, FunctionMethods):
         in_order = _engine.ravel(self, "C" if order in (None, "K", "k") else order)
         return bytes(_engine.view(in_order, sw.uint8).data)
 
+    def to_numpy(self) -> np.ndarray[Any, Any]:
+        """A NumPy array over the same memory. Matplotlib and others look for this method.
+
+        >>> type(sw.arange(2).to_numpy())
+        <class 'numpy.ndarray'>
+        """
+        return self.__array__()
+
     def is_integer(self) -> bool:
         """Whether the only element is a whole number.
 
@@ -266,14 +284,14 @@ class ndarray(_engine.Array, FunctionMethods):
 
     @with_shortcut
     def __matmul__(self, other: ArrayLike) -> ndarray:
-        other = sw._conversion.convert_operand(other)
-        return sw.matmul(self, other) if isinstance(other, ndarray) else NotImplemented
+        return _multiply_matrices(self, other)  # type: ignore[no-any-return]
 
     def __rmatmul__(self, other: ArrayLike) -> ndarray:
-        other = sw._conversion.convert_operand(other)
-        return sw.matmul(other, self) if isinstance(other, ndarray) else NotImplemented
+        return _multiply_matrices(other, self)  # type: ignore[no-any-return]
 
     def __imatmul__(self, other: ArrayLike) -> Self:
+        if answer := offer_operator(sw.matmul, (self, other), self):
+            return answer[0]  # type: ignore[no-any-return]
         product = self @ other
         if shapes_differ(product.shape, self.shape):
             raise ValueError(f"@= cannot store a result of shape {product.shape} in {self.shape}")
@@ -289,7 +307,7 @@ class ndarray(_engine.Array, FunctionMethods):
     def __round__(self, ndigits: SupportsIndex | None = None) -> Any:
         if ndigits is None and self.ndim == 0:
             return round(self.tolist())
-        return sw.round(self, operator.index(ndigits or 0))
+        return sw._elementwise.round(self, operator.index(ndigits or 0))
 
     def __copy__(self) -> ndarray:
         return self.copy("K")

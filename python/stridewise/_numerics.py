@@ -5,7 +5,7 @@ import math
 import stridewise as sw
 
 from ._arguments import as_common_arrays, check_cast
-from ._conversion import asarray, scalar_or_array
+from ._conversion import asarray, check_copy, scalar_or_array
 from ._dtypes import finfo, isdtype
 from ._indexing import where
 from ._ndarray import ndarray
@@ -116,6 +116,7 @@ def nan_to_num(
     >>> sw.nan_to_num([1.0, sw.nan, sw.inf], posinf=9)
     array([1., 0., 9.])
     """
+    check_copy(copy)
     a = asarray(x) if copy else asarray(x, copy=copy)
     if copy and isdtype(a.dtype, "real floating"):
         a = _made_finite(a, nan, posinf, neginf)

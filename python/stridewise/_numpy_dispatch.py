@@ -4,6 +4,7 @@ The engine runs what Stridewise has. For the rest, NumPy runs on views of the sa
 """
 
 import functools
+import inspect
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -13,25 +14,54 @@ import stridewise as sw
 
 from . import _engine
 from ._dtypes import UnsupportedDTypeError, as_dtype
-from ._numpy_interop import from_numpy, has_own_ufuncs, is_numpy_scalar, is_richer_than_numpy
+from ._interop.own_methods import array_argument, has_own_member
+from ._numpy_interop import from_numpy, is_numpy_scalar, is_richer_than_numpy, needs_numpys_arrays
+from ._shortcut import unwrapped
 
 _Function = Callable[..., Any]
 
 
 @functools.lru_cache(maxsize=1024)
 def _counterpart(function: _Function) -> Any:
-    """What has the name here that `function` has in NumPy, or None."""
+    """What has the name here that `function` has in NumPy, or None. It hands nothing back."""
     # SciPy has ufuncs of NumPy's names too, and before NumPy 2.2 a ufunc knows no module.
     module = "numpy" if isinstance(function, np.ufunc) else function.__module__
+    package, *submodules = module.split(".")
     theirs: Any = np
     ours: Any = sw
-    for name in (*module.split(".")[1:], function.__name__):
+    for name in (*submodules, function.__name__):
         theirs, ours = getattr(theirs, name, None), getattr(ours, name, None)
-    return ours if theirs is function else None
+    # A subclass passes on our own function, which it has been offered.
+    return unwrapped(ours) if theirs is function or package == "stridewise" else None
+
+
+def overrides(operand: Any, protocol: str) -> bool:
+    """Whether its class has a method of this name that is neither NumPy's nor ours."""
+    base = sw.ndarray if isinstance(operand, _engine.Array) else np.ndarray
+    usual = getattr(base, protocol)
+    return getattr(type(operand), protocol, usual) is not usual
+
+
+def lent(a: Any) -> Any:
+    """One of our arrays or scalars as NumPy's, on the same memory."""
+    view = a.__array__()
+    return view[()] if isinstance(a, sw.generic) else view
+
+
+def as_ours(value: Any) -> Any:
+    """One of NumPy's own arrays or scalars as ours, if we have its dtype. Anything else stays."""
+    if type(value) is not np.ndarray and not is_numpy_scalar(value):
+        return value
+    try:
+        as_dtype(value.dtype)
+    except UnsupportedDTypeError:
+        return value
+    result = from_numpy(np.asarray(value))
+    return result[()] if isinstance(value, np.generic) else result
 
 
 def _map_nested(convert: _Function, value: Any) -> Any:
-    if isinstance(value, dict):
+    if type(value) is dict:
         return {name: _map_nested(convert, item) for name, item in value.items()}
     if type(value) in (list, tuple):
         return type(value)(_map_nested(convert, item) for item in value)
@@ -40,31 +70,25 @@ def _map_nested(convert: _Function, value: Any) -> Any:
     return convert(value)
 
 
-def _run_in_numpy(function: _Function, arguments: Any, options: Any) -> Any:
+def run_in_numpy(function: _Function, arguments: Any, options: Any) -> Any:
     """Call it on NumPy views of our arrays, and give back our arrays where we have the dtype."""
     given: dict[int, Any] = {}
     outs = options.get("out")
+    written = outs if isinstance(outs, tuple) else (outs,)
 
     def lend(value: Any) -> Any:
         if not isinstance(value, sw.ndarray):
             return value
-        view = value.__array__()
+        view = lent(value)
         given[id(view)] = value
-        return view[()] if isinstance(value, sw.generic) else view
+        return view
 
     def take_back(value: Any) -> Any:
-        if type(value) is not np.ndarray and not is_numpy_scalar(value):
+        if any(value is out for out in written):
             return value
-        if any(value is out for out in (outs if isinstance(outs, tuple) else (outs,))):
-            return value
-        if value.ndim and id(value) in given:
+        if type(value) is np.ndarray and value.ndim and id(value) in given:
             return given[id(value)]
-        try:
-            as_dtype(value.dtype)
-        except UnsupportedDTypeError:
-            return value
-        result = from_numpy(np.asarray(value))
-        return result[()] if isinstance(value, np.generic) else result
+        return as_ours(value)
 
     arguments, options = _map_nested(lend, (arguments, options))
     return _map_nested(take_back, function(*arguments, **options))
@@ -77,15 +101,26 @@ def _is_swapped(value: Any) -> bool:
     return isinstance(value, np.ndarray) and not value.dtype.isnative
 
 
+def _without_placeholders(function: _Function, arguments: Any, options: Any) -> tuple[Any, Any]:
+    """NumPy's functions pass on a placeholder for an argument that they have not been given."""
+    placeholder = np._NoValue
+    if not any(each is placeholder for each in (*arguments, *options.values())):
+        return arguments, options
+    bound = inspect.signature(function).bind_partial(*arguments)
+    for name in [name for name, value in bound.arguments.items() if value is placeholder]:
+        del bound.arguments[name]
+    return bound.args, bound.kwargs | {k: v for k, v in options.items() if v is not placeholder}
+
+
 def _run(ours: _Function | None, theirs: _Function, arguments: Any, options: Any) -> Any:
     if ours is not None and not _is_swapped((*arguments, *options.values())):
         try:
             return ours(*arguments, **options)
         except UnsupportedDTypeError:
             # By this refusal Dask learns to use a dict, and so keeps our chunks.
-            if ours is sw.empty_like and np.dtype(options.get("dtype")).names:
+            if ours is unwrapped(sw.empty_like) and np.dtype(options.get("dtype")).names:
                 raise
-    return _run_in_numpy(theirs, arguments, options)
+    return run_in_numpy(theirs, arguments, options)
 
 
 def array_ufunc(self: Any, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any) -> Any:
@@ -97,14 +132,17 @@ def array_ufunc(self: Any, ufunc: np.ufunc, method: str, /, *inputs: Any, **opti
     """
     ours = None if "signature" in options else getattr(_counterpart(ufunc), method, None)
     for operand in (*inputs, *options.get("out", ()), options.get("where")):
-        if isinstance(operand, _engine.Array):
+        if type(operand) is sw.ndarray:
             continue
-        # pandas gives way to every array that it does not know, so somebody has to go first.
-        if is_richer_than_numpy(type(operand)) or hasattr(operand, "__pandas_priority__"):
+        if needs_numpys_arrays(operand):
             ours = None
-        elif has_own_ufuncs(operand):
+        elif overrides(operand, "__array_ufunc__"):
             return NotImplemented
-    return _run(ours, getattr(ufunc, method), inputs, options)
+    result = _run(ours, getattr(ufunc, method), inputs, options)
+    # NumPy does not pass on `out=...`, which asks for a 0-d array. So such an array gives one.
+    if method == "__call__" and self.ndim == 0 and not isinstance(self, sw.generic):
+        return _map_nested(lambda a: a[...] if isinstance(a, sw.generic) else a, result)
+    return result
 
 
 def array_function(
@@ -125,4 +163,11 @@ def array_function(
         if is_richer_than_numpy(cls):
             ours = None
     # Dispatching once more would never end for an array inside a container that we do not open.
-    return _run(ours, getattr(function, "_implementation", function), arguments, options)
+    theirs = unwrapped(function)
+    if ours is None:
+        return run_in_numpy(theirs, arguments, options)
+    a = array_argument(function.__name__, arguments, options)
+    is_subclass = type(a) is not sw.ndarray and isinstance(a, sw.ndarray)
+    if is_subclass and has_own_member(a, function.__name__):
+        return unwrapped(getattr(np, function.__name__))(*arguments, **options)
+    return _run(ours, theirs, *_without_placeholders(ours, arguments, options))

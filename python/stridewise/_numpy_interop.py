@@ -9,11 +9,13 @@ import numpy as np
 
 from . import _engine
 from ._dtypes import UnsupportedDTypeError, as_dtype, is_bfloat16, native_dtype
+from ._symbolic import Symbolic
 from ._warnings import warn
 
 if TYPE_CHECKING:
     from ._ndarray import ndarray
 
+_ARRAYS = (np.ndarray, np.generic, _engine.Array, Symbolic)
 _ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
 
 
@@ -58,14 +60,24 @@ def _has_buffer(source: Any) -> bool:
     return True
 
 
-def _from_protocol(source: Any) -> Any:
+def has_array_method(source: Any) -> bool:
+    """Whether it is no array itself, but can be asked for one."""
+    return hasattr(type(source), "__array__") and not isinstance(source, _ARRAYS)
+
+
+def from_protocol(source: Any, dtype: Any = None, copy: bool | None = None) -> Any:
+    """The array that an object offers. Its `__array__` is told the dtype, and whether to copy."""
     try:
-        return from_numpy(np.asarray(source))
-    except ValueError:
+        found = np.array(source, dtype, copy=copy)
+    except ValueError as error:
         # NumPy refuses an `__array__` that returns one of our arrays.
-        if hasattr(source, "__array__") and isinstance(own := source.__array__(), _engine.Array):
-            return own[...]
+        own: Any = source.__array__() if "not producing an array" in str(error) else None
+        if isinstance(own, _engine.Array):
+            return _engine.astype(own, own.dtype, "K") if copy else own[...]  # type: ignore[arg-type]
         raise
+    # A copy that nobody else has seen is the result's own.
+    is_own = copy and found.dtype.isnative
+    return _engine.from_buffer(found, as_dtype(found.dtype), None) if is_own else from_numpy(found)
 
 
 def convert_foreign(source: Any, dtype: Any = None) -> Any:
@@ -80,7 +92,7 @@ def convert_foreign(source: Any, dtype: Any = None) -> Any:
         return list(source)  # As Python ints, which are checked against the wanted dtype.
     if not isinstance(source, str | bytes | dict | type | np.dtype):
         if any(hasattr(source, name) for name in _ARRAY_PROTOCOLS) or _has_buffer(source):
-            return _from_protocol(source)
+            return from_protocol(source, dtype if has_array_method(source) else None)
         if isinstance(source, Sequence) or all(
             hasattr(source, name) for name in ("__len__", "__getitem__")
         ):
@@ -103,9 +115,15 @@ def has_own_ufuncs(operand: Any) -> bool:
 
 
 def is_richer_than_numpy(cls: type) -> bool:
-    """Whether it is a NumPy subclass, as of masked arrays, that means more than its elements."""
+    """Whether it is a NumPy subclass, as of masked arrays, that NumPy's results keep."""
     priority = getattr(cls, "__array_priority__", None)
-    return issubclass(cls, np.ndarray) and isinstance(priority, int | float) and priority > 0
+    is_subclass = cls is not np.ndarray and issubclass(cls, np.ndarray)
+    return is_subclass and not (isinstance(priority, int | float) and priority < 0)
+
+
+def needs_numpys_arrays(operand: Any) -> bool:
+    """Whether its ufuncs work only beside NumPy's arrays: pandas gives way to all others."""
+    return is_richer_than_numpy(type(operand)) or hasattr(operand, "__pandas_priority__")
 
 
 def wants_to_go_first(operand: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from . import _engine
 from ._axes import normalize_axes, normalize_axis
-from ._conversion import asanyarray, asarray
+from ._conversion import asanyarray, asarray, check_copy
 from ._ndarray import ndarray
 from ._shortcut import with_shortcut
 from ._symbolic import beside, smaller
@@ -34,6 +34,7 @@ __all__ = [
 ]
 
 
+@with_shortcut
 def shape(a: ArrayLike) -> tuple[int, ...]:
     """The length of each axis.
 
@@ -43,6 +44,7 @@ def shape(a: ArrayLike) -> tuple[int, ...]:
     return asanyarray(a).shape
 
 
+@with_shortcut
 def ndim(a: ArrayLike) -> int:
     """The number of axes.
 
@@ -74,6 +76,8 @@ def reshape(
     array([[0, 2],
            [1, 3]])
     """
+    if copy:
+        check_copy(copy)
     has_memory = getattr(a, "strides", None)
     source = asanyarray(a, copy=False if copy is False and has_memory else None)
     order = order or "C"
@@ -160,6 +164,7 @@ def squeeze(a: ArrayLike, axis: AxesLike | None = None) -> ndarray:
     return _engine.squeeze(source, None if source.ndim == 0 and axis in (0, -1) else axis)
 
 
+@with_shortcut
 def expand_dims(a: ArrayLike, axis: AxesLike = 0) -> ndarray:
     """A view with new axes of length 1 at the given places of the result.
 
@@ -185,7 +190,8 @@ def broadcast_to(array: ArrayLike, shape: ShapeLike, subok: bool = False) -> nda
     >>> sw.broadcast_to([1, 2], (2, 2)).strides
     (0, 8)
     """
-    return _engine.broadcast_to((asanyarray if subok else asarray)(array), shape)
+    lengths = tuple(shape) if hasattr(shape, "__next__") else shape  # type: ignore[arg-type]
+    return _engine.broadcast_to((asanyarray if subok else asarray)(array), lengths)
 
 
 def broadcast_shapes(*args: ShapeLike) -> tuple[int, ...]:

@@ -21,3 +21,20 @@ def with_shortcut(function: _Function) -> _Function:
         function, function.__qualname__, names, defaults, code.co_posonlyargcount, code.co_argcount
     )
     return cast(_Function, functools.update_wrapper(shortcut, function))
+
+
+def make_wrapper(function: Callable[..., Any], handler: Any, depth: int, binds: bool) -> Any:
+    """A function that first offers a call with other libraries' objects to `handler`.
+
+    It looks for them `depth` levels into lists, and becomes a method in a class only if it `binds`.
+    """
+    wrapper = (_engine.Function if binds else _engine.StaticFunction)(function, handler, depth)
+    is_shortcut = type(function) is _engine.Shortcut
+    functools.update_wrapper(wrapper, vars(function)["__wrapped__"] if is_shortcut else function)
+    wrapper._implementation = function
+    return wrapper
+
+
+def unwrapped(function: _Function) -> _Function:
+    """What a public function, ours or NumPy's, does when no argument takes the call over."""
+    return getattr(function, "_implementation", function)

@@ -5,6 +5,7 @@ from typing import Any
 
 from . import _engine, _ufunc_reductions
 from ._conversion import as_target, asarray
+from ._interop.ufunc_handover import offer_method
 from ._resizable_out import fit_output
 from ._shapes import broadcast_shapes
 from ._typing import ArrayLike
@@ -81,4 +82,7 @@ class ufunc(_engine.Ufunc):
         >>> counts
         array([1, 0, 2])
         """
+        inputs = (a, indices) if b is None else (a, indices, b)
+        if not _engine.are_plain(inputs) and offer_method(self, "at", inputs):
+            return
         _engine.apply_at(self, as_target(a, f"{self.__name__}.at"), indices, b)

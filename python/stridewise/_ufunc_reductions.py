@@ -6,6 +6,7 @@ from typing import Any, SupportsIndex, TypeAlias
 from . import _engine
 from ._conversion import asanyarray, asarray, deliver, scalar_or_array
 from ._dtypes import promote_types
+from ._interop.ufunc_handover import offer_method
 from ._ndarray import ndarray
 from ._shortcut import with_shortcut
 from ._typing import ArrayLike, DTypeLike, OneOrMore
@@ -66,6 +67,12 @@ def _widened_for(out: Any, ufunc: Any, a: ndarray) -> tuple[ndarray, DTypeLike]:
     return (a, wider) if ufunc.__name__ in ("add", "multiply") else (a.astype(wider), None)
 
 
+def _given(keepdims: bool, initial: Any, where: ArrayLike) -> dict[str, Any]:
+    """Those of the options that are not at their default, which not every library takes."""
+    pairs = ("keepdims", keepdims, False), ("initial", initial, None), ("where", where, True)
+    return {name: value for name, value, default in pairs if value is not default}
+
+
 def _single_axis(a: ndarray, axis: ReducedAxes, method: str) -> int:
     if type(axis) is int and 0 <= axis < a.ndim:
         return axis
@@ -94,6 +101,19 @@ def reduce(
     >>> sw.subtract.reduce([10, 1, 2]), sw.gcd.reduce([[12, 18], [8, 12]], axis=1)
     (sw.int64(7), array([6, 4]))
     """
+    is_plain = type(array) in (ndarray, list) and out is None and where is True
+    if not (is_plain or _engine.are_plain((array, out, where))) and (
+        answer := offer_method(
+            ufunc,
+            "reduce",
+            (array,),
+            axis=axis,
+            dtype=dtype,
+            out=out,
+            **_given(keepdims, initial, where),
+        )
+    ):
+        return answer[0]  # type: ignore[no-any-return]
     a = asanyarray(array)
     if out is not None:
         out = _only_output(out)
@@ -120,6 +140,10 @@ def accumulate(
     >>> sw.maximum.accumulate([1, 3, 2, 5])
     array([1, 3, 3, 5])
     """
+    if not _engine.are_plain((array, out)) and (
+        answer := offer_method(ufunc, "accumulate", (array,), axis=axis, dtype=dtype, out=out)
+    ):
+        return answer[0]  # type: ignore[no-any-return]
     a, out = asanyarray(array), _only_output(out)
     if out is not None and dtype is None:
         a, dtype = _widened_for(out, ufunc, a)
@@ -144,6 +168,10 @@ def reduceat(
     >>> sw.add.reduceat([1, 2, 3, 4, 5], [0, 2])
     array([ 3, 12])
     """
+    if not _engine.are_plain((array, indices, out)) and (
+        answer := offer_method(ufunc, "reduceat", (array, indices), axis=axis, dtype=dtype, out=out)
+    ):
+        return answer[0]  # type: ignore[no-any-return]
     a, out = asanyarray(array), _only_output(out)
     if out is not None and dtype is None:
         a, dtype = _widened_for(out, ufunc, a)
@@ -162,5 +190,9 @@ def outer(ufunc: Any, a: ArrayLike, b: ArrayLike, /, **options: Any) -> OneOrMor
     """
     if ufunc.nin != 2:
         raise ValueError(f"only a binary function has an outer product, which {ufunc!r} is not")
+    if not _engine.are_plain((a, b)) and (
+        answer := offer_method(ufunc, "outer", (a, b), **options)
+    ):
+        return answer[0]
     second = asanyarray(b)
     return ufunc(asanyarray(a)[(..., *(None,) * second.ndim)], second, **options)

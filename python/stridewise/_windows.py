@@ -34,13 +34,17 @@ def as_strided(
     [[0, 1], [1, 2], [2, 3]]
     """
     a = _in_place(x)
-    lengths = a.shape if shape is None else tuple(shape)
+    lengths = a.shape if shape is None else as_tuple(tuple(shape))
     if strides is None and a.flags.c_contiguous:
         strides = [a.itemsize * math.prod(lengths[axis + 1 :]) for axis in range(len(lengths))]
     view = _engine.as_strided(a, lengths, a.strides if strides is None else tuple(strides))
     if not writeable:
         view.flags.writeable = False
-    return view.view(type(x)) if subok and isinstance(x, ndarray) and x.ndim else view
+    if not subok or not isinstance(x, ndarray) or type(x) is ndarray or x.ndim == 0:
+        return view
+    result = _engine.construct(type(x), view)
+    result.__array_finalize__(x)
+    return result
 
 
 def sliding_window_view(

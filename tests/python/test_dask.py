@@ -87,6 +87,24 @@ def test_tokens_follow_the_contents():
         ]
 
 
+def test_tokens_ignore_whether_memory_is_writable():
+    tokenize = dask.base.tokenize
+    assert tokenize(sw.frombuffer(b"ab", "u1")) == tokenize(sw.frombuffer(bytearray(b"ab"), "u1"))
+    assert tokenize(np.float64(1)) != tokenize(sw.float64(1)) != tokenize(sw.array(1.0))
+
+
+def test_chunks_convert_to_numpys():
+    result = da.from_array(sw.arange(3)).to_backend("numpy").compute()
+    assert (type(result), result.tolist()) == (np.ndarray, [0, 1, 2])
+
+
+def test_what_broadcasting_repeats_is_sent_once():
+    a = sw.broadcast_to(sw.arange(100.0), (1000, 100))
+    header, frames = distributed.protocol.serialize(a)
+    assert sum(memoryview(frame).nbytes for frame in frames) < 2000
+    assert sw.array_equal(distributed.protocol.deserialize(header, frames), a)
+
+
 def test_sizes_are_true():
     a = sw.zeros((1000, 1000))
     arrays = (a, a[:10], sw.broadcast_to(a[0], (50, 1000)), a[0, 0], a[:0])

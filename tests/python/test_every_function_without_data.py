@@ -159,7 +159,7 @@ META_CALLS = """
 NEED_DATA = (
     """
     bool(p); int(p); float(p); complex(p); range(p)
-    1 in A; p.item(); A.tolist(); A.tobytes(); A.data
+    1 in A; p.item(); A.tolist(); A.tobytes(); A.to_numpy(); A.data
     p.is_integer(); f"{p:3}"; np.asarray(A); sw.allclose(A, A); sw.array_equal(A, A)
     sw.array_equiv(A, A); sw.array2string(A); sw.array_repr(A); sw.array_str(A); A.__dlpack__()
     sw.frombuffer(A); sw.save(io.BytesIO(), A); sw.savez(io.BytesIO(), A); len(A); list(A)

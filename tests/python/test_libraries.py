@@ -241,6 +241,13 @@ def test_we_read_pandas():
     assert sw.arange(2)[frame.a > 1].tolist() == [1]
 
 
+def test_matplotlib_takes_the_columns_of_a_matrix():
+    axes = pytest.importorskip("matplotlib.figure").Figure().gca()
+    a = sw.arange(18.0).reshape(6, 3)
+    assert len(axes.boxplot(a)["boxes"]) == len(axes.hist(a)[0]) == 3
+    assert sw.shares_memory(a.to_numpy(), a)
+
+
 def test_matplotlib_draws_the_same_picture():
     figures = pytest.importorskip("matplotlib.figure")
     agg = pytest.importorskip("matplotlib.backends.backend_agg")

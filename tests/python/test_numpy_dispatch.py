@@ -41,6 +41,9 @@ ON_THE_ENGINE = [
     "np.asarray([1, 2], like=a)",
     "np.arange(3, like=a)",
     "np.shape(a)",
+    "np.sum(a, keepdims=np._NoValue, initial=np._NoValue)",
+    "np.max(a, 0, None, np._NoValue, 4)",
+    "np.add(a[0, 1, ...], 1, out=...)",
 ]
 IN_NUMPY = [
     "np.fft.rfft(a)",
@@ -61,7 +64,7 @@ def both_ways(expression):
 
 @pytest.mark.parametrize("expression", ON_THE_ENGINE)
 def test_what_we_have_runs_on_the_engine(expression, monkeypatch):
-    monkeypatch.delattr(_numpy_dispatch, "_run_in_numpy")
+    monkeypatch.delattr(_numpy_dispatch, "run_in_numpy")
     assert_same(*both_ways(expression), 1e-14)
 
 

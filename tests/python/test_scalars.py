@@ -131,6 +131,7 @@ STANDARD_LIBRARY = {
         "datetime.timedelta(seconds=x)",
         "statistics.mean(a), statistics.median(a), statistics.fmean(a.real)",
         "fractions.Fraction(x)",
+        "x * datetime.timedelta(1), x + fractions.Fraction(1, 2)",
         "type(x)(fractions.Fraction(7, 2))",
         "x == pytest.approx(x)",
         "[hasattr(x, name) for name in ('__len__', '__iter__', '__contains__', '__index__')]",

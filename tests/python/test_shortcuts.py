@@ -20,7 +20,7 @@ MEMBERS = [getattr(owner, name, None) for owner in OWNERS for name in dir(owner)
 SHORTCUTS = {
     each.__qualname__: each
     for each in (getattr(member, "fget", member) for member in MEMBERS)
-    if isinstance(each, _engine.Shortcut)
+    if isinstance(getattr(each, "_implementation", each), _engine.Shortcut)
 }
 
 
@@ -45,6 +45,7 @@ KINDS = {
 }
 CHOICES = {name: choices for names, choices in KINDS.items() for name in names.split()}
 ARRAYS = ("self", "a", "b", "object", "prototype", "arr", "array", "x", "v", "dst", "src", "other")
+ARRAYS += ("x1", "x2")
 
 
 def random_operand(rng, shape, dtype):
@@ -155,7 +156,8 @@ def test_a_shortcut_passes_for_its_function():
         function = shortcut.__wrapped__
         assert inspect.isroutine(shortcut)
         assert inspect.signature(shortcut) == inspect.signature(function)
-        assert (shortcut.__doc__, shortcut.__module__) == (function.__doc__, function.__module__)
+        assert shortcut.__doc__ == function.__doc__
+        assert shortcut.__module__ in ("stridewise", function.__module__)
         assert weakref.ref(shortcut)() is copy.deepcopy(shortcut) is shortcut
     for function in (sw.zeros, sw.sum, sw.ndarray.sum, sw.ndarray.reshape):
         assert pickle.loads(pickle.dumps(function)) is function

@@ -1,0 +1,66 @@
+#include "native/foreign.hpp"
+
+namespace stridewise::python {
+namespace {
+
+/// The module keeps its classes alive.
+PyTypeObject* numpy_class(const char* name) {
+  const Reference numpy = Reference::steal(PyImport_ImportModule("numpy"));
+  return reinterpret_cast<PyTypeObject*>(
+      Reference::steal(PyObject_GetAttrString(numpy.get(), name)).get());
+}
+
+bool is_numpys_own(PyObject* object) {
+  // Not initialized as statics: an import can let another thread in, which would wait with the GIL.
+  static PyTypeObject *array = nullptr, *dtype = nullptr;
+  if (!array) {
+    dtype = numpy_class("dtype");
+    array = numpy_class("ndarray");
+  }
+  return Py_TYPE(object) == array || PyObject_TypeCheck(object, dtype) ||
+         PyObject_TypeCheck(object, registry.numpy_scalar);
+}
+
+}  // namespace
+
+bool overrides_ufuncs(PyObject* array) {
+  static PyObject* const name =
+      Reference::steal(PyUnicode_InternFromString("__array_ufunc__")).release();
+  return _PyType_Lookup(Py_TYPE(array), name) != _PyType_Lookup(registry.ndarray, name);
+}
+
+bool is_otherwise_plain(PyObject* object, Search search) {
+  if (object == Py_None || PyUnicode_Check(object) || PyType_Check(object)) return true;
+  if (PyList_CheckExact(object) || PyTuple_CheckExact(object)) {
+    // The size is read anew each time, since an import in the first test could change a list.
+    for (Py_ssize_t i = 0; search.depth > 0 && i < Py_SIZE(object); ++i) {
+      const Reference item = Reference::borrow(PySequence_Fast_GET_ITEM(object, i));
+      if (!is_plain(item.get(), {search.depth - 1, search.for_ufuncs})) return false;
+    }
+    return true;
+  }
+  if (is_numpys_own(object)) return true;
+  if (is_array(object)) return search.for_ufuncs && !overrides_ufuncs(object);
+  return object == Py_Ellipsis || PySlice_Check(object) ||
+         PyObject_TypeCheck(object, registry.symbolic_number);
+}
+
+Reference offer_call(PyObject* handler, PyObject* callee, PyObject* const* values, Py_ssize_t count,
+                     PyObject* keywords) {
+  const Reference arguments = Reference::steal(PyTuple_New(count));
+  for (Py_ssize_t i = 0; i < count; ++i) PyTuple_SET_ITEM(arguments.get(), i, Py_NewRef(values[i]));
+  const Reference options = Reference::steal(PyDict_New());
+  for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); ++i) {
+    if (PyDict_SetItem(options.get(), PyTuple_GET_ITEM(keywords, i), values[count + i]) < 0) {
+      throw ErrorAlreadySet{};
+    }
+  }
+  return result_in(call(handler, callee, arguments.get(), options.get()));
+}
+
+Reference result_in(const Reference& answer) {
+  if (answer.get() == Py_None) return {};
+  return Reference::steal(PySequence_GetItem(answer.get(), 0));
+}
+
+}  // namespace stridewise::python
