@@ -1,1 +1,1 @@
-"""What Stridewise hands to NumPy to compute. docs/architecture.md lists it."""
+"""What Stridewise hands to NumPy and to other libraries. docs/architecture.md lists it."""
