@@ -5,6 +5,7 @@ The engine runs what Stridewise has. For the rest, NumPy runs on views of the sa
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -15,6 +16,7 @@ import stridewise as sw
 from . import _engine
 from ._dtypes import UnsupportedDTypeError, as_dtype
 from ._interop.own_methods import array_argument, has_own_member
+from ._interop.ufunc_callers import is_pandas, wants_array
 from ._numpy_interop import from_numpy, is_numpy_scalar, is_richer_than_numpy, needs_numpys_arrays
 from ._shortcut import unwrapped
 
@@ -139,8 +141,14 @@ def array_ufunc(self: Any, ufunc: np.ufunc, method: str, /, *inputs: Any, **opti
         elif overrides(operand, "__array_ufunc__"):
             return NotImplemented
     result = _run(ours, getattr(ufunc, method), inputs, options)
-    # NumPy does not pass on `out=...`, which asks for a 0-d array. So such an array gives one.
-    if method == "__call__" and self.ndim == 0 and not isinstance(self, sw.generic):
+    if type(result) is sw.ndarray and type(self) is sw.ndarray:
+        return result
+    caller = sys._getframe().f_back
+    if caller is None or "out" in options:
+        return result
+    if type(result) is sw.ndarray:
+        return lent(result) if isinstance(self, np.generic) and is_pandas(caller) else result
+    if wants_array(caller):
         return _map_nested(lambda a: a[...] if isinstance(a, sw.generic) else a, result)
     return result
 

@@ -126,6 +126,11 @@ def needs_numpys_arrays(operand: Any) -> bool:
     return is_richer_than_numpy(type(operand)) or hasattr(operand, "__pandas_priority__")
 
 
+def is_dask_array(operand: Any) -> bool:
+    """Whether it is a Dask array, which our operators leave lazy and our functions compute."""
+    return type(operand).__module__.startswith("dask.array.")
+
+
 def wants_to_go_first(operand: Any) -> bool:
     """Whether our operators leave the operation to this operand's."""
     return has_own_ufuncs(operand) or is_richer_than_numpy(type(operand))

@@ -182,12 +182,55 @@ def test_refusing_ufuncs_and_priorities(xp):
             call(a, refusing)
 
 
-def test_dask_stays_lazy():
+def test_operators_leave_a_dask_array_lazy():
     da = pytest.importorskip("dask.array")
     a, x = sw.arange(4.0), da.from_array(sw.arange(4.0), 2)
-    for result in (sw.sin(x), sw.sum(x), sw.concatenate([a, x]), a + x, a @ x, sw.add(a, x)):
+    for result in (a + x, a @ x, a < x, a[1] * x, np.add(a, x)):
         assert isinstance(result, da.Array)
         assert isinstance(result.compute(), sw.ndarray)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "xp.sin(x)",
+        "xp.sum(x)",
+        "xp.median(x)",
+        "xp.percentile(x, 50)",
+        "xp.concatenate([a, x])",
+        "xp.add.accumulate(x)",
+        "xp.add(a, x, out=a)",
+        "xp.add.at(a, [0, 1, 1, 2], x) or a",
+        "xp.apply_along_axis(lambda row: row * 2, 0, x)",
+        "xp.linalg.norm(x)",
+        "(operator.iadd(a, x), a)[1]",
+    ],
+)
+def test_functions_and_writes_in_place_compute_a_dask_array(expression):
+    x = pytest.importorskip("dask.array").from_array(sw.arange(4.0), 2)
+    got = eval(expression, {"operator": operator, "xp": sw, "a": sw.ones(4), "x": x})
+    want = eval(expression, {"operator": operator, "xp": np, "a": np.ones(4), "x": np.arange(4.0)})
+    assert_same(got, want, 1e-14)
+
+
+def test_conversions_that_keep_subclasses_keep_a_mask():
+    masked = MAKERS["masked"]()
+    assert sw.asanyarray(masked) is sw.asanyarray(a=masked) is masked
+    assert_equivalent(sw.asanyarray(masked, sw.float32), np.asanyarray(masked, np.float32))
+    assert_equivalent(sw.array(masked, subok=True), masked)
+    assert type(sw.array(masked)) is type(sw.asarray(masked)) is sw.ndarray
+
+
+def test_ufuncs_reach_the_methods_of_a_sparse_array():
+    x = pytest.importorskip("scipy.sparse").csr_array([[0.0, 4.0], [9.0, 0.0]])
+    for call in (lambda xp: xp.sqrt(x), lambda xp: xp.abs(-x), lambda xp: xp.multiply(x, 2)):
+        assert type(call(sw)) is type(x)
+        assert call(sw).toarray().tolist() == call(np).toarray().tolist()
+
+
+def test_splitting_keeps_coordinates():
+    x = pytest.importorskip("xarray").DataArray([1, 2, 3], {"time": [7, 8, 9]})
+    assert [part.time.values.tolist() for part in sw.array_split(x, 2)] == [[7, 8], [9]]
 
 
 def test_what_tensors_refuse_is_still_computed():

@@ -1,12 +1,15 @@
 """Other libraries, given our arrays. Each is compared with what it makes of NumPy's."""
 
 import io
+import sys
+import types
 
 import numpy as np
 import pytest
 from oracle import assert_same
 
 import stridewise as sw
+from stridewise._interop import scalars_as_arrays
 
 
 def inputs(convert):
@@ -205,6 +208,9 @@ def test_xarray_writes_through_and_prints():
         "pd.DataFrame(m).assign(z=x.max(), n=labels[0], small=image[0, 0, 0], flag=x[0] > 0)",
         "pd.DataFrame([{'loss': v} for v in xp.where(x > 0.5, x, xp.nan)]).dropna().describe()",
         "pd.Series(list(x.astype('float32')))",
+        "pd.Series([0, None, 2], dtype='Int64') == labels[2]",
+        "pd.Series([0.1, None, 0.9], dtype='Float64') > x.mean()",
+        "pd.Series([0, None, 2], dtype='Int64') + (x[0] > 0)",
         "pd.Series(list(x > 0.5))",
         "pd.Series([pd.isna(xp.float32('nan')), pd.isna(x[0]), pd.api.types.is_scalar(labels[0])])",
         "pd.DataFrame(m).iloc[labels[1]]",
@@ -285,3 +291,17 @@ def test_pillow_round_trip(expression):
     with images.open(file) as image:
         got = sw.asarray(image)
     assert (got.dtype, got.tolist()) == (want.dtype, want.tolist())
+
+
+def test_a_library_may_change_the_private_functions_that_we_wrap(monkeypatch):
+    module = types.ModuleType("changed")
+    module.now_a_table, module.now_a_class = {}, dict
+    module.now_uncached = lambda names, cls=None: (names, cls)
+    monkeypatch.setitem(sys.modules, "changed", module)
+    names = "gone", "now_a_table", "now_a_class", "now_uncached"
+    scalars_as_arrays._wrap_on_import("changed", scalars_as_arrays._seeing_array_class, *names)
+    assert not hasattr(module, "gone")
+    assert (module.now_a_table, module.now_a_class) == ({}, dict)
+    assert module.now_uncached(names=[]) == ([], None)
+    assert module.now_uncached([], sw.float64)[1] is sw.ndarray
+    assert module.now_uncached([], np.float64)[1] is np.float64

@@ -43,7 +43,15 @@ ON_THE_ENGINE = [
     "np.shape(a)",
     "np.sum(a, keepdims=np._NoValue, initial=np._NoValue)",
     "np.max(a, 0, None, np._NoValue, 4)",
+    "np.add(a[0, 1, ...], 1)",
+    "np.add(a[0, 1, ...], 1, out=None)",
+    "np.add(a[0, 1][...], 1, out=None)",
+    "np.float64(2) * a[0, 1][...]",
     "np.add(a[0, 1, ...], 1, out=...)",
+    "np.add(a[0, 1], 1, out=..., dtype='float32')",
+    "np.divmod(a[0, 1], 2, out=...)",
+    "np.add.reduce(a, axis=None, out=...)",
+    "np.sin(a[0, 1], out=...), np.sin(a[0, 1])",
 ]
 IN_NUMPY = [
     "np.fft.rfft(a)",
@@ -71,6 +79,13 @@ def test_what_we_have_runs_on_the_engine(expression, monkeypatch):
 @pytest.mark.parametrize("expression", IN_NUMPY)
 def test_the_rest_runs_in_numpy(expression):
     assert_same(*both_ways(expression), 1e-14)
+
+
+def test_only_the_call_with_an_ellipsis_gives_a_0d_array():
+    a = sw.array(1)
+    for _ in range(100):  # Python rewrites a call that it has made often.
+        results = np.add(a, 1, out=...), np.add(a, 1)
+        assert [type(each) for each in results] == [sw.ndarray, sw.int64]
 
 
 def test_our_functions_take_numpys_keywords():

@@ -13,7 +13,7 @@ import numpy as np
 
 from .. import _engine
 from .._numpy_dispatch import overrides, run_in_numpy
-from .._numpy_interop import has_array_method, has_own_ufuncs, is_richer_than_numpy
+from .._numpy_interop import has_array_method, has_own_ufuncs, is_dask_array, is_richer_than_numpy
 from .._shortcut import make_wrapper, unwrapped
 from .own_methods import array_argument, has_own_member, is_composed_for
 from .ufunc_handover import Answer, in_turn, offer_ufunc
@@ -76,7 +76,8 @@ def _by_member(a: Any, theirs: Any, arguments: Any, options: Any) -> Answer:
 
 def _offer_function(theirs: _Function, ours: _Function, arguments: Any, options: Any) -> Answer:
     name = theirs.__name__
-    operands = list(_operands((*arguments, *options.values()), _DEPTHS.get(name, 0)))
+    given = _operands((*arguments, *options.values()), _DEPTHS.get(name, 0))
+    operands = [each for each in given if not is_dask_array(each)]
     takers = in_turn(each for each in operands if overrides(each, "__array_function__"))
     # NumPy's `dstack` of matrices, which cannot have a third axis, reads outside their memory.
     is_richer = any(
@@ -88,7 +89,7 @@ def _offer_function(theirs: _Function, ours: _Function, arguments: Any, options:
     if takers:
         return _by_protocol(takers, theirs, ours, arguments, options)
     a = array_argument(name, arguments, options)
-    if has_own_member(a, name) or is_composed_for(a, name):
+    if not is_dask_array(a) and (has_own_member(a, name) or is_composed_for(a, name)):
         return _by_member(a, theirs, arguments, options)
     if not any(map(has_own_ufuncs, operands)):
         return None
@@ -102,6 +103,14 @@ def _converted(value: Any) -> Any:
     return _engine.to_array(value, None) if is_foreign else value
 
 
+def _offer_conversion(theirs: _Function, ours: _Function, arguments: Any, options: Any) -> Answer:
+    """A conversion that keeps subclasses keeps NumPy's too, and so a mask."""
+    source = arguments[0] if arguments else options.get("a", options.get("object"))
+    if is_richer_than_numpy(type(source)) and options.get("subok", theirs is np.asanyarray):
+        return (theirs(*arguments, **options),)
+    return None
+
+
 _WRAPPERS: dict[_Function, _Function] = {}
 
 
@@ -109,6 +118,8 @@ def _wrapped(function: _Function, theirs: Any, module: str) -> _Function:
     handler: _Function | None = None
     if isinstance(theirs, np.ufunc):
         handler = offer_ufunc
+    elif theirs is np.asanyarray or theirs is np.array:
+        handler = functools.partial(_offer_conversion, theirs)
     elif hasattr(theirs, "_implementation"):
         handler = functools.partial(_offer_function, theirs)
     # What NumPy writes in C does not become a method where it is the attribute of a class.

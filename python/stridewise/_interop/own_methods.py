@@ -22,6 +22,7 @@ _MEMBERS = {name: name for name in _SAME_NAME} | {
 _COMPOSED = {
     *("all", "amax", "amin", "any", "fix", "flip", "isneginf", "isposinf", "isreal", "matmul"),
     *("max", "min", "prod", "ptp", "sum", "trim_zeros"),
+    *("array_split", "dsplit", "hsplit", "split", "vsplit"),
 }
 
 

@@ -6,6 +6,7 @@ register a type, so we wrap the functions that ask. For other types their answer
 """
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -17,12 +18,13 @@ _Function = Callable[..., Any]
 
 
 def _seeing_array_class(function: _Function) -> _Function:
-    @functools.lru_cache(100)  # As the function does itself, so this adds no frame.
     @functools.wraps(function)
-    def ask(cls: type, *arguments: Any, **options: Any) -> Any:
-        return function(ndarray if isinstance(cls, ScalarType) else cls, *arguments, **options)
+    def ask(*arguments: Any, **options: Any) -> Any:
+        given = [ndarray if isinstance(each, ScalarType) else each for each in arguments]
+        return function(*given, **options)
 
-    return ask
+    # A cache saves the frame, but only a function that has one is known to allow it.
+    return functools.lru_cache(100)(ask) if hasattr(function, "cache_info") else ask
 
 
 def _seeing_arrays(function: _Function) -> _Function:
@@ -37,8 +39,9 @@ def _seeing_arrays(function: _Function) -> _Function:
 def _wrap_on_import(name: str, wrap: Callable[[_Function], _Function], *functions: str) -> None:
     def wrap_each(module: Any) -> None:
         for function in functions:
-            if hasattr(module, function):
-                setattr(module, function, wrap(getattr(module, function)))
+            found = vars(module).get(function)
+            if inspect.isfunction(inspect.unwrap(found)):
+                setattr(module, function, wrap(found))
 
     after_import(name, wrap_each)
 

@@ -1,6 +1,6 @@
 """Our ufuncs and operators, given an object that NumPy's would leave the work to.
 
-Such an object is first offered our arrays, so that a wrapper like Dask's can keep them. If it
+Such an object is first offered our arrays, so that a wrapper like xarray's can keep them. If it
 declines, NumPy makes the call on views of the same memory.
 """
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from .. import _engine
 from .._numpy_dispatch import as_ours, lent, overrides, run_in_numpy
-from .._numpy_interop import has_own_ufuncs, needs_numpys_arrays
+from .._numpy_interop import has_own_ufuncs, is_dask_array, needs_numpys_arrays
 
 #: A tuple that holds the result of a call that was handed over, or None if the call is ours.
 Answer: TypeAlias = tuple[Any] | None
@@ -57,13 +57,21 @@ def _refusal(name: str, operands: Iterable[Any]) -> TypeError:
     return TypeError(f"{name} is not supported by the __array_ufunc__ of {names}")
 
 
+def _is_opaque(operand: Any) -> bool:
+    """Whether it is an array that, like a sparse one, does not offer its elements."""
+    return hasattr(type(operand), "__array_priority__") and not hasattr(operand, "__array__")
+
+
 def offer_method(ours: Any, method: str, inputs: tuple[Any, ...], **options: Any) -> Answer:
     """Offers a call of a ufunc, or of one of its methods, to the operands."""
     out = options.pop("out", None)
     outs = out if isinstance(out, tuple) else (out,)
     operands = (*inputs, *outs, options.get("where"))
+    if _engine.are_plain(operands):
+        return None
+    operands = tuple(each for each in operands if not is_dask_array(each))
     theirs = getattr(np._core.umath, ours.__name__, None)  # type: ignore[attr-defined]
-    if _engine.are_plain(operands) or not isinstance(theirs, np.ufunc):
+    if not isinstance(theirs, np.ufunc):
         return None
     if any(each is not None for each in outs):
         options["out"] = out if out is ... else outs
@@ -83,6 +91,11 @@ def offer_method(ours: Any, method: str, inputs: tuple[Any, ...], **options: Any
         return (run_in_numpy(getattr(theirs, method), inputs, options),)
     if takers:
         raise _refusal(ours.__name__, takers)
+    if all(_is_opaque(each) or np.isscalar(each) for each in inputs) and any(
+        map(_is_opaque, inputs)
+    ):
+        # NumPy takes it for one element, and so calls its operator or its method of this name.
+        return (run_in_numpy(getattr(theirs, method), inputs, options),)
     return None
 
 
@@ -139,6 +152,9 @@ def offer_operator(ours: Any, operands: tuple[Any, ...], out: Any) -> Answer:
     a, other = (left, right) if isinstance(left, _engine.Array) else (right, left)
     if out is None and getattr(type(other), "__array_ufunc__", True) is None:
         return (NotImplemented,)
+    if out is not None and is_dask_array(other):
+        # Dask cannot write to an array, and a lazy result would leave this one as it was.
+        return (_operator(f"i{name}")(a, _engine.to_array(other, None)),)
     if _outranks(other, a):
         # Tensors refuse arrays, and so leave the work to us after all.
         if other is left:
@@ -149,4 +165,6 @@ def offer_operator(ours: Any, operands: tuple[Any, ...], out: Any) -> Answer:
         return (run_in_numpy(_operator(name if out is None else f"i{name}"), operands, {}),)
     if isinstance(a, np.generic) and _takes_python_numbers(other):
         return (_operator(name)(*(a.item() if each is a else each for each in operands)),)
+    if is_dask_array(other):
+        return (NotImplemented,)
     return offer_method(ours, "__call__", operands, out=out)
