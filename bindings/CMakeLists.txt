@@ -1,10 +1,10 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir
                 OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(pybind11 2.12 CONFIG REQUIRED HINTS "${pybind11_hint}")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp rules/*.cpp)
-file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp shortcuts/*.cpp)
+file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp regions/*.cpp shortcuts/*.cpp)
 add_library(stridewise_bound OBJECT ${sources})
 Python_add_library(_engine MODULE WITH_SOABI ${native_sources} $<TARGET_OBJECTS:stridewise_bound>)
 foreach(target stridewise_bound _engine)
@@ -14,8 +14,8 @@ foreach(target stridewise_bound _engine)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD_BATCH_SIZE 0
                                              UNITY_BUILD ${STRIDEWISE_ONE_SHOT})
 endforeach()
-target_link_libraries(_engine PRIVATE stridewise)
-# The hot calls are in native/ and shortcuts/. The rest is mostly templates, which compile faster so.
+target_link_libraries(_engine PRIVATE stridewise Python::NumPy)
+# The hot calls are in native/, regions/ and shortcuts/. The rest is templates, which compile faster so.
 target_compile_options(stridewise_bound PRIVATE $<$<CONFIG:Release>:-O1>)
 
 if(SKBUILD)

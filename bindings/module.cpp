@@ -1,11 +1,11 @@
 // The extension module: its types, its link to the package, and its submodules.
+#include "regions/module.hpp"
 #include "define.hpp"
 #include "kernels/elementwise.hpp"
 #include "loop/cpu_quota.hpp"
 #include "loop/team.hpp"
 #include "native/companions.hpp"
 #include "native/foreign.hpp"
-#include "native/fusion.hpp"
 #include "native/scalars.hpp"
 #include "shortcuts/shortcut.hpp"
 
@@ -41,7 +41,6 @@ void connect(const py::kwargs& given) {
   registry.flatiter = reinterpret_cast<PyTypeObject*>(keep(given["flatiter"]));
   registry.as_dtype = keep(given["as_dtype"]);
   registry.dtype_spellings = keep(given["dtype_spellings"]);
-  registry.is_planning = keep(given["is_planning"]);
   registry.convert_foreign = keep(given["convert_foreign"]);
   registry.convert_operand = keep(given["convert_operand"]);
   registry.hand_over_operator = keep(given["hand_over_operator"]);
@@ -133,7 +132,7 @@ PYBIND11_MODULE(_engine, module) {
   bind_rules(module.def_submodule("rules"));
   bind_sorting(module.def_submodule("sorting"));
   bind_joining(module.def_submodule("joining"));
-  add_fusion(module.def_submodule("fusion").ptr());
+  regions::fill_module(module.def_submodule("regions").ptr());
   bind_nn(module.def_submodule("nn"));
   bind_npy(module.def_submodule("npy"));
   bind_random(module.def_submodule("random"));

@@ -26,6 +26,10 @@ endif()
 set_property(SOURCE src/kernels/scalar_loops.cpp APPEND PROPERTY COMPILE_OPTIONS
              $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 
+# Each case of the machine's loop must keep its own jump, which the processor then predicts by itself.
+set_property(SOURCE src/machine/interpreter.cpp APPEND PROPERTY COMPILE_OPTIONS
+             "$<$<CXX_COMPILER_ID:GNU>:-fno-crossjumping;-fno-gcse>")
+
 find_package(Threads REQUIRED)
 target_link_libraries(stridewise PRIVATE Threads::Threads)
 

@@ -39,7 +39,10 @@ std::atomic<unsigned long> signal_thread = 0;
 
 void note_signal_thread() { signal_thread = PyThread_get_thread_ident(); }
 
+thread_local const bool* holds_signals = nullptr;
+
 void check_signals(void* state) {
+  if (holds_signals && *holds_signals) return;
   // The other threads need not queue for the GIL.
   const unsigned long thread = signal_thread;
   if (thread != 0 && thread != PyThread_get_thread_ident()) return;
@@ -66,6 +69,11 @@ void install_host_hooks() {
   static constexpr HostHooks hooks{release_gil, reacquire_gil, check_signals};
   set_host_hooks(&hooks);
 }
+
+SignalsHeld::SignalsHeld(const bool& condition) noexcept
+    : outer_(std::exchange(holds_signals, &condition)) {}
+
+SignalsHeld::~SignalsHeld() { holds_signals = outer_; }
 
 void sleep_until_exit() noexcept {
   for (;;) pause();

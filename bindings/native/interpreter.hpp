@@ -6,6 +6,18 @@ namespace stridewise::python {
 /// From now on, long work releases the GIL and can be ended by Ctrl-C.
 void install_host_hooks();
 
+/// While it lives and its condition is true, this thread's long work runs no signal handler.
+class SignalsHeld {
+ public:
+  explicit SignalsHeld(const bool& condition) noexcept;
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld();
+
+ private:
+  const bool* outer_;
+};
+
 /// Never returns. An exiting interpreter before 3.14 ends each daemon thread that asks for the GIL
 /// by unwinding its stack, which C++ frames do not survive. Such a thread sleeps here instead.
 [[noreturn]] void sleep_until_exit() noexcept;

@@ -93,7 +93,6 @@ struct Registry {
   PyObject* linalg_error;
   PyObject* no_data_error;
   PyObject* call_without_data;
-  PyObject* is_planning;  ///< A context variable: whether `jit` is tracing.
   PyObject* lengths;      ///< The module that computes with symbolic lengths.
   PyTypeObject* symbolic_number;
 };

@@ -10,18 +10,10 @@ namespace {
 using Size = std::optional<Shape>;
 using Sampler = Tensor (*)(random::Stream, const Shape&, DType, double, double);
 
-/// A trace of `jit` must not draw, and the package says why.
-bool is_planning() {
-  PyObject* value = nullptr;
-  if (PyContextVar_Get(registry.is_planning, Py_False, &value) != 0) throw ErrorAlreadySet{};
-  return Reference::steal(value).get() != Py_False;
-}
-
 /// A draw from a `Generator` or a `RandomState`; without a size, a Python number.
 Reference drawn(PyObject* generator, Sampler sample, const Size& size, DType dtype = DType::float64,
                 double first = 0, double second = 1) {
   static PyObject* const attribute = PyUnicode_InternFromString("_streams");
-  if (is_planning()) return {};
   const Reference streams = Reference::steal(PyObject_GetAttr(generator, attribute));
   Tensor samples = sample(next_stream(streams.get()), size ? *size : Shape(), dtype, first, second);
   return size ? wrap(std::move(samples)) : to_number(samples.bytes(), dtype);

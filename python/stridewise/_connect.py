@@ -8,7 +8,6 @@ from ._flat import flatiter
 from ._interop.ufunc_handover import Answer, offer_operator, offer_ufunc
 from ._meta import array, dispatch, lengths, numbers
 from ._ndarray import ndarray
-from ._unrepeatable import is_planning
 from .exceptions import NoDataError
 
 
@@ -23,7 +22,6 @@ _engine.connect(
     flatiter=flatiter,
     as_dtype=_dtypes.as_dtype,
     dtype_spellings=_dtypes.SPELLINGS,
-    is_planning=is_planning,
     convert_foreign=_numpy_interop.convert_foreign,
     convert_operand=_conversion.convert_operand,
     hand_over_operator=_hand_over_operator,

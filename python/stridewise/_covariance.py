@@ -6,7 +6,7 @@ from ._dtypes import result_type
 from ._joining import concatenate
 from ._matmul import conjugated, matmul
 from ._ndarray import ndarray
-from ._symbolic import certainly, holds_anywhere, larger, needs_detour, shapes_differ
+from ._symbolic import Symbolic, certainly, holds_anywhere, larger, shapes_differ
 from ._typing import ArrayLike, DTypeLike
 from ._ufuncs import sqrt
 from ._warnings import warn
@@ -85,7 +85,7 @@ def cov(
         centered = (data - matmul(data, weights)[:, None] / total).astype(dtype, copy=False)
         lost = ddof if importance is None else ddof * (weights * importance).sum() / total
         weighted, freedom = centered * weights, total - lost
-    if needs_detour(freedom):
+    if isinstance(freedom, Symbolic):
         freedom = larger(freedom, 0)
     elif freedom <= 0:
         warn("Degrees of freedom <= 0 for slice")

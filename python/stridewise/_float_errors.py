@@ -5,6 +5,7 @@ The settings are NumPy's own, since libraries that take any array silence errors
 
 import contextlib
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -95,7 +96,7 @@ class errstate(contextlib.ContextDecorator):
         self._blocks.pop().__exit__(None, None, None)
 
 
-def report_float_errors(flags: int, operation: str) -> None:
+def report_float_errors(flags: int, operation: str, warn: Callable[[str], None] = warn) -> None:
     """Act on the flags that the engine raised in `operation`."""
     state: dict[str, Any] = {**geterr(), "call": geterrcall()}
     for bit, (cause, text) in enumerate(_CAUSES.items()):

@@ -14,7 +14,7 @@ from ._quantiles import percentile
 from ._ranges import linspace
 from ._searching import searchsorted
 from ._shortcut import with_shortcut
-from ._symbolic import as_length, beside, holds_anywhere, needs_detour, shapes_differ
+from ._symbolic import Symbolic, as_length, beside, holds_anywhere, shapes_differ
 from ._typing import ArrayLike
 from ._ufuncs import add
 from ._warnings import warn
@@ -102,7 +102,7 @@ def _outer_edges(x: ndarray, limits: _Range | None) -> tuple[Any, Any]:
     if limits is None:
         limits = (x.min(), x.max()) if x.size else (0, 1)
     first, last = limits
-    if needs_detour(first) or needs_detour(last):
+    if isinstance(first, Symbolic) or isinstance(last, Symbolic):
         is_point = asarray(first) == last
         return where(is_point, first - 0.5, first)[()], where(is_point, last + 0.5, last)[()]
     if not (math.isfinite(first) and math.isfinite(last) and first <= last):

@@ -16,7 +16,7 @@ from ._joining import concatenate
 from ._ndarray import ndarray
 from ._ranges import linspace
 from ._shapes import moveaxis, swapaxes
-from ._symbolic import beside, certainly, larger, needs_detour
+from ._symbolic import Symbolic, beside, certainly, larger
 from ._typing import ArrayLike
 
 __all__ = ["pad"]
@@ -73,7 +73,7 @@ def _periodic(image_of: slice, lines: ndarray, width: int, reflect_type: str | N
     """Continue with an image of the lines, which doubles until it is as wide as the border."""
     if lines.shape[0] == 1:
         return lines
-    if needs_detour(lines.shape[0] + width):
+    if isinstance(lines.shape[0] + width, Symbolic):
         return _periodic_by_position(image_of, lines, width, reflect_type)
     image = lines[image_of][:width]
     if reflect_type == "odd":

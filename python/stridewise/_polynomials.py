@@ -6,7 +6,7 @@ from ._conversion import asarray
 from ._creation import arange, zeros_like
 from ._dtypes import promote_types
 from ._ndarray import ndarray
-from ._symbolic import certainly, needs_detour
+from ._symbolic import Symbolic, certainly
 from ._typing import ArrayLike
 
 __all__ = ["polyval", "vander"]
@@ -19,7 +19,7 @@ def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
     array([3, 8])
     """
     points, coefficients = asarray(x), asarray(p)
-    if coefficients.ndim == 1 and needs_detour(coefficients.shape[0]):
+    if coefficients.ndim == 1 and isinstance(coefficients.shape[0], Symbolic):
         # No Python loop can run over a named length.
         degrees = arange(coefficients.shape[0], dtype=sw.result_type(points, coefficients))
         return (points[..., None] ** degrees[::-1] * coefficients).sum(-1, degrees.dtype)

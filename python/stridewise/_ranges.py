@@ -14,7 +14,7 @@ from ._joining import with_leading_axes
 from ._ndarray import ndarray
 from ._scalars import float64
 from ._shapes import moveaxis
-from ._symbolic import as_length, certainly, holds_anywhere, larger, needs_detour
+from ._symbolic import Symbolic, as_length, certainly, holds_anywhere, larger
 from ._typing import ArrayLike, DTypeLike, OneOrMore
 
 __all__ = ["geomspace", "linspace", "logspace"]
@@ -30,7 +30,7 @@ def _offsets(
     counts: ndarray, span: ndarray, intervals: int, *, is_constant: bool
 ) -> tuple[ndarray, Any]:
     """Return each sample's distance from the start, and the step. It may overwrite `counts`."""
-    if needs_detour(intervals):
+    if isinstance(intervals, Symbolic):
         intervals = larger(intervals, 1)
     elif intervals <= 0:
         return counts * span, math.nan

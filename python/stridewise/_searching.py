@@ -9,7 +9,7 @@ from ._joining import concatenate, stack
 from ._ndarray import ndarray
 from ._shortcut import with_shortcut
 from ._sorting import argsort
-from ._symbolic import needs_detour, shapes_differ
+from ._symbolic import Symbolic, shapes_differ
 from ._typing import ArrayLike
 
 __all__ = ["digitize", "interp", "searchsorted"]
@@ -49,7 +49,7 @@ def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     if edges.ndim != 1:
         raise ValueError(f"bins must be 1-dimensional, but got shape {edges.shape}")
     side: Literal["left", "right"] = "left" if right else "right"
-    if needs_detour(edges):
+    if isinstance(edges, Symbolic):
         falls = (edges[1:] < edges[:-1]).any()
         ranks = searchsorted(where(falls, edges[::-1], edges), x, side)
         return where(falls, edges.size - ranks, ranks)[()]

@@ -7,17 +7,12 @@ from typing import Any
 import stridewise as sw
 
 from . import _engine
-from ._unrepeatable import refuse_in_plan
 
 
 class Symbolic:
     """A base of all that has no value yet: meta and traced arrays, and symbolic lengths."""
 
     __slots__ = ()
-
-    def _assume_false(self) -> None:
-        """Notes that a check has passed over this condition, which a plan of `jit` must not."""
-        refuse_in_plan("calls a function that checks values")
 
 
 class Weak(Symbolic):
@@ -38,22 +33,12 @@ class WeakInteger(Weak):
 
 def certainly(condition: Any) -> bool:
     """Whether a comparison is known to hold. Checks raise only then; the rest is for run time."""
-    if isinstance(condition, Symbolic):
-        condition._assume_false()
-        return False
-    return bool(condition)
+    return not isinstance(condition, Symbolic) and bool(condition)
 
 
 def holds_anywhere(condition: Any) -> bool:
     """Whether a check of values finds a fault. Arrays without data pass."""
     return certainly(condition if isinstance(condition, Symbolic) else condition.any())
-
-
-def needs_detour(given: Any) -> bool:
-    """Whether it is symbolic, where the code for that rounds or checks otherwise than eagerly."""
-    if isinstance(given, Symbolic):
-        refuse_in_plan("calls a function that checks values")
-    return isinstance(given, Symbolic)
 
 
 def beside(arrays: Iterable[Any], primitive: str) -> Callable[..., "sw.ndarray"]:
@@ -66,7 +51,7 @@ def beside(arrays: Iterable[Any], primitive: str) -> Callable[..., "sw.ndarray"]
 
 def typical(length: int) -> int:
     """A number to estimate costs with."""
-    return length.samples[0] if needs_detour(length) else length  # type: ignore[attr-defined]
+    return length.samples[0] if isinstance(length, Symbolic) else length  # type: ignore[attr-defined]
 
 
 def shapes_differ(a: Sequence[int], b: Sequence[int]) -> bool:

@@ -5,8 +5,6 @@ import sys
 import warnings
 from types import FrameType
 
-from ._unrepeatable import refuse_in_plan
-
 _PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
 
 
@@ -24,7 +22,6 @@ def user_frame() -> FrameType:
 
 def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
     """Warn from the innermost frame outside this package."""
-    refuse_in_plan("warns whatever the values are")
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and is_ours(frame):

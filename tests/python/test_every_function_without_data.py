@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 import pytest
-from jitted import check
+from jit.jitted import compare, define
 from modes import assert_describes, assert_runs_as_eager, has_no_data, meta_like
 from oracle import outcome
 
@@ -179,7 +179,8 @@ TAKE_NO_ARRAY = words("""
 
 def as_function(call):
     names = [name for name in compile(call.strip(), "", "eval").co_names if name in INPUTS]
-    return eval(f"lambda {', '.join(names)}: ({call})", {"sw": sw, "np": np, "io": io}), names
+    text = f"function = lambda {', '.join(names)}: ({call})"
+    return define(text, sw=sw, np=np, io=io)["function"], names
 
 
 def draw(rng, names, sizes):
@@ -230,7 +231,8 @@ def test_jit_gives_the_eager_results(call, rng):
     for sizes in SIZES:
         arrays = list(map(np.asarray, draw(rng, names, sizes)))
         for each in (arrays, [a.copy("F") for a in arrays]):
-            check(function, *each, jitted=jitted, note=sizes)
+            compare(function, *each, jitted=jitted, is_rough=" @ " in call, note=sizes)
+    assert jitted.cache_size() > 0
 
 
 @pytest.mark.parametrize("call", NEED_DATA, ids=str.strip)

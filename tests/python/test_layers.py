@@ -10,9 +10,11 @@ import pytest
 from cpp_projects import CHECKOUT, PATH, run
 
 #: Folders of cpp/src, from the lowest layer up. Those of one layer may use each other.
-CPP_LAYERS = [["core"], ["kernels"], ["loop"], ["index"], ["ops", "linalg"], ["fuse", "io"]]
+CPP_LAYERS = [
+    *(["core"], ["kernels"], ["loop"], ["index"], ["ops", "linalg"], ["fuse", "io"], ["machine"]),
+]
 #: Subpackages that stand above the array, from the lowest up.
-PYTHON_LAYERS = ["_meta", "_graph", "_jit", "onnx"]
+PYTHON_LAYERS = ["_source", "_meta", "_graph", "_jit", "onnx"]
 #: What a public header may include. Each is light, which keeps a user's compile time down.
 STANDARD_HEADERS = {
     *("cstddef", "cstdint", "cstring", "exception", "initializer_list", "iosfwd", "new"),
@@ -43,7 +45,9 @@ def rank_of_header(header):
     # Lower layers define its `empty`, `copy` and `assign`, and call only those.
     if header == "stridewise/creation.hpp":
         return RANK["loop"]
-    return min((rank_of_source(p) for p in SOURCES if includes(p)[:1] == [header]), default=0)
+    ranks = {rank_of_source(p) for p in SOURCES if includes(p)[:1] == [header]}
+    # The machine has no public header, though its files are named like some.
+    return min(ranks - {RANK["machine"]}, default=0)
 
 
 def test_no_cpp_layer_includes_a_higher_one():

@@ -229,8 +229,6 @@ def test_sympy_is_imported_only_when_it_is_needed():
         import sys, stridewise as sw
         (sw.meta((4, 6))[1:, ::2].T @ sw.meta(3)).sum()
         (sw.meta(("n", "m")).T * 2).sum(0)
-        steps = sw.jit(lambda x: (x[1:] - x[:-1]).reshape(-1)[::2]).explain(sw.ones((3, 4)))
-        assert "subtract" in steps
         assert "sympy" not in sys.modules
         repr(sw.meta("n")[1:])
         assert "sympy" in sys.modules

@@ -1,140 +1,130 @@
 #include "fuse/chain.hpp"
 
 #include "core/tensor.hpp"
-#include "ops/elementwise.hpp"
-#include "stridewise/runtime.hpp"
+#include "kernels/fold.hpp"
+#include "ops/elementwise_rules.hpp"
 
 namespace stridewise::fuse {
-
-namespace traits = kernels::traits;
-
 namespace {
 
-const kernels::Loop* where_loop(DType dtype) {
+/// A shorter row is mostly the ending of the loop that folds it.
+constexpr int64_t min_reduced_row_bytes = 128;
+
+const kernels::Loop& where_loop(DType dtype) {
   const InputType types[] = {{DType::bool_}, {dtype}, {dtype}};
-  return &resolve_loop(Operation::where, types);
+  return resolve_loop(Operation::where, types);
 }
 
 }  // namespace
 
-int Chain::add(Step step) {
-  for (const int operand : step.operands) {
-    if (step.mask < 0 && step.kind != Step::assign_where) step.mask = steps[operand].mask;
+bool is_same_view(const Tensor& a, const Tensor& b) {
+  return a.bytes() == b.bytes() && a.dtype() == b.dtype() && a.shape() == b.shape() &&
+         a.strides() == b.strides();
+}
+
+int Chain::add(Step step, std::span<const int> operands) {
+  bool has_rows = false;
+  bool has_elements = false;
+  for (const int number : operands) {
+    const Step& operand = steps[number];
+    step.operands[step.operand_count++] = number;
+    if (step.mask < 0) step.mask = operand.mask;
+    has_rows = has_rows || operand.is_per_row;
+    has_elements = has_elements || !(operand.is_per_row || operand.kind == Step::constant);
   }
-  steps.push_back(std::move(step));
+  step.is_per_row = step.is_per_row || (has_rows && !has_elements);
+  steps.push_back(step);
   return static_cast<int>(steps.size()) - 1;
 }
 
-DType Chain::dtype_of_step(int number) const {
-  if (number < 0 || number >= std::ssize(steps)) fail<ValueError>({"there is no step ", number});
-  return steps[number].dtype;
+int Chain::add_source(const Tensor& array, Shape shifts) {
+  inputs.emplace_back(array, std::move(shifts));
+  return static_cast<int>(inputs.size()) - 1;
 }
 
-int Chain::promoted(int value, DType dtype) {
-  return dtype_of_step(value) == dtype ? value : add({Step::promote, dtype, {value}});
-}
-
-int Chain::add_input(DType dtype) {
-  return add({.kind = Step::input, .dtype = dtype, .source = input_count_++});
-}
-
-int Chain::add_operation(Operation operation, std::span<const Argument> arguments) {
-  SmallVector<InputType, kernels::max_inputs> type_list;
-  for (const Argument& argument : arguments) {
-    const Scalar* scalar = std::get_if<Scalar>(&argument);
-    type_list.push_back(
-        {scalar ? scalar->dtype() : dtype_of_step(std::get<int>(argument)), scalar});
+int Chain::add_input(const Tensor& array) {
+  for (int number = 0; number < std::ssize(steps); ++number) {
+    if (steps[number].kind != Step::input) continue;
+    const Input& known = inputs[steps[number].source];
+    if (is_same_view(known.array, array) && known.shifts.empty()) return number;
   }
-  const std::span<const InputType> types(type_list.begin(), type_list.end());
-  const kernels::OperationInfo& info = kernels::operation_info(operation);
-  const kernels::Loop& loop = resolve_loop(operation, types);
-  if (loop.outputs != 1) fail<TypeError>({info.name, " has two results, so it cannot be fused"});
-
-  const auto first_own = std::ssize(steps);
-  Step step{Step::apply, loop.dtypes[loop.inputs], {}, operation, &loop};
-  take_float_flags();
-  for (int i = 0; i < loop.inputs; ++i) {
-    const DType dtype = loop.dtypes[i];
-    if (!types[i].scalar) {
-      step.operands.push_back(promoted(std::get<int>(arguments[i]), dtype));
-      continue;
-    }
-    const int source = static_cast<int>(constants.size());
-    store_input(info, loop, types, i, constants.emplace_back(allocate({}, dtype)).bytes());
-    step.operands.push_back(add({.kind = Step::constant, .dtype = dtype, .source = source}));
-  }
-  step.flags_at_rest = take_float_flags();
-  const int number = add(std::move(step));
-  for (auto own = first_own; own <= number && !info.has(traits::quiet); ++own) {
-    steps[own].reporter = number;
-  }
-  return number;
+  return add({.kind = Step::input, .dtype = array.dtype(), .source = add_source(array)});
 }
 
-int Chain::add_cast(int value, DType dtype) {
-  dtype_of_step(value);
-  const int number = add({Step::cast, dtype, {value}});
-  return steps[number].reporter = number;
+int Chain::add_rolled_input(const Tensor& array, Shape shifts) {
+  has_rolls = true;
+  const int source = add_source(array, std::move(shifts));
+  return add({.kind = Step::input, .dtype = array.dtype(), .source = source});
 }
 
-int Chain::add_lookup(Step::Kind kind, int table, std::span<const int> indices) {
-  Step step{.kind = kind, .dtype = dtype_of_step(table), .source = table};
-  if (steps[table].kind != Step::input || indices.empty() || indices.size() > kernels::max_inputs) {
-    fail<ValueError>({"a fused gather takes an input, and 1 to ", kernels::max_inputs, " indices"});
-  }
-  for (const int index : indices) {
-    const DType dtype = dtype_of_step(index);
-    if (dtype == DType::bool_ || dtype == DType::uint64 || is_inexact(dtype)) {
-      fail<TypeError>({"a fused gather cannot take indices of dtype ", dtype});
-    }
-    step.operands.push_back(index);
-  }
-  return add(std::move(step));
+int Chain::add_constant(DType dtype, const char* element) {
+  Step step{Step::constant, dtype};
+  std::memcpy(step.element, element, itemsize(dtype));
+  return add(step);
 }
 
-int Chain::add_gather(int table, std::span<const int> indices) {
-  return add_lookup(Step::gather, table, indices);
+int Chain::add_operation(Operation operation, const kernels::Loop& loop,
+                         std::span<const int> operands) {
+  return add({.kind = Step::apply,
+              .dtype = loop.dtypes[loop.inputs],
+              .operation = operation,
+              .is_quiet = kernels::operation_info(operation).has(kernels::traits::quiet),
+              .loop = &loop},
+             operands);
 }
 
-int Chain::add_row_gather(int table, int index) {
-  return add_lookup(Step::gather_rows, table, {&index, 1});
+int Chain::add_cast(int value, DType dtype) { return add({Step::cast, dtype}, {&value, 1}); }
+
+int Chain::add_gather(const Tensor& table, std::span<const int> indices) {
+  return add({.kind = Step::gather, .dtype = table.dtype(), .source = add_source(table)}, indices);
+}
+
+int Chain::add_row_gather(const Tensor& table, const Tensor& indices) {
+  Layout first_rows{shape, Strides(indices.ndim(), 0), table.layout().offset};
+  first_rows.strides.append(table.strides().begin() + 1, table.strides().end());
+  Layout spread = indices.layout();
+  while (spread.ndim() < shape.size()) spread.add_axis(1, 0);
+  const int source = add_source(table);
+  add_source(with_layout(table, std::move(first_rows)));
+  add_source(with_layout(indices, std::move(spread)));
+  return add({.kind = Step::gather_rows, .dtype = table.dtype(), .source = source});
 }
 
 int Chain::add_selection(int value, int mask) {
-  const DType dtype = dtype_of_step(value);
-  const int truths = promoted(mask, DType::bool_);
-  return add({.kind = Step::select,
-              .dtype = dtype,
-              .operands = {truths, value},
-              .loop = where_loop(dtype),
-              .mask = truths});
+  const DType dtype = steps[value].dtype;
+  const int operands[] = {mask, value};
+  return add({.kind = Step::select, .dtype = dtype, .mask = mask, .loop = &where_loop(dtype)},
+             operands);
 }
 
-int Chain::add_assignment(int base, int value) {
-  const DType dtype = dtype_of_step(base);
-  return add({Step::assign, dtype, {promoted(value, dtype), base}});
+int Chain::add_masked_update(int base, int mask, int value) {
+  const int operands[] = {mask, value, base};
+  const int number = add_operation(Operation::where, where_loop(steps[base].dtype), operands);
+  steps[number].mask = -1;
+  return number;
 }
 
-int Chain::add_masked_assignment(int base, int mask, int value) {
-  const DType dtype = dtype_of_step(base);
-  return add({Step::assign_where,
-              dtype,
-              {promoted(mask, DType::bool_), promoted(value, dtype), base},
-              Operation::where,
-              where_loop(dtype)});
+bool can_reduce_rows(const Shape& shape, DType dtype) {
+  const int64_t bytes = shape.back() * itemsize(dtype);
+  return (dtype == DType::float32 || dtype == DType::float64) && bytes >= min_reduced_row_bytes &&
+         bytes <= kernels::max_along_bytes;
 }
 
-void Chain::check_inputs(std::span<const Tensor* const> inputs) const {
-  if (steps.empty() || steps.back().is_given()) fail<ValueError>({"the chain computes nothing"});
-  if (std::ssize(inputs) != input_count_) {
-    fail<TypeError>({"the chain takes ", input_count_, " arrays, but got ", inputs.size()});
-  }
-  for (const Step& step : steps) {
-    if (step.kind == Step::input && inputs[step.source]->dtype() != step.dtype) {
-      fail<TypeError>({"input ", step.source, " of the chain must have dtype ", step.dtype,
-                       ", not ", inputs[step.source]->dtype()});
-    }
-  }
+int Chain::add_row_reduction(Operation operation, int value) {
+  has_row_reductions = true;
+  return add({.kind = Step::reduce_rows,
+              .dtype = steps[value].dtype,
+              .operation = operation,
+              .is_per_row = true,
+              .is_quiet = operation == Operation::minimum || operation == Operation::maximum},
+             {&value, 1});
+}
+
+void Chain::clear() {
+  steps.clear();
+  inputs.clear();
+  outputs.clear();
+  has_rolls = has_row_reductions = false;
 }
 
 }  // namespace stridewise::fuse

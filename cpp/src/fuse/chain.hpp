@@ -1,10 +1,9 @@
-// A chain: elementwise operations, gathers and masked writes that lead to one result, and perhaps
-// its reduction. It is built once for some dtypes, and runs on arrays of any shapes and strides.
+// A chain: elementwise operations, gathers and reductions along rows over one shape, which run in a
+// single pass and may have several results.
 #pragma once
 
 #include <optional>
 #include <span>
-#include <variant>
 #include <vector>
 
 #include "kernels/elementwise.hpp"
@@ -17,77 +16,101 @@ struct Step {
   enum Kind : std::uint8_t {
     input,
     constant,
-    apply,        ///< `operation` of the operands, which have the dtypes of `loop`.
-    promote,      ///< The cast of an operand that an operation makes by itself.
-    cast,         ///< `astype`, keeping the order of axes.
+    apply,  ///< `operation` of the operands, which have the dtypes of `loop`.
+    cast,
     gather,       ///< `table[operands...]`, with one index per axis.
-    gather_rows,  ///< `table[operand]`, for a table of several axes.
-    select,       ///< `operand 1[operand 0]`, for a mask. Tiles leave the elements in their places.
-    assign,       ///< Operand 1 after `[...] = operand 0`.
-    assign_where,  ///< Operand 2 after `[operand 0] = operand 1`, which is 0-d or was selected so.
+    gather_rows,  ///< `table[indices]`. Its inputs are the table, its first rows and the indices.
+    select,       ///< `operand 1[operand 0]`, for a mask. The elements stay in their places.
+    reduce_rows,  ///< `operation` along the last axis; a mean for `divide`.
   };
 
   Kind kind;
   DType dtype;
-  SmallVector<int, kernels::max_inputs> operands = {};
   Operation operation = {};
+  bool is_per_row = false;             ///< It has one element for each row.
+  bool is_quiet = false;               ///< Its floating-point flags mean nothing.
+  mutable bool has_bad_index = false;  ///< Set when the chain runs. Its elements then mean nothing.
+  int operand_count = 0;
+  int operands[kernels::max_inputs] = {};
+  int source = 0;  ///< The number of its input, or of its first.
+  int mask = -1;   ///< The step of the mask that selected its elements, if one did.
+  int flags = 0;   ///< The floating-point flags that it raised when the chain ran.
   const kernels::Loop* loop = nullptr;
-  int source = 0;         ///< Which input or constant it is; for a gather, the table's step.
-  int mask = -1;          ///< The step of the mask that selected its elements, if one did.
-  int reporter = -1;      ///< The step that reports its floating-point flags; -1 drops them.
-  int flags_at_rest = 0;  ///< The flags that rounding its scalars raised.
+  alignas(16) char element[16] = {};  ///< Of a constant.
 
-  bool is_given() const { return kind == input || kind == constant; }
-  bool is_gather() const { return kind == gather || kind == gather_rows; }
-  /// What its warnings call it.
-  const char* name() const { return kind == apply ? stridewise::name(operation) : "cast"; }
+  std::span<const int> read() const { return {operands, operands + operand_count}; }
 };
+
+struct Input {
+  Tensor array;
+  Shape shifts = {};  ///< If it is rolled: by how much along each axis, from 0 up to its length.
+};
+
+/// Where a step's elements go. The target has the step's dtype, and the chain's shape or that of
+/// its rows. It meets no other target, and an input only by lying exactly on top of it.
+struct Output {
+  int step;
+  Tensor target;
+  bool is_in_place = false;  ///< It lies on top of an input.
+};
+
+/// Each `add_` function returns the number of the new step.
+class Chain {
+ public:
+  /// An array that broadcasts to the shape. The same view gives the same step again.
+  int add_input(const Tensor& array);
+  /// `roll` of an array of the chain's shape. Such a chain cannot reduce.
+  int add_rolled_input(const Tensor& array, Shape shifts);
+  int add_constant(DType dtype, const char* element);
+  int add_operation(Operation operation, const kernels::Loop& loop, std::span<const int> operands);
+  int add_cast(int value, DType dtype);
+  /// Indices are of any integer dtype but uint64. The table is not empty.
+  int add_gather(const Tensor& table, std::span<const int> indices);
+  int add_row_gather(const Tensor& table, const Tensor& indices);
+  int add_selection(int value, int mask);
+  /// `base` after `[mask] = value`, where the value is a constant or was selected by that mask.
+  int add_masked_update(int base, int mask, int value);
+  /// For a value that `can_reduce_rows` allows.
+  int add_row_reduction(Operation operation, int value);
+
+  /// Makes it an empty chain again, and keeps its memory.
+  void clear();
+
+  Shape shape;  ///< It has at least one axis and one element.
+  std::vector<Step> steps;
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  bool has_rolls = false;
+  bool has_row_reductions = false;
+
+ private:
+  int add(Step step, std::span<const int> operands = {});
+  int add_source(const Tensor& array, Shape shifts = {});
+};
+
+/// Whether tiles can hold whole rows of such an array, and fold them well.
+bool can_reduce_rows(const Shape& shape, DType dtype);
+
+/// Whether two arrays are the same elements in the same places.
+bool is_same_view(const Tensor& a, const Tensor& b);
+
+/// Computes every step and writes the outputs. Each step gets those of its flags that are
+/// `watched`.
+void run(Chain& chain, int watched);
 
 /// `reduce` with `operation`, or without one `mean`.
 struct Reduction {
   std::optional<Operation> operation;
   std::optional<Axes> axes;
-  std::optional<DType> dtype;
   bool keepdims;
 };
 
-/// Each `add_` function returns the number of the new step. The last step is the result.
-class Chain {
- public:
-  /// A step's number, or a scalar without a dtype.
-  using Argument = std::variant<int, Scalar>;
+/// Whether a step whose elements would lie as `layout` says can be reduced without being stored.
+bool can_reduce(const Chain& chain, int step, const Layout& layout, const Reduction& reduction);
 
-  int add_input(DType dtype);
-  int add_operation(Operation operation, std::span<const Argument> arguments);
-  int add_cast(int value, DType dtype);
-  int add_gather(int table, std::span<const int> indices);
-  int add_row_gather(int table, int index);
-  int add_selection(int value, int mask);
-  int add_assignment(int base, int value);
-  int add_masked_assignment(int base, int mask, int value);
-
-  /// Throws unless these are as many arrays as it has inputs, of their dtypes.
-  void check_inputs(std::span<const Tensor* const> inputs) const;
-
-  std::vector<Step> steps;
-  std::vector<Tensor> constants;
-  std::optional<Reduction> reduction;
-
- private:
-  int add(Step step);
-  int add_lookup(Step::Kind kind, int table, std::span<const int> indices);
-  int promoted(int value, DType dtype);
-  DType dtype_of_step(int number) const;
-
-  int input_count_ = 0;
-};
-
-/// The floating-point flags of each step, and last those of the reduction.
-using StepFlags = SmallVector<int, 32>;
-
-/// The chain's result, with the bits and the layout that its steps give one by one. With a
-/// `target`, that is assigned the result and returned; it may overlap the inputs.
-Tensor run(const Chain& chain, std::span<const Tensor* const> inputs, const Tensor* target,
-           StepFlags& flags);
+/// As `run`, and returns that reduction. It has the bits of the two apart, and leaves its own flags
+/// set.
+Tensor run_and_reduce(Chain& chain, int watched, int step, const Layout& layout,
+                      const Reduction& reduction);
 
 }  // namespace stridewise::fuse

@@ -2,19 +2,16 @@
 
 #include "core/float_flags.hpp"
 #include "fuse/gather.hpp"
-#include "kernels/masks.hpp"
 #include "kernels/move.hpp"
 #include "kernels/prefetch.hpp"
+#include "ops/reduce/reducer.hpp"
 
 namespace stridewise::fuse {
 namespace {
 
 using kernels::cache_line_bytes;
 
-/// From this many bytes a row, going row by row costs less than packing the rows into one run.
-constexpr int64_t min_direct_row_bytes = 256;
-/// Formulas must save this many passes to make up for the copy out of a buffer.
-constexpr int min_passes_saved = 2;
+constexpr int64_t prefetch_bytes_ahead = 2048;
 
 void fill(char* run, const char* element, int64_t count, int size) {
   kernels::move_kernels().copy_tile({run, 0, size}, {const_cast<char*>(element), 0, 0}, 1, count,
@@ -34,133 +31,163 @@ int64_t first_true(const char* mask, int64_t count) {
 
 }  // namespace
 
-Evaluator::Evaluator(const Schedule& schedule, bool is_in_place)
-    : schedule_(schedule),
-      call_(schedule.call),
-      buffers_result_(is_in_place && !schedule.merged.empty() &&
-                      schedule.stepwise.size() - schedule.merged.size() >= min_passes_saved),
-      always_traces_(is_in_place && !buffers_result_),
-      traces_flags_(always_traces_) {
-  const std::vector<Step>& steps = call_.chain.steps;
-  stages_.reserve(schedule.itemsizes.size());
-  stages_.emplace_back(steps.back().dtype, steps.back().dtype);
-  for (const int stream : call_.streams)
-    stages_.emplace_back(steps[stream].dtype, steps[stream].dtype);
-  fill_buffers();
-}
+struct Evaluator::Stepwise {
+  Stepwise(const Schedule& merged, int watched)
+      : schedule(merged.chain, merged.tiles, true), evaluator(schedule, watched) {}
 
-void Evaluator::fill_buffers() {
-  slots_ = SmallVector<char*, 32>(schedule_.slot_count, nullptr);
-  const int64_t bytes =
-      count_steps(schedule_.piece * schedule_.widest, cache_line_bytes) * cache_line_bytes;
-  const int first = stages_.size();
-  buffers_ = Storage::allocate((slots_.size() - first) * bytes);
-  for (int i = first; i < slots_.size(); ++i) slots_[i] = buffers_.data() + (i - first) * bytes;
-  for (const auto& [slot, step] : schedule_.repeated) {
-    const Tensor& element = *call_.array(step);
-    fill(slots_[slot], element.bytes(), schedule_.piece, element.itemsize());
+  Schedule schedule;
+  Evaluator evaluator;
+};
+
+Evaluator::Evaluator(const Schedule& schedule, int watched)
+    : schedule_(schedule), watched_(watched), held_(schedule.buffer_count, {}) {
+  const Tiles& tiles = schedule.tiles;
+  const int64_t count = tiles.tiling.rows * tiles.tiling.columns;
+  const int64_t bytes = count_steps(count * tiles.widest, cache_line_bytes) * cache_line_bytes;
+  if (schedule.buffer_count > 0) buffers_ = Storage::allocate(schedule.buffer_count * bytes);
+  for (const Slot& slot : schedule.slots) {
+    planes_.push_back(slot.plane);
+    if (slot.buffer >= 0) planes_.back().data = buffers_.data() + slot.buffer * bytes;
+  }
+  for (const auto& [run, element] : schedule.fills) {
+    fill(planes_[run].data, planes_[element].data, count, schedule.slots[run].itemsize);
   }
 }
 
-[[gnu::always_inline]] inline void Evaluator::execute(const Pass& pass, int64_t count) const {
-  const int64_t chosen = pass.mask < 0 ? 0 : first_true(slots_[pass.mask], count);
+void Evaluator::copy(const Pass& pass, int64_t rows, int64_t columns) {
+  const Plane& from = planes_[pass.slots[0]];
+  const Slot& to = schedule_.slots[pass.slots[1]];
+  if (to.is_kept && from.row_stride == 0 && schedule_.slots[pass.slots[0]].buffer < 0) {
+    Held& held = held_[to.buffer];
+    if (held.data == from.data && rows <= held.rows && columns <= held.columns) return;
+    held = {from.data, rows, columns};
+  }
+  kernels::move_kernels().copy_tile(planes_[pass.slots[1]], from, rows,
+                                    pass.is_per_row ? 1 : columns, to.itemsize);
+}
+
+void Evaluator::reduce_rows(const Pass& pass, int64_t rows, int64_t columns) const {
+  constexpr int64_t batch = 64;
+  const Step& step = schedule_.chain.steps[pass.step];
+  const Reducer reducer = step.operation == Operation::divide
+                              ? mean_reducer(step.dtype, step.dtype, columns)
+                              : operation_reducer(step.operation, step.dtype, step.dtype);
+  const Plane& from = planes_[pass.slots[0]];
+  alignas(64) char results[batch * sizeof(double)];
+  for (int64_t row = 0; row < rows; row += batch) {
+    const int64_t count = smaller(batch, rows - row);
+    reducer.along({results, 0},
+                  {from.data + row * from.row_stride, from.row_stride, count, columns});
+    if (reducer.finish) reducer.finish(reducer, {results, 0}, count, columns);
+    kernels::cast_loop(reducer.result, step.dtype)(
+        planes_[pass.result()].data + row * itemsize(step.dtype), results, count);
+  }
+}
+
+[[gnu::always_inline]] inline void Evaluator::execute_run(const Pass& pass, int64_t row,
+                                                          int64_t count) const {
+  const auto run_of = [&](int slot) { return planes_[slot].data + row * planes_[slot].row_stride; };
+  const int64_t chosen = pass.mask < 0 ? 0 : first_true(run_of(pass.mask), count);
   if (chosen == count) return;
-  const Step& step = *pass.step;
-  if (pass.formula) {
-    const kernels::Term* terms = schedule_.terms.begin();
-    return pass.formula(terms + pass.first_term, terms + pass.end_term, slots_.begin(),
-                        count * itemsize(step.dtype));
+  const Chain& chain = schedule_.chain;
+  const Step& step = chain.steps[pass.step];
+  char* runs[kernels::max_operands] = {};
+  for (int i = 0; i < pass.slot_count; ++i) runs[i] = run_of(pass.slots[i]);
+  switch (pass.kind) {
+    case Pass::cast:
+      return kernels::cast_loop(chain.steps[step.operands[0]].dtype, step.dtype)(runs[1], runs[0],
+                                                                                 count);
+    case Pass::gather: return gather_elements(chain, step, runs, count);
+    case Pass::select: {
+      // A chosen element stands in for the others, so that they raise no flag of their own.
+      const int size = itemsize(step.dtype);
+      fill(runs[3] = runs[2], runs[1] + chosen * size, count, size);
+      [[fallthrough]];
+    }
+    default: return (*step.loop)(runs, count, pass.second_is_constant);
   }
-  const int* slots = pass.slots;
-  char* runs[] = {slots_[slots[0]], slots_[slots[1]], slots_[slots[2]], slots_[slots[3]]};
-  if (step.kind == Step::select) {
-    // A chosen element stands in for the others, so that they raise no flag of their own.
-    const int size = itemsize(step.dtype);
-    fill(runs[3] = runs[2], runs[1] + chosen * size, count, size);
-  }
-  if (step.kind == Step::assign_where && runs[2] == runs[3] &&
-      call_.chain.steps[step.operands[1]].mask < 0) {
-    return kernels::mask_kernels().fill_masked(runs[3], runs[0], count, runs[1],
-                                               itemsize(step.dtype));
-  }
-  if (step.loop) return (*step.loop)(runs, count, pass.second_is_constant);
-  if (pass.cast) return pass.cast(runs[1], runs[0], count);
-  gather_elements(call_, step, runs, count);
 }
 
-/// Leaves the slots of the result and the streams behind the elements that it has done.
-void Evaluator::run_pieces(const Passes& passes, int64_t count) {
-  char** const slots = slots_.begin();
-  while (count > 0) {
-    const int64_t length = smaller(schedule_.piece, count);
-    for (const Pass& pass : passes) {
-      for (int i = pass.first_prefetch; i < pass.end_prefetch; ++i) {
-        const int slot = schedule_.prefetches[i];
-        kernels::prefetch(slots[slot], kernels::formula_bytes_ahead,
-                          length * schedule_.itemsizes[slot]);
-      }
-      execute(pass, length);
-      if (const int flags = traces_flags_ ? take_float_flags() : 0) {
-        call_.report(pass.number, flags);
-        has_seen_flags_ = true;
-      }
-    }
-    for (int i = 0; i < stages_.size(); ++i) slots[i] += length * schedule_.itemsizes[i];
-    count -= length;
+void Evaluator::execute(const Pass& pass, int64_t rows, int64_t columns) {
+  const Tiles& tiles = schedule_.tiles;
+  if (pass.kind == Pass::copy) return copy(pass, rows, columns);
+  if (pass.kind == Pass::reduce_rows) return reduce_rows(pass, rows, columns);
+  const Step& step = schedule_.chain.steps[pass.step];
+  if (pass.kind == Pass::gather_rows) {
+    const Plane* sources = &planes_[tiles.operand_of_input(step.source)];
+    return gather_rows(schedule_.chain, step, planes_[pass.result()], sources[1], sources[2], rows,
+                       columns);
   }
+  if (pass.is_per_row) {
+    columns = std::exchange(rows, 1);
+  } else if (pass.is_flat && columns == tiles.tiling.columns) {
+    columns *= std::exchange(rows, 1);
+  }
+  if (pass.kind == Pass::formula) {
+    const kernels::FormulaKernels& loops = kernels::formula_kernels();
+    const kernels::Term* terms = schedule_.terms.begin();
+    return (step.dtype == DType::float32 ? loops.float32 : loops.float64)(
+        terms + pass.first_term, terms + pass.end_term, planes_.begin(), rows,
+        columns * itemsize(step.dtype));
+  }
+  for (int64_t row = 0; row < rows; ++row) execute_run(pass, row, columns);
+}
+
+/// A core has room for only a dozen requests, and waits when it makes more. So each pass makes its
+/// share of them, and computes while they are served.
+void Evaluator::prefetch_share(int pass, const Tile& tile) const {
+  const auto& slots = schedule_.prefetched;
+  for (int i = pass; i < slots.size(); i += schedule_.first_closing) {
+    const Plane& plane = planes_[slots[i]];
+    const int64_t bytes = tile.columns * plane.column_stride;
+    if (tile.rows > 1 && plane.row_stride != bytes) continue;
+    kernels::prefetch(plane.data, larger(prefetch_bytes_ahead, tile.rows * bytes),
+                      tile.rows * bytes);
+  }
+}
+
+void Evaluator::point_at(const Tile& tile) {
+  const int streams =
+      schedule_.tiles.operand_of_input(static_cast<int>(schedule_.chain.inputs.size()));
+  for (int i = 0; i < streams; ++i) planes_[i].data = tile.data[i];
+}
+
+/// Runs passes that are one step each, and returns whether one of them raised a flag.
+bool Evaluator::run_and_note(int first, int end, const Tile& tile) {
+  bool has_flags = false;
+  for (int i = first; i < end; ++i) {
+    const Pass& pass = schedule_.passes[i];
+    execute(pass, tile.rows, tile.columns);
+    const int flags = take_float_flags() & watched_;
+    if (!flags || pass.step < 0) continue;
+    has_flags = true;
+    Step& step = schedule_.chain.steps[pass.step];
+    if (!step.is_quiet) __atomic_fetch_or(&step.flags, flags, __ATOMIC_RELAXED);
+  }
+  return has_flags;
+}
+
+bool Evaluator::trace(const Tile& tile) {
+  if (!stepwise_) stepwise_ = std::make_shared<Stepwise>(schedule_, watched_);
+  stepwise_->evaluator.point_at(tile);
+  return stepwise_->evaluator.run_and_note(0, stepwise_->schedule.passes.size(), tile);
 }
 
 /// Flags are rare, so a tile that raises one is done again step by step, to find out where. So are
 /// the tiles after it, until one raises none.
-void Evaluator::run_tile(std::span<const Plane> planes, int64_t rows, int64_t columns) {
-  const bool is_merged = !traces_flags_ && !schedule_.merged.empty();
-  const int64_t in_blocks = is_merged ? columns & -schedule_.block : 0;
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int i = 0; i < stages_.size(); ++i)
-      slots_[i] = planes[i].data + row * planes[i].row_stride;
-    run_pieces(schedule_.merged, in_blocks);
-    run_pieces(schedule_.stepwise, columns - in_blocks);
-  }
-  if (traces_flags_) {
-    traces_flags_ = std::exchange(has_seen_flags_, false) || always_traces_;
-  } else if (take_float_flags()) {
-    traces_flags_ = true;
-    run_tile(planes, rows, columns);
-  }
-}
-
-/// A stream's tile in its buffer, or the buffer for the result's.
-Plane Evaluator::staged(const Tile& tile, int slot) {
-  Stage& stage = stages_[slot];
-  if (slot > 0) stage.read(tile[slot], tile.rows, tile.columns);
-  return stage.as_plane(tile.columns);
-}
-
-void Evaluator::evaluate(const Tile& tile, Plane result) {
-  const bool by_rows = tile.columns * schedule_.widest >= min_direct_row_bytes;
-  SmallVector<Plane, 8> planes;
-  bool is_one_run = true;
-  int next_indices = stages_.size();
-  for (int i = 0; i < stages_.size(); ++i) {
-    Stage& stage = stages_[i];
-    Plane plane = i == 0 ? result : tile[i];
-    const Step* stream = i == 0 ? nullptr : &call_.chain.steps[call_.streams[i - 1]];
-    if (stream && call_.gathers_rows(call_.streams[i - 1])) {
-      gather_rows(call_, *stream, stage.buffer(), plane, tile[next_indices++], tile.rows,
-                  tile.columns);
-      plane = stage.as_plane(tile.columns);
-    } else if (i == 0 && buffers_result_) {
-      plane = staged(tile, i);
-    } else if (!stage.is_direct(plane, tile.rows, tile.columns)) {
-      const bool stays = by_rows && stage.has_direct_rows(plane) && plane.row_stride != 0;
-      is_one_run = is_one_run && !stays;
-      if (!stays) plane = staged(tile, i);
+void Evaluator::evaluate(const Tile& tile) {
+  if (!is_tracing_) {
+    point_at(tile);
+    for (int i = 0; i < schedule_.first_closing; ++i) {
+      if (!schedule_.prefetched.empty()) prefetch_share(i, tile);
+      execute(schedule_.passes[i], tile.rows, tile.columns);
     }
-    planes.push_back(plane);
+    if (!(take_float_flags() & watched_)) {
+      run_and_note(schedule_.first_closing, schedule_.passes.size(), tile);
+      return;
+    }
   }
-  run_tile({planes.begin(), planes.end()}, is_one_run ? 1 : tile.rows,
-           is_one_run ? tile.rows * tile.columns : tile.columns);
-  if (planes[0].data != result.data) stages_[0].write(result, tile.rows, tile.columns);
+  is_tracing_ = trace(tile);
 }
 
 }  // namespace stridewise::fuse

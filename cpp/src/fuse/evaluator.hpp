@@ -1,6 +1,7 @@
-// One thread's part in a chain: takes short pieces of a tile through all passes, in a few buffers
-// that stay in the first-level cache, while the memory of later pieces is on its way.
+// One thread's part in a chain: takes tiles through all passes of a schedule.
 #pragma once
+
+#include <memory>
 
 #include "fuse/schedule.hpp"
 
@@ -8,30 +9,37 @@ namespace stridewise::fuse {
 
 class Evaluator {
  public:
-  /// `is_in_place` says that the result may lie on top of a stream.
-  explicit Evaluator(const Schedule& schedule, bool is_in_place = false);
+  /// Steps get those of their floating-point flags that are `watched`.
+  Evaluator(const Schedule& schedule, int watched);
 
-  /// Computes a tile into `result`. The tile's operands from 1 on are those of `Call::add_streams`.
-  void evaluate(const Tile& tile, Plane result);
+  /// Computes a tile of the schedule's nest. No flags may be set before it, and none are after it.
+  void evaluate(const Tile& tile);
 
  private:
-  void fill_buffers();
-  Plane staged(const Tile& tile, int slot);
-  void run_tile(std::span<const Plane> planes, int64_t rows, int64_t columns);
-  void run_pieces(const Passes& passes, int64_t count);
-  void execute(const Pass& pass, int64_t count) const;
+  struct Stepwise;
+  /// What a kept buffer holds of a broadcast input.
+  struct Held {
+    const char* data = nullptr;
+    int64_t rows = 0;
+    int64_t columns = 0;
+  };
+
+  void point_at(const Tile& tile);
+  bool trace(const Tile& tile);
+  bool run_and_note(int first, int end, const Tile& tile);
+  void prefetch_share(int pass, const Tile& tile) const;
+  void execute(const Pass& pass, int64_t rows, int64_t columns);
+  void execute_run(const Pass& pass, int64_t row, int64_t count) const;
+  void copy(const Pass& pass, int64_t rows, int64_t columns);
+  void reduce_rows(const Pass& pass, int64_t rows, int64_t columns) const;
 
   const Schedule& schedule_;
-  const Call& call_;
-  /// In place, a tile cannot be done twice. So its result waits in a buffer, or else all flags are
-  /// traced from the start.
-  bool buffers_result_;
-  bool always_traces_;
-  bool traces_flags_;  ///< Whether each step's flags are taken after it.
-  bool has_seen_flags_ = false;
-  SmallVector<char*, 32> slots_;
+  int watched_;
+  bool is_tracing_ = false;
+  SmallVector<Plane, 64> planes_;
+  SmallVector<Held, 8> held_;
   Storage buffers_;
-  SmallVector<Stage, 4> stages_;
+  std::shared_ptr<Stepwise> stepwise_;  ///< Made when the first flag is seen.
 };
 
 }  // namespace stridewise::fuse

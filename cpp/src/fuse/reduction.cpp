@@ -5,33 +5,28 @@
 #include "fuse/evaluator.hpp"
 #include "ops/reduce/reduction_rules.hpp"
 #include "ops/reduce/tree.hpp"
-#include "stridewise/reductions.hpp"
 
 namespace stridewise::fuse {
 namespace {
 
-/// The array that is reduced.
+/// The array that is reduced, which is the chain's first output.
 struct Unstored {
-  explicit Unstored(const Call& call)
-      : schedule(call),
-        array(Tensor::Unchecked{}, Storage::allocate(1), call.layout(),
-              call.chain.steps.back().dtype),
-        nest(array.shape()) {
-    nest.add(array);
-    call.add_streams(nest);
-    nest.order_by_stride();
-    nest.merge();
-  }
+  Unstored(Chain& chain, int watched)
+      : array(chain.outputs[0].target),
+        tiles(chain, {}, chain.shape, true),
+        schedule(chain, tiles, false),
+        watched(watched) {}
 
+  const Tensor& array;
+  Tiles tiles;
   Schedule schedule;
-  Tensor array;
-  LoopNest nest;  ///< Visits the elements in the order of their addresses.
+  int watched;
 };
 
 class ChainSource final : public TileSource {
  public:
   explicit ChainSource(const Unstored& whole)
-      : whole_(whole), size_(whole.array.itemsize()), evaluator_(whole.schedule) {}
+      : whole_(whole), size_(whole.array.itemsize()), evaluator_(whole.schedule, whole.watched) {}
 
   char* produce(const char* first, std::span<TileAxis, 3> axes) override {
     TileAxis* sorted[] = {&axes[0], &axes[1], &axes[2]};
@@ -69,9 +64,9 @@ class ChainSource final : public TileSource {
  private:
   /// Computes `count` elements that would follow each other in memory.
   void compute_line(char* to, int64_t position, int64_t count) {
-    const auto& axes = whole_.nest.axes;
+    const auto& axes = whole_.tiles.nest.axes;
     while (count > 0) {
-      PerOperand<char*> data = whole_.nest.data;
+      PerOperand<char*> data = whole_.tiles.nest.data;
       int64_t left[2] = {};
       int64_t rest = position;
       for (int axis = 0; axis < axes.size(); ++axis) {
@@ -80,12 +75,13 @@ class ChainSource final : public TileSource {
         if (axis < 2) left[axis] = axes[axis].size - index;
         for (int i = 1; i < data.size(); ++i) data[i] += index * axes[axis].strides[i];
       }
-      const int64_t wanted = smaller(count, whole_.schedule.tile_capacity());
-      const int64_t columns = smaller(left[0], wanted);
-      const int64_t rows = columns == axes[0].size ? smaller(left[1], wanted / columns) : 1;
+      const Tiling& most = whole_.tiles.tiling;
+      const int64_t columns = smaller(left[0], smaller(count, most.columns));
+      const int64_t rows =
+          columns == axes[0].size ? smaller(left[1], smaller(most.rows, count / columns)) : 1;
+      data[0] = to;
       evaluator_.evaluate(
-          {rows, columns, data.data(), axes[1].strides.data(), axes[0].strides.data()},
-          {to, columns * size_, size_});
+          {rows, columns, data.data(), axes[1].strides.data(), axes[0].strides.data()});
       to += rows * columns * size_;
       position += rows * columns;
       count -= rows * columns;
@@ -105,41 +101,50 @@ bool is_tree_reduction(Operation operation) {
          operation == logical_and || operation == logical_or;
 }
 
+struct Plan {
+  Plan(DType stored, const Layout& layout, const Reduction& reduction)
+      : dtype(reduction.operation ? reduction_loop(*reduction.operation, stored, {}).dtypes[0]
+                                  : mean_dtype(stored, {})),
+        shape(reduction_shape(layout, reduction.axes, reduction.keepdims)),
+        reducer(reduction.operation ? operation_reducer(*reduction.operation, stored, dtype)
+                                    : mean_reducer(stored, dtype, shape.count)) {
+    reducer.decisive = {};  // Later elements may still have a warning, or belong to an output.
+  }
+
+  DType dtype;
+  ReductionShape<int64_t> shape;
+  Reducer reducer;
+};
+
 }  // namespace
 
-std::optional<Tensor> reduce_fused(const Call& call, const Reduction& reduction) {
-  const auto& [operation, axes, asked, keepdims] = reduction;
-  if (operation && !is_tree_reduction(*operation)) return {};
-  const DType stored = call.chain.steps.back().dtype;
-  // An array of one tile is no larger than the buffer that would stand in for it.
-  if (element_count(call.shape()) <= kernels::max_along_bytes / itemsize(stored)) return {};
-  const DType dtype =
-      operation ? reduction_loop(*operation, stored, asked).dtypes[0] : mean_dtype(stored, asked);
-  const ReductionShape shape = reduction_shape(call.layout(), axes, keepdims);
-  Reducer reducer = operation ? operation_reducer(*operation, stored, dtype)
-                              : mean_reducer(stored, dtype, shape.count);
-  if (shape.count == 1 || reducer.takes_parts) return {};
-  reducer.decisive = {};  // Later elements may still have a warning or a bad index.
+bool can_reduce(const Chain& chain, int step, const Layout& layout, const Reduction& reduction) {
+  if (reduction.operation && !is_tree_reduction(*reduction.operation)) return false;
+  if (chain.has_rolls || chain.has_row_reductions || chain.steps[step].mask >= 0) return false;
+  const Plan plan(chain.steps[step].dtype, layout, reduction);
+  return plan.shape.count > 1 && !plan.reducer.takes_parts;
+}
 
-  const Unstored whole(call);
+Tensor run_and_reduce(Chain& chain, int watched, int step, const Layout& layout,
+                      const Reduction& reduction) {
+  const std::optional<Operation>& operation = reduction.operation;
+  const DType stored = chain.steps[step].dtype;
+  const auto [dtype, shape, reducer] = Plan(stored, layout, reduction);
   Tensor result = allocate(shape.layout(dtype), dtype);
+  chain.outputs.insert(chain.outputs.begin(),
+                       {step, {Tensor::Unchecked{}, Storage::allocate(1), layout, stored}});
+  const Unstored whole(chain, watched);
   const Tensor* const operands[] = {&whole.array, &result};
   const auto open = [&]() -> std::unique_ptr<TileSource> {
     return std::make_unique<ChainSource>(whole);
   };
-  const ComputedInput input{open, whole.schedule.work};
+  const ComputedInput input{open, whole.tiles.work};
+  take_float_flags();
   reduce_in_tree(reducer, operands, shape.axes, &input);
   if (operation && kernels::operation_info(*operation).has(kernels::traits::quiet)) {
     take_float_flags();
   }
   return result;
-}
-
-Tensor reduce_whole(const Reduction& reduction, const Tensor& a) {
-  const auto& [operation, axes, dtype, keepdims] = reduction;
-  const ReducedAxes reduced = axes ? ReducedAxes(*axes) : all_axes;
-  return operation ? reduce(*operation, a, reduced, {dtype, keepdims})
-                   : mean(a, reduced, {dtype, keepdims});
 }
 
 }  // namespace stridewise::fuse

@@ -1,35 +1,19 @@
 #include "fuse/schedule.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstdlib>
-
-#include "kernels/prefetch.hpp"
-#include "loop/parallel.hpp"
-#include "loop/stream.hpp"
 
 namespace stridewise::fuse {
 namespace {
 
 using kernels::Term;
 
-/// Shorter pieces would not outweigh the call of a loop, and longer ones let memory fall idle.
-constexpr int min_piece_bytes = 1024;
-constexpr int max_piece_bytes = 4096;
-/// A lone formula keeps memory busy by itself.
-constexpr int formula_piece_bytes = 2048;
-/// The pieces of all slots together stay in the first-level cache.
-constexpr unsigned cached_bytes = 24576;
-/// With fewer elements, finding the formulas takes longer than they save.
-constexpr int64_t min_merged_size = 1024;
-/// A gather waits for memory at each element.
-constexpr int gather_work = 64;
+/// From this many bytes a row, going row by row costs less than packing the rows into one run.
+constexpr int64_t min_direct_row_bytes = 128;
 
-/// The term that does a step to its first operand, if it is plain arithmetic. A copy is a `load`.
-Term::Action action_of(const Call& call, const Step& step) {
+/// The term that does a step to its first operand, if it is plain arithmetic.
+Term::Action action_of(const Chain& chain, const Step& step) {
+  if (step.kind != Step::apply || step.is_per_row) return Term::none;
   if (step.dtype != DType::float32 && step.dtype != DType::float64) return Term::none;
-  if (step.kind == Step::assign) return Term::load;
-  if (step.kind != Step::apply) return Term::none;
   switch (step.operation) {
     case Operation::add: return Term::add;
     case Operation::subtract: return Term::subtract;
@@ -42,208 +26,214 @@ Term::Action action_of(const Call& call, const Step& step) {
     case Operation::power: break;
     default: return Term::none;
   }
-  const Step& exponent = call.chain.steps[step.operands[1]];
-  const bool is_two =
-      exponent.kind == Step::constant && call.chain.constants[exponent.source].item<double>() == 2;
-  return is_two ? Term::square : Term::none;
+  const Step& exponent = chain.steps[step.operands[1]];
+  if (exponent.kind != Step::constant) return Term::none;
+  double value = 0;
+  kernels::cast_loop(step.dtype, DType::float64)(reinterpret_cast<char*>(&value), exponent.element,
+                                                 1);
+  return value == 2 ? Term::square : Term::none;
 }
-
-bool is_binary(Term::Action action) { return action >= Term::add && action <= Term::divide_into; }
 
 Term::Action reversed(Term::Action action) {
   if (action == Term::subtract) return Term::subtract_from;
   return action == Term::divide ? Term::divide_into : action;
 }
 
-int result_slot(const Pass& pass) { return pass.slots[Call::read_operands(*pass.step).size()]; }
-
-int cost_of(const Pass& pass) {
-  if (pass.formula) return 1 + (pass.end_term - pass.first_term) / 4;
-  return pass.step->loop ? pass.step->loop->cost : 1;
-}
-
 }  // namespace
 
-Schedule::Schedule(const Call& call) : call(call) {
-  const std::vector<Step>& steps = call.chain.steps;
-  itemsizes.push_back(itemsize(steps.back().dtype));
-  for (const int stream : call.streams) itemsizes.push_back(itemsize(steps[stream].dtype));
-  for (const int size : itemsizes) work += size;
-  const int64_t size = element_count(call.shape());
-  const bool is_streamed = total_work(size, work) >= min_streamed_bytes;
-
-  add_steps();
-  drop_closing_copy();
-  estimate_work();
-  if (size >= min_merged_size) merge_arithmetic();
-  const int cached = std::clamp<int>(static_cast<int>(std::bit_floor(cached_bytes / slot_count)),
-                                     min_piece_bytes, max_piece_bytes);
-  const int streamed = merged.size() == 1 ? formula_piece_bytes : min_piece_bytes;
-  piece = smaller(larger((is_streamed ? streamed : cached) / widest, block), size);
-  if (is_streamed) plan_prefetches();
-}
-
-void Schedule::estimate_work() {
-  for (const Pass& pass : stepwise) {
-    int size = itemsize(pass.step->dtype);
-    for (const int operand : pass.step->operands) {
-      size = static_cast<int>(larger(size, itemsize(call.chain.steps[operand].dtype)));
-    }
-    widest = static_cast<int>(larger(widest, size));
-    work += pass.step->kind == Step::gather ? gather_work : size * cost_of(pass);
-  }
-}
-
-/// Gives each value a slot, reusing those of values that are done with.
-void Schedule::add_steps() {
-  const std::vector<Step>& steps = call.chain.steps;
-  const int count = static_cast<int>(steps.size());
-  last_use_ = SmallVector<int, 32>(count, -1);
+Schedule::Schedule(Chain& chain, const Tiles& tiles, bool stepwise)
+    : chain(chain), tiles(tiles), is_stepwise_(stepwise) {
+  const int count = static_cast<int>(chain.steps.size());
+  for (auto* numbers : {&slot_of_, &run_slot_of_}) numbers->resize(count, -1);
+  add_streams();
+  count_uses();
   for (int number = 0; number < count; ++number) {
-    for (const int operand : steps[number].operands) last_use_[operand] = number;
+    if (number != closing_step_) add_step(number);
   }
-  SmallVector<int, 32> slot_of(count, -1);
-  SmallVector<int, 8> vacant;
-  slot_count = 1;
-  for (const int stream : call.streams) slot_of[stream] = slot_count++;
-  for (int number = 0; number < count; ++number) {
-    if (call.array(number)) continue;
-    for (const int operand : Call::read_operands(steps[number])) {
-      if (slot_of[operand] < 0) repeated.emplace_back(slot_of[operand] = slot_count++, operand);
-    }
-    if (vacant.empty() || number == count - 1) {
-      slot_of[number] = number == count - 1 ? 0 : slot_count++;
-    } else {
-      slot_of[number] = vacant.back();
-      vacant.pop_back();
-    }
-    stepwise.push_back(pass_of(number, {slot_of.begin(), slot_of.end()}));
-    for (const int operand : steps[number].operands) {
-      if (call.array(operand) || last_use_[operand] != number || slot_of[operand] < 0) continue;
-      vacant.push_back(std::exchange(slot_of[operand], -1));
-    }
+  end_formula();
+  add_outputs(false);
+  first_closing = passes.size();
+  if (closing_step_ >= 0) add_step(closing_step_);
+  end_formula();
+  add_outputs(true);
+  find_flat_passes();
+  assign_buffers();
+  if (tiles.is_streamed) choose_prefetches();
+}
+
+void Schedule::add_streams() {
+  for (const Output& output : chain.outputs) {
+    slots.push_back({tiles.plane(slots.size()), output.target.itemsize()});
+  }
+  for (const Input& input : chain.inputs) {
+    slots.push_back({tiles.plane(slots.size()), input.array.itemsize()});
   }
 }
 
-/// After `a[...] = b + c`, the sum may as well go straight to the result.
-void Schedule::drop_closing_copy() {
-  if (stepwise.size() < 2) return;
-  const Step& last = *stepwise.back().step;
-  Pass& before = stepwise[stepwise.size() - 2];
-  if (last.kind != Step::assign || last.operands[0] != before.number) return;
-  before.slots[Call::read_operands(*before.step).size()] = 0;
-  stepwise.pop_back();
-}
-
-Pass Schedule::pass_of(int number, std::span<const int> slot_of) const {
-  const Step& step = call.chain.steps[number];
-  Pass pass{.step = &step, .number = number, .mask = step.mask < 0 ? -1 : slot_of[step.mask]};
-  int place = 0;
-  for (const int operand : Call::read_operands(step)) pass.slots[place++] = slot_of[operand];
-  pass.slots[place] = slot_of[number];
-  if (step.loop) {
-    const Tensor* second = place == 2 ? call.array(step.operands[1]) : nullptr;
-    pass.second_is_constant = second && second->size() == 1;
-  } else if (step.kind != Step::gather) {
-    pass.cast = kernels::cast_loop(call.chain.steps[step.operands[0]].dtype, step.dtype);
+/// Also finds the one step that may go straight to its place on top of an input.
+void Schedule::count_uses() {
+  uses_.resize(slot_of_.size(), 0);
+  for (const Step& step : chain.steps) {
+    for (const int operand : step.read()) ++uses_[operand];
   }
-  return pass;
+  int in_place = 0;
+  for (const Output& output : chain.outputs) {
+    ++uses_[output.step];
+    if (output.is_in_place) closing_step_ = in_place++ == 0 ? output.step : -1;
+  }
+  if (closing_step_ < 0) return;
+  const Step& step = chain.steps[closing_step_];
+  if (uses_[closing_step_] > 1 || step.kind != Step::apply || step.mask >= 0) closing_step_ = -1;
 }
 
-void Schedule::merge_arithmetic() {
-  for (const Pass* first = stepwise.begin(); first != stepwise.end();) {
-    const Pass* end = first;
-    while (end != stepwise.end() && end->step->dtype == first->step->dtype &&
-           end->step->mask == first->step->mask && action_of(call, *end->step) != Term::none) {
-      ++end;
+int Schedule::add_buffer(int itemsize, bool is_per_row) {
+  const Plane plane = is_per_row ? Plane{nullptr, itemsize, 0}
+                                 : Plane{nullptr, tiles.tiling.columns * itemsize, itemsize};
+  slots.push_back(
+      {.plane = plane, .itemsize = itemsize, .needs_buffer = true, .is_kept = is_per_row});
+  return slots.size() - 1;
+}
+
+bool Schedule::has_usable_rows(const Slot& slot) const {
+  const Tiling& tiling = tiles.tiling;
+  return slot.plane.column_stride == slot.itemsize &&
+         (tiling.rows == 1 || tiling.columns * tiles.widest >= min_direct_row_bytes ||
+          slot.plane.row_stride == tiling.columns * slot.itemsize);
+}
+
+/// Where a step writes: an output's own memory if it can, and else a buffer.
+int Schedule::result_slot(int number) {
+  const Step& step = chain.steps[number];
+  const bool needs_whole_tile = step.is_per_row || step.kind == Step::gather_rows;
+  for (int i = 0; i < tiles.first_input && !needs_whole_tile; ++i) {
+    const Output& output = chain.outputs[i];
+    if (output.step == number && output.is_in_place == (number == closing_step_) &&
+        has_usable_rows(slots[i])) {
+      return slot_of_[number] = i;
     }
-    if (end - first < 2) {
-      merged.push_back(*first++);
-    } else {
-      add_formula(first, end);
-      first = end;
-    }
   }
-  if (terms.empty()) merged.clear();
+  return slot_of_[number] = add_buffer(itemsize(step.dtype), step.is_per_row);
 }
 
-void Schedule::add_formula(const Pass* first, const Pass* end) {
-  Pass& formula = merged.emplace_back(end[-1]);
-  const DType dtype = formula.step->dtype;
-  const kernels::FormulaKernels& loops = kernels::formula_kernels();
-  formula.formula = dtype == DType::float32 ? loops.float32 : loops.float64;
-  block = larger(block, kernels::formula_block_bytes / itemsize(dtype));
-  formula.first_term = terms.size();
-  for (const Pass* pass = first; pass != end; ++pass) {
-    const Term::Action action = action_of(call, *pass->step);
-    const int held = pass == first ? -1 : result_slot(pass[-1]);
-    const bool holds_first = pass->slots[0] == held;
-    const bool holds_second = is_binary(action) && pass->slots[1] == held;
-    // What only this step reads, and only from the registers, need not have been stored.
-    if (holds_first != holds_second && last_use_[pass[-1].number] == pass->number) terms.pop_back();
-    if (!holds_first && holds_second) {
-      terms.push_back({reversed(action), pass->slots[0]});
-    } else {
-      if (!holds_first) terms.push_back({Term::load, pass->slots[0]});
-      if (action != Term::load) terms.push_back({action, pass->slots[is_binary(action)]});
-    }
-    terms.push_back({Term::store, result_slot(*pass)});
-  }
-  formula.end_term = terms.size();
+void Schedule::add_copy(int to, int from, bool is_per_row) {
+  passes.push_back(
+      {.kind = Pass::copy, .is_per_row = is_per_row, .slot_count = 2, .slots = {from, to}});
 }
 
-void Schedule::plan_prefetches() {
-  SmallVector<int, 16> slots{0};
-  for (int i = 0; i < call.streams.size(); ++i) {
-    // Gathered and broadcast elements come through a buffer.
-    const int stream = call.streams[i];
-    if (call.gathers_rows(stream) || call.array(stream)->size() < element_count(call.shape()))
-      continue;
-    // The shifted views of a stencil share their lines.
-    const auto address = [&](int step) {
-      return reinterpret_cast<std::intptr_t>(call.array(step)->bytes());
-    };
-    const auto shares_lines = [&](int other) {
-      return std::abs(address(other) - address(stream)) < kernels::cache_line_bytes;
-    };
-    if (std::none_of(call.streams.begin(), &call.streams[i], shares_lines)) slots.push_back(i + 1);
+/// A step's elements in dense rows. They are copied to a buffer if they lie otherwise.
+int Schedule::run_slot(int number) {
+  int& run = run_slot_of_[number];
+  if (run >= 0) return run;
+  const int own = slot_of_[number];
+  if (has_usable_rows(slots[own])) return run = own;
+  run = add_buffer(slots[own].itemsize, false);
+  const Step::Kind kind = chain.steps[number].kind;
+  if (kind == Step::constant) {
+    fills.emplace_back(run, own);
+  } else {
+    add_copy(run, own);
   }
-  share_out({slots.begin(), slots.end()}, stepwise);
-  share_out({slots.begin(), slots.end()}, merged);
+  slots[run].is_kept =
+      kind == Step::constant || (kind == Step::input && slots[own].plane.row_stride == 0);
+  return run;
 }
 
-/// A core has room for only a dozen requests, and waits when it makes more. So each pass makes its
-/// share of them, and computes while they are served.
-void Schedule::share_out(std::span<const int> slots, Passes& passes) {
-  std::size_t total = 0;
-  for (const Pass& pass : passes) total += cost_of(pass);
-  std::size_t so_far = 0;
-  std::size_t given = 0;
-  for (Pass& pass : passes) {
-    so_far += cost_of(pass);
-    SmallVector<int, 16> woven;
-    pass.first_prefetch = prefetches.size();
-    for (; given < (slots.size() * so_far + total / 2) / total; ++given) {
-      const bool keeps_pace = pass.formula && itemsizes[slots[given]] == itemsize(pass.step->dtype);
-      (keeps_pace ? woven : prefetches).push_back(slots[given]);
-    }
-    pass.end_prefetch = prefetches.size();
-    if (!woven.empty()) weave_into_formula(pass, {woven.begin(), woven.end()});
-  }
+/// A formula also takes one number a row, unless rows are too short to go through one by one.
+int Schedule::term_slot(int number) {
+  const Plane& plane = slots[slot_of_[number]].plane;
+  const bool goes_by_rows =
+      tiles.tiling.rows == 1 || tiles.tiling.columns * tiles.widest >= min_direct_row_bytes;
+  const bool is_number = plane.column_stride == 0 && (plane.row_stride == 0 || goes_by_rows);
+  return is_number ? slot_of_[number] : run_slot(number);
 }
 
-/// Gives a formula new terms, with the requests evenly between its old ones.
-void Schedule::weave_into_formula(Pass& pass, std::span<const int> slots) {
-  const int first = std::exchange(pass.first_term, terms.size());
-  const int count = pass.end_term - first;
-  int half = 0;
-  for (int i = 0; i < count; ++i) {
-    for (; int64_t{half} * count < 2 * std::ssize(slots) * (i + 1); ++half) {
-      terms.push_back({half % 2 ? Term::prefetch_back : Term::prefetch_front, slots[half / 2]});
-    }
-    terms.push_back(terms[first + i]);
+void Schedule::add_pass(Pass::Kind kind, int number, std::span<const int> operands) {
+  end_formula();
+  const Step& step = chain.steps[number];
+  Pass pass{
+      .kind = kind, .is_per_row = step.is_per_row && kind != Pass::reduce_rows, .step = number};
+  for (const int operand : operands) {
+    const bool is_row = pass.is_per_row && chain.steps[operand].is_per_row;
+    pass.slots[pass.slot_count++] = is_row ? slot_of_[operand] : run_slot(operand);
   }
-  pass.end_term = terms.size();
+  if (is_stepwise_ && step.mask >= 0) pass.mask = run_slot(step.mask);
+  pass.second_is_constant = operands.size() == 2 && chain.steps[operands[1]].kind == Step::constant;
+  pass.slots[pass.slot_count++] = result_slot(number);
+  passes.push_back(pass);
+}
+
+void Schedule::add_term_step(int number, Term::Action action) {
+  const Step& step = chain.steps[number];
+  if (held_ >= 0 && (chain.steps[held_].dtype != step.dtype || is_stepwise_)) end_formula();
+  const bool is_binary = action <= Term::divide_into;
+  const int first = step.operands[0];
+  const int second = is_binary ? step.operands[1] : -1;
+  const int reads = std::ranges::count(step.read(), held_);
+  // What only this step reads, and only from the registers, need not be stored.
+  if (held_ >= 0 && (reads == 0 || uses_[held_] > reads || first == second)) {
+    terms.push_back({Term::store, result_slot(held_)});
+  }
+  const auto add_term = [&](Term::Action chosen, int operand) {
+    const int slot = term_slot(operand);
+    const bool is_number = slots[slot].plane.column_stride == 0;
+    terms.push_back({is_number ? Term::with_number(chosen) : chosen, slot});
+  };
+  if (first != held_ && is_binary && second == held_) {
+    add_term(reversed(action), first);
+  } else {
+    if (first != held_) add_term(Term::load, first);
+    is_binary ? add_term(action, second) : terms.push_back({action, terms.back().operand});
+  }
+  held_ = number;
+}
+
+void Schedule::end_formula() {
+  if (held_ < 0) return;
+  const int number = std::exchange(held_, -1);
+  terms.push_back({Term::store, result_slot(number)});
+  const int first = std::exchange(open_term_, terms.size());
+  passes.push_back(
+      {.kind = Pass::formula, .step = number, .first_term = first, .end_term = open_term_});
+}
+
+void Schedule::add_step(int number) {
+  Step& step = chain.steps[number];
+  switch (step.kind) {
+    case Step::input: slot_of_[number] = tiles.operand_of_input(step.source); return;
+    case Step::constant:
+      slot_of_[number] = slots.size();
+      return slots.push_back({{step.element, 0, 0}, itemsize(step.dtype)});
+    case Step::cast: return add_pass(Pass::cast, number, step.read());
+    case Step::gather: return add_pass(Pass::gather, number, step.read());
+    case Step::gather_rows: return add_pass(Pass::gather_rows, number, {});
+    case Step::reduce_rows: return add_pass(Pass::reduce_rows, number, step.read());
+    case Step::select:
+      if (is_stepwise_) return add_pass(Pass::select, number, step.read());
+      // All elements are computed. If that raises a flag, the stepwise schedule has the last word.
+      if (held_ == step.operands[1]) end_formula();
+      slot_of_[number] = run_slot(step.operands[1]);
+      return;
+    case Step::apply: break;
+  }
+  const bool skips_elements = is_stepwise_ && step.mask >= 0;
+  const Term::Action action = skips_elements ? Term::none : action_of(chain, step);
+  action == Term::none ? add_pass(Pass::loop, number, step.read()) : add_term_step(number, action);
+}
+
+void Schedule::add_outputs(bool in_place) {
+  for (int i = 0; i < tiles.first_input; ++i) {
+    const Output& output = chain.outputs[i];
+    int& from = slot_of_[output.step];
+    if (output.is_in_place == in_place) {
+      if (from != i) add_copy(i, from, output.target.shape() != chain.shape);
+    } else if (!in_place && from >= tiles.first_input && !slots[from].needs_buffer &&
+               from < tiles.operand_of_input(static_cast<int>(chain.inputs.size()))) {
+      // An input that is to be copied may be overwritten first, as in a swap.
+      const int saved = add_buffer(slots[from].itemsize, false);
+      add_copy(saved, from);
+      from = saved;
+    }
+  }
 }
 
 }  // namespace stridewise::fuse

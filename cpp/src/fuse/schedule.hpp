@@ -1,64 +1,82 @@
-// How short pieces of a call go through its steps: in which buffers, which steps share a pass, and
-// when the memory of later pieces is asked for. All threads follow the same one.
+// How a tile goes through a chain's steps: in which passes, and through which buffers. All threads
+// follow the same schedule.
 #pragma once
 
-#include "fuse/call.hpp"
+#include "fuse/tiles.hpp"
+#include "kernels/cast.hpp"
 #include "kernels/formula.hpp"
-#include "loop/stage.hpp"
 
 namespace stridewise::fuse {
 
-/// One pass over a piece. A slot is the place of a value's piece: first the result's, then those of
-/// the streams, and then buffers.
-struct Pass {
-  const Step* step = nullptr;             ///< For a formula, its last one.
-  int number = 0;                         ///< Of that step.
-  int slots[kernels::max_operands] = {};  ///< The operands, and then the result.
-  int mask = -1;  ///< The slot of the mask that chose its elements, if one did.
-  bool second_is_constant = false;
-  kernels::CastLoop cast = nullptr;
-  kernels::FormulaLoop formula = nullptr;
-  int first_term = 0;
-  int end_term = 0;
-  int first_prefetch = 0;  ///< These come before it.
-  int end_prefetch = 0;
+/// The place of one value's tile. The nest's operands are the first slots.
+struct Slot {
+  Plane plane;  ///< Without data for a buffer.
+  int itemsize;
+  int buffer = -1;
+  bool needs_buffer = false;
+  bool is_kept = false;  ///< Its buffer is its own, and outlasts the tile.
+  int last_use = -1;
 };
 
-using Passes = SmallVector<Pass, 16>;
+/// One loop over a tile.
+struct Pass {
+  enum Kind : std::uint8_t { copy, loop, cast, formula, gather, gather_rows, select, reduce_rows };
+
+  Kind kind;
+  bool is_flat = false;  ///< In a tile of full width, its rows follow each other without gaps.
+  bool is_per_row = false;
+  bool second_is_constant = false;
+  int step = -1;  ///< For a formula, its last one.
+  int mask = -1;  ///< The slot of the mask that chose its elements, if that matters.
+  int slot_count = 0;
+  int slots[kernels::max_operands] = {};  ///< The operands, and then the result.
+  int first_term = 0;
+  int end_term = 0;
+
+  int result() const { return slots[slot_count - 1]; }
+};
 
 class Schedule {
  public:
-  /// For a prepared call.
-  explicit Schedule(const Call& call);
+  /// A `stepwise` schedule has a pass for each step, and computes no element that a mask left out,
+  /// so that it shows which step raises a flag. Any other merges plain arithmetic into formulas.
+  Schedule(Chain& chain, const Tiles& tiles, bool stepwise);
 
-  int64_t tile_capacity() const { return stage_bytes / widest; }
-
-  const Call& call;
-  int64_t work = 0;   ///< Of one element, in the units of `parallel_for`.
-  int widest = 1;     ///< The largest item size.
-  int64_t piece = 0;  ///< The most elements that go through the passes at once.
-  int64_t block = 1;  ///< `merged` takes multiples of this many elements, a power of two.
-  int slot_count = 0;
-  SmallVector<int, 8> itemsizes;  ///< Of the result and the streams.
-  SmallVector<std::pair<int, int>, 8>
-      repeated;     ///< Buffers, and the step whose element fills each.
-  Passes stepwise;  ///< One pass for each step.
-  Passes merged;    ///< The same with formulas for runs of plain arithmetic; empty if it has none.
-  SmallVector<kernels::Term, 32> terms;
-  SmallVector<int, 16> prefetches;  ///< Slots whose memory is asked for ahead.
+  Chain& chain;
+  const Tiles& tiles;
+  SmallVector<Slot, 64> slots;
+  SmallVector<Pass, 24> passes;
+  SmallVector<kernels::Term, 64> terms;
+  SmallVector<std::pair<int, int>, 8> fills;  ///< Buffers, and the slot that each repeats.
+  SmallVector<int, 16> prefetched;            ///< Slots whose memory is asked for ahead.
+  int first_closing = 0;  ///< From this pass on, inputs are overwritten: none can be done twice.
+  int buffer_count = 0;
 
  private:
-  void estimate_work();
-  void add_steps();
-  void drop_closing_copy();
-  Pass pass_of(int number, std::span<const int> slot_of) const;
-  void merge_arithmetic();
-  void add_formula(const Pass* first, const Pass* end);
-  void plan_prefetches();
-  void share_out(std::span<const int> slots, Passes& passes);
-  void weave_into_formula(Pass& pass, std::span<const int> slots);
+  void add_streams();
+  void count_uses();
+  void add_step(int number);
+  void add_term_step(int number, kernels::Term::Action action);
+  void add_pass(Pass::Kind kind, int number, std::span<const int> operands);
+  void add_copy(int to, int from, bool is_per_row = false);
+  void add_outputs(bool in_place);
+  void end_formula();
+  int add_buffer(int itemsize, bool is_per_row);
+  int result_slot(int number);
+  int run_slot(int number);
+  int term_slot(int number);
+  bool has_usable_rows(const Slot& slot) const;
+  void find_flat_passes();
+  void assign_buffers();
+  void choose_prefetches();
 
-  SmallVector<int, 32> last_use_;  ///< For each step, the last one that reads it.
+  bool is_stepwise_;
+  int closing_step_ = -1;
+  int held_ = -1;  ///< The step whose value the open formula has in its registers.
+  int open_term_ = 0;
+  SmallVector<int, 64> uses_;
+  SmallVector<int, 64> slot_of_;
+  SmallVector<int, 64> run_slot_of_;  ///< The same elements in dense rows.
 };
 
 }  // namespace stridewise::fuse

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "kernels/plane.hpp"
 #include "kernels/target.hpp"
 
 namespace stridewise::kernels {
@@ -11,33 +12,38 @@ namespace stridewise::kernels {
 /// What happens next to the running value.
 struct Term {
   enum Action : std::uint8_t {
-    none,
     load,
-    store,
     add,
     subtract,
     subtract_from,
     multiply,
     divide,
     divide_into,
+    // The same, for an operand that is one number along a row.
+    load_number,
+    add_number,
+    subtract_number,
+    subtract_from_number,
+    multiply_number,
+    divide_number,
+    divide_into_number,
     square,
     sqrt,
     negative,
-    prefetch_front,  ///< Asks for the first half of a block, `formula_bytes_ahead` further on.
-    prefetch_back,   ///< For the second half.
+    store,
+    none,
   };
 
   Action action;
-  int operand;  ///< Which run it reads or writes.
+  int operand;  ///< Which plane it reads or writes.
+
+  static constexpr Action with_number(Action action) { return Action(action + load_number); }
 };
 
-/// A formula takes a whole number of blocks of this size.
-inline constexpr int formula_block_bytes = 512;
-inline constexpr int formula_bytes_ahead = 2048;
-
-/// Takes `bytes` of dense `runs`, of any alignment, through the terms from `first` to `end`.
-using FormulaLoop = void (*)(const Term* first, const Term* end, char* const* runs,
-                             std::int64_t bytes);
+/// Takes `rows` rows of `bytes` through the terms from `first` to `end`. The planes' rows are dense
+/// or one number, and of any alignment. Planes that meet lie exactly on top of each other.
+using FormulaLoop = void (*)(const Term* first, const Term* end, const Plane* planes,
+                             std::int64_t rows, std::int64_t bytes);
 
 struct FormulaKernels {
   FormulaLoop float32;

@@ -23,6 +23,35 @@ inline constexpr bool is_pair = false;
 template <class First, class Second>
 inline constexpr bool is_pair<Pair<First, Second>> = true;
 
+#if defined(__AVX2__) && !defined(__AVX512F__)
+/// Compares whole groups of 32, and returns how many that are. The compiler would put the lanes in
+/// order after each of the three packing steps; this does it once.
+template <class Relation>
+STRIDEWISE_INLINE std::int64_t compare_doubles(char* const* operands, std::int64_t count) {
+  const char* const a = operands[0];
+  const char* const b = operands[1];
+  char* const out = operands[2];
+  std::int64_t i = 0;
+  for (; i + 32 <= count; i += 32) {
+    const auto four = [&](int k) __attribute__((always_inline)) {
+      const std::int64_t at = (i + 4 * k) * 8;
+      return __m256i(
+          Relation::lanewise_holds(load<Vector<double>>(a + at), load<Vector<double>>(b + at)));
+    };
+    const auto sixteen = [&](int k) __attribute__((always_inline)) {
+      return _mm256_packs_epi32(_mm256_packs_epi32(four(k), four(k + 1)),
+                                _mm256_packs_epi32(four(k + 2), four(k + 3)));
+    };
+    const __m256i bytes = _mm256_abs_epi8(_mm256_packs_epi16(sixteen(0), sixteen(4)));
+    const __m128i front = _mm256_castsi256_si128(bytes);
+    const __m128i back = _mm256_extracti128_si256(bytes, 1);
+    store(out + i, _mm_unpacklo_epi16(front, back));
+    store(out + i + 16, _mm_unpackhi_epi16(front, back));
+  }
+  return i;
+}
+#endif
+
 template <class Functor, auto Apply, class Signature = decltype(Apply)>
 struct ElementLoop;
 
@@ -45,6 +74,13 @@ struct ElementLoop<Functor, Apply, Result (*)(Inputs...)> {
   }
 
   static void run(char* const* operands, std::int64_t count) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    if constexpr (requires { Functor::holds(0, 0); } && (std::is_same_v<Inputs, double> && ...)) {
+      const std::int64_t done = compare_doubles<Functor>(operands, count);
+      char* const rest[] = {operands[0] + done * 8, operands[1] + done * 8, operands[2] + done};
+      return run_over(rest, count - done, std::index_sequence_for<Inputs...>{});
+    }
+#endif
     run_over(operands, count, std::index_sequence_for<Inputs...>{});
   }
 

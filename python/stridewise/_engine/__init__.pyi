@@ -7,13 +7,13 @@ from typing_extensions import Self
 from stridewise import _flags, _flat
 from stridewise._ndarray import ndarray
 
-from . import fusion as fusion
 from . import joining as joining
 from . import linalg as linalg
 from . import nn as nn
 from . import npy as npy
 from . import random as random
 from . import reductions as reductions
+from . import regions as regions
 from . import rules as rules
 from . import sorting as sorting
 

@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._meta.array import MetaArray
 from .._meta.dim import Dim
-from .._meta.numbers import Condition
 from .._meta.scope import Node, Value, leaves_of, symbols_bound_by
-from .._unrepeatable import is_planning
 from .trees import Tree
 
 if TYPE_CHECKING:
@@ -41,8 +39,6 @@ class Graph:
     input_names: tuple[str, ...] = ()
     #: Whether inputs with other strides than the traced ones would eagerly give another result.
     depends_on_layout: bool = False
-    #: For `jit`: the comparisons of lengths that checks and choices passed over.
-    _assumed_false: tuple[Condition, ...] = ()
     input_tree: Tree | None = None
     output_tree: Tree | None = None
     #: For each output, the class that tells an array from a scalar and from a Python number.
@@ -79,11 +75,6 @@ class Graph:
         return export(self, opset)
 
 
-def symbols_in(conditions: Iterable[Condition]) -> set[str]:
-    sides = [side for each in conditions for side in (each.left, each.right)]
-    return {name for side in sides if isinstance(side, Dim) for name in side.symbols}
-
-
 def values_in(args: Iterable[Any]) -> Iterator[Value]:
     """The values among a node's arguments, without those that only its subgraphs use."""
     return (each for each in leaves_of(args) if isinstance(each, Value))
@@ -103,23 +94,10 @@ def uses_of(node: Node) -> list[Value | str]:
     return uses
 
 
-def _may_fail(node: Node) -> bool:
-    """Whether it can raise an error or a warning that its trace did not."""
-    if node.op == "get_item":
-        return not all(
-            item is None or item is ... or isinstance(item, slice) for item in node.args[1]
-        )
-    return node.op not in ("transpose", "expand_dims", "real", "imag", "empty", "zeros", "to_array")
-
-
 def live_nodes(
     nodes: list[Node], known: Iterable[str], results: Iterable[Value | str]
 ) -> list[Node]:
-    """The nodes that `results` depend on, where the symbols `known` need none.
-
-    A plan of `jit` also keeps those that may fail, as the eager call would.
-    """
-    keeps_errors = is_planning.get()
+    """The nodes that `results` depend on, where the symbols `known` need none."""
     bound = set(known)
     first_bound = []
     for node in nodes:
@@ -128,8 +106,7 @@ def live_nodes(
     needed: set[Value | str] = set(results)
     live = []
     for node, symbols in zip(nodes[::-1], first_bound[::-1], strict=True):
-        is_needed = not (needed.isdisjoint(node.outputs) and needed.isdisjoint(symbols))
-        if is_needed or (keeps_errors and _may_fail(node)):
+        if not (needed.isdisjoint(node.outputs) and needed.isdisjoint(symbols)):
             needed.update(uses_of(node))
             live.append(node)
     return live[::-1]

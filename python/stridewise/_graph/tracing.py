@@ -16,7 +16,7 @@ from .._meta.scope import Scope, Value, inside
 from .._ndarray import ndarray
 from .._typing import ArrayLike, DTypeLike
 from .leaves import kind_of, leaf_of
-from .model import Graph, live_nodes, symbols_in
+from .model import Graph, live_nodes
 from .tensor_array import TensorArray
 from .trees import Tree, flatten
 
@@ -82,15 +82,12 @@ def _record(scope: Scope, function: Callable[..., Any], arguments: tuple[Any, ..
     outputs = tuple(leaf.value for leaf in leaves)
     return Graph(
         inputs,
-        live_nodes(
-            scope.nodes, known, (*outputs, *writes.values(), *symbols_in(scope.assumed_false))
-        ),
+        live_nodes(scope.nodes, known, (*outputs, *writes.values())),
         outputs,
         writes,
         name=getattr(function, "__name__", "graph").strip("<>"),
         input_names=_input_names(function, input_tree),
         depends_on_layout=scope.depends_on_layout,
-        _assumed_false=tuple(scope.assumed_false),
         input_tree=input_tree,
         output_tree=output_tree,
         output_kinds=tuple(leaf.kind for leaf in leaves),

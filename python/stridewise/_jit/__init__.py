@@ -1,1 +1,1 @@
-"""`jit`: traces a function, groups its nodes into chains, and keeps a program that runs them."""
+"""Runs Python functions on the engine's register machine: see docs/architecture.md."""

@@ -1,17 +1,16 @@
-"""The decorator, and its cache of plans."""
+"""The decorator."""
 
 from __future__ import annotations
 
 import functools
-import threading
+import sys
 from collections.abc import Callable
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
-from .._engine import fusion
-from .bytecode import UnrepeatableError
-from .captures import JITTED, STALE, Captures
-from .planning import Call, Plan, plan_for_any_sizes, plan_for_these_sizes
-from .program import RUN_EAGERLY
+from .._engine import regions
+from .._source.reading import carry, text_around
+from .functions import connect
+from .translation import package_of, try_translate
 
 __all__ = ["jit"]
 
@@ -19,89 +18,101 @@ _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 _Result_co = TypeVar("_Result_co", covariant=True)
 
-MAX_PLANS = 64
-#: Stands in the cache where a function has a plan for each set of sizes.
-_BY_SIZES = Plan(None, "")
+connect()
 
 
 class Jitted(Protocol[_Parameters, _Result_co]):
     def __call__(self, *args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result_co: ...
+    def __get__(self, instance: Any, owner: type | None = None) -> Any: ...
     def explain(self, *args: _Parameters.args, **kwargs: _Parameters.kwargs) -> str: ...
     def cache_size(self) -> int: ...
     def cache_clear(self) -> None: ...
 
 
-def _eager(reason: object) -> Plan:
-    return Plan(lambda *leaves: RUN_EAGERLY, f"not traced: {reason}")
+def _new_library(function: object) -> regions.Library:
+    return regions.Library(functools.partial(try_translate, package_of(function)))
 
 
-_FOREIGN = _eager("it is given or reads something other than Stridewise arrays and plain values")
+class _Function(regions.Jitted):
+    _is_strict = False
+
+    def explain(self, /, *args: Any, **kwargs: Any) -> str:
+        from .explanation import rehearse
+
+        return rehearse(self._function, args, kwargs).describe()
+
+    def cache_size(self) -> int:
+        return len(self._library)
+
+    def cache_clear(self) -> None:
+        self._replace_library(_new_library(self._function))
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        found: object = sys.modules.get(self.__module__)
+        name = str(getattr(self, "__qualname__", ""))
+        for part in name.split("."):
+            found = getattr(found, part, None)
+        # Workers cannot import what the main program defines, so cloudpickle is given that.
+        if found is self and (self.__module__ != "__main__" or not _is_cloudpickling()):
+            return name
+        return _restore, (self._function, self._is_strict, text_around(self._function))
+
+    def __repr__(self) -> str:
+        return f"jit({self._function!r})"
 
 
-class _Cache:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-        self._lock = threading.Lock()
-        self.plans: dict[Any, Plan] = {}
-        self.clear()
-
-    def clear(self) -> None:
-        self.plans.clear()
-        # They are found at the first call, since a module may define them after the function.
-        self._captures: Captures | Plan | None = None
-        self.read_captured: Callable[[], tuple[Any, ...]] = lambda: STALE
-
-    def _give_up(self, reason: Exception) -> Plan:
-        self._captures, self.read_captured = _eager(reason), tuple
-        return self._captures
-
-    def _present_captures(self) -> Captures | Plan:
-        """What the function reads from outside, or else the plan of all its calls."""
-        captures = self._captures
-        if captures is None or self.read_captured() is STALE:
-            try:
-                self._captures = captures = Captures(self._function)
-            except Exception as error:  # Such as a name without a value, which may never be read.
-                return self._give_up(error)
-            self.read_captured = captures.read
-        return captures
-
-    def find(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Plan, tuple[Any, ...]]:
-        """The plan of a call, made if need be, and what to run it on."""
-        captures = self._present_captures()
-        if isinstance(captures, Plan):
-            return captures, ()
-        captured = captures.read()
-        for make in (plan_for_any_sizes, plan_for_these_sizes):
-            key, leaves = fusion.take_apart(args, kwargs, captured, make is plan_for_these_sizes)
-            if key is None:
-                return _FOREIGN, ()
-            plan = self.plans.get(key) or self._add(
-                key, make, Call(leaves, args, kwargs, captured, captures)
-            )
-            if plan is not _BY_SIZES:
-                break
-        return plan, leaves
-
-    def _add(self, key: Any, make: Callable[[Call], Plan], call: Call) -> Plan:
-        try:
-            plan = make(call)
-        except UnrepeatableError as error:
-            return self._give_up(error)
-        except Exception as error:  # If it is the function's own, the eager call raises it again.
-            plan = _BY_SIZES if make is plan_for_any_sizes else _eager(error)
-        with self._lock:
-            self.plans[key] = plan
-            if len(self.plans) > MAX_PLANS:
-                del self.plans[next(k for k, old in [*self.plans.items()] if k is not key)]
-        return plan
+def _restore(function: Callable[..., Any], strict: bool, source: str) -> object:
+    """Pickles name this function. The source is for a worker that does not have the file."""
+    carry(source)
+    return jit(function, strict=strict)
 
 
-def jit(function: Callable[_Parameters, _Result]) -> Jitted[_Parameters, _Result]:
-    """The same function, with its chains of elementwise operations fused. It needs no compiler.
+def _is_cloudpickling() -> bool:
+    return "cloudpickle" in str(sys._getframe(2).f_globals.get("__name__"))
 
-    It is traced once for the dtypes and ranks of its arrays, and its Python code does not run
-    again for those. Results, warnings and writes to the arguments equal the eager ones.
+
+class _Partial(_Function):
+    """The machine is given the function inside, with all its arguments."""
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        function: Any = self._function
+        if type(function) is functools.partial:
+            args, kwargs = (*function.args, *args), {**function.keywords, **kwargs}
+            function = function.func
+        inner = regions.Jitted(function, self._library)
+        result = inner(*args, **kwargs)
+        self._has_computed = inner._has_computed
+        return result
+
+
+class _Strict(_Partial):
+    _is_strict = True
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        kinds = tuple((type(a), str(getattr(a, "dtype", ""))) for a in (*args, *kwargs.values()))
+        passed = vars(self).setdefault("_passed", set())
+        if kinds in passed:
+            return super().__call__(*args, **kwargs)
+        from .explanation import rehearse
+
+        explanation = rehearse(self._function, args, kwargs)
+        # Where the rehearsal could not see it all, only the call itself can tell.
+        if explanation.uses_engine or explanation.has_gaps:
+            result = super().__call__(*args, **kwargs)
+            if explanation.uses_engine or self._has_computed:
+                passed.add(kinds)
+                return result
+        raise RuntimeError(f"jit can speed up nothing in this call:\n{explanation.describe()}")
+
+
+def jit(
+    function: Callable[_Parameters, _Result] | None = None, *, strict: bool = False
+) -> Jitted[_Parameters, _Result]:
+    """The same function, with its loops and array operations run by the engine.
+
+    It takes and returns NumPy's arrays and scalars, or Stridewise's, as the plain function does.
+    Chains of operations run as one pass over memory. All that the engine does not do runs as
+    ordinary Python, in order.
 
     >>> @sw.jit
     ... def squared_error(x, y):
@@ -109,29 +120,24 @@ def jit(function: Callable[_Parameters, _Result]) -> Jitted[_Parameters, _Result
     >>> squared_error(sw.arange(4.0), sw.ones(4))
     sw.float64(6.0)
 
-    `explain` lists the passes over memory that a call makes, or says why it is not traced.
-    `cache_size()` counts the plans, of which the newest 64 are kept until `cache_clear()`.
+    `explain` says what a call would run where, without its effects. With `strict=True`, a call of
+    which the engine would run nothing raises RuntimeError.
 
     >>> squared_error.explain(sw.arange(4.0), sw.ones(4))
-    'fused(subtract, power, reduce)'
+    'line 3: fused(subtract, power, reduce)'
     """
+    if function is None:
+        return cast("Jitted[_Parameters, _Result]", functools.partial(jit, strict=strict))
     if not callable(function):
         raise TypeError(f"jit() takes a function, not {type(function).__name__}")
-    cache = _Cache(function)
-    plans, run_planned = cache.plans, fusion.run_planned
-
-    @functools.wraps(function)
-    def jitted(*args: Any, **kwargs: Any) -> Any:
-        result = run_planned(args, kwargs, cache.read_captured(), plans)
-        if result is NotImplemented:
-            plan, leaves = cache.find(args, kwargs)
-            result = plan.run(*leaves)
-        return function(*args, **kwargs) if result is RUN_EAGERLY else result
-
-    vars(jitted).update(
-        explain=lambda *args, **kwargs: cache.find(args, kwargs)[0].description,
-        cache_size=cache.plans.__len__,
-        cache_clear=cache.clear,
+    is_partial = type(function) is functools.partial
+    kind = _Strict if strict else _Partial if is_partial else _Function
+    jitted = kind(function, _new_library(function))
+    # A callable object's own attributes are its state, which must stay in one place.
+    state = (
+        ("__dict__",)
+        if hasattr(function, "__code__") and not isinstance(function, _Function)
+        else ()
     )
-    JITTED.add(jitted)
+    functools.update_wrapper(jitted, function, updated=state)
     return cast("Jitted[_Parameters, _Result]", jitted)

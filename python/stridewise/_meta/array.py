@@ -15,7 +15,6 @@ from .._ndarray import ndarray
 from .._scalar_base import AnyScalar
 from .._symbolic import Symbolic
 from .._typing import DTypeLike
-from .._unrepeatable import is_planning, refuse_in_plan
 from ..exceptions import NoDataError
 from .dim import Dim, fresh, symbol
 from .numbers import USE_CONTROL_FLOW, WeakNumber
@@ -32,15 +31,7 @@ class Spec(NamedTuple):
     dtype: DType
 
 
-def is_unchecked(shape: tuple[Any, ...]) -> bool:
-    """Whether a shape is symbolic, and has no length that a check could refuse."""
-    return Dim in map(type, shape) and all(n.low >= 0 if type(n) is Dim else n == 1 for n in shape)
-
-
 def dense(shape: tuple[Any, ...], dtype: DType, order: str = "C") -> Spec:
-    if is_planning.get() and is_unchecked(shape):
-        # Symbolic strides are slow to make, and a plan that would depend on them is refused.
-        return Spec(shape, (0,) * len(shape), dtype)
     return Spec(*_engine.rules.dense(shape, dtype, order), dtype)
 
 
@@ -146,7 +137,6 @@ class MetaArray(Symbolic, ndarray):
         return "traced" if self._window.cell.scope.is_tracing else "meta"
 
     def __repr__(self) -> str:
-        refuse_in_plan("turns an array into text")
         return f"{self._mode}({self.shape}, {self.dtype})"
 
     __str__ = __repr__
@@ -241,7 +231,6 @@ class MetaNumber(WeakNumber, MetaScalar):
         return cast(MetaScalar, super().conjugate(out))._weakened()
 
     def __round__(self, ndigits: SupportsIndex | None = None) -> Any:
-        refuse_in_plan("rounds a Python number, which Python does in decimal")
         return cast(MetaScalar, super().__round__(ndigits))._weakened()
 
 

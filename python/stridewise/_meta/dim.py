@@ -6,7 +6,6 @@ import functools
 import itertools
 import math
 import numbers
-import sys
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -15,9 +14,7 @@ from typing import Any, TypeAlias
 import stridewise as sw
 
 from .._symbolic import WeakInteger
-from .._unrepeatable import is_planning, refuse_in_plan
-from .._warnings import is_ours
-from .numbers import Condition, SymbolicNumber, operate
+from .numbers import SymbolicNumber, operate
 
 Length: TypeAlias = "int | Dim"
 
@@ -38,17 +35,10 @@ def _exact(name: str, function: Callable[[Length, Length], Any]) -> tuple[Any, A
     return apply, lambda a, b: apply(b, a)
 
 
-def _handed_out(answer: Any) -> Any:
-    """Code outside the package may ask a comparison `is True`, which a `Condition` never is."""
-    if type(answer) is Condition and is_planning.get() and not is_ours(sys._getframe(2)):
-        refuse_in_plan("compares lengths")
-    return answer
-
-
 def _ordering(name: str) -> tuple[Any, Any]:
     """A comparison and its reflection."""
     compare = _exact(name, lambda a, b: sw._meta.lengths.compare(name, a, b))[0]
-    return lambda a, b: _handed_out(compare(a, b)), lambda a, b: _handed_out(compare(b, a))
+    return compare, lambda a, b: compare(b, a)
 
 
 def _as_integer(given: Any) -> Length | None:
@@ -96,14 +86,12 @@ class Dim(SymbolicNumber, WeakInteger):
     def __eq__(self, other: object) -> Any:
         if isinstance(other, str):
             return other in self.symbols and sw._meta.lengths.is_equal(self, symbol(other))
-        return _handed_out(self._equal(other))
+        return self._equal(other)
 
     def __ne__(self, other: object) -> Any:
-        return not self == other if isinstance(other, str) else _handed_out(self._unequal(other))
+        return not self == other if isinstance(other, str) else self._unequal(other)
 
     def __hash__(self) -> int:
-        if is_planning.get() and not is_ours(sys._getframe(1)):
-            refuse_in_plan("looks a length up in a set or dict")
         # Equal lengths have equal samples, and may equal an int or a name.
         if len(set(self.samples)) == 1:
             return hash(self.samples[0])
@@ -125,7 +113,6 @@ class Dim(SymbolicNumber, WeakInteger):
         return operate("power", self, float(exponent) if type(exponent) is int else exponent)
 
     def __repr__(self) -> str:
-        refuse_in_plan("turns a length into text")
         if self.op == "symbol":
             return self.name
         from . import algebra

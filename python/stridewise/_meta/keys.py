@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
-from types import EllipsisType, NoneType
 from typing import Any, NamedTuple
 
 import stridewise as sw
@@ -11,7 +9,6 @@ import stridewise as sw
 from .. import _engine
 from .._ndarray import ndarray
 from .._scalar_base import AnyScalar
-from .._unrepeatable import is_planning
 from . import lengths
 from .array import MetaArray, dense
 from .dim import Dim, Length, fresh, settled
@@ -20,7 +17,6 @@ from .recording import value_of
 from .scope import Value
 
 _ARRAYS = (ndarray, Value)
-_PLAIN_ITEMS = {int, slice, NoneType, EllipsisType}
 
 
 class KeyPlan(NamedTuple):
@@ -66,35 +62,10 @@ def _check_positions(shape: tuple[Any, ...], key: list[Any], plan: KeyPlan) -> N
             _engine.plan((1,) * axis + (shape[axis],), (slice(None),) * axis + (item,), 0)
 
 
-def _plan_blindly(shape: tuple[Any, ...], key: tuple[Any, ...]) -> KeyPlan | None:
-    """For `jit`: a view by plain items, with unknown lengths where slices cut symbolic ones.
-
-    Their expressions would be most of the time of a trace. A plan reads lengths from the arrays,
-    whose indexing also makes the checks.
-    """
-    kinds = list(map(type, key))
-    left_out = len(shape) - kinds.count(slice) - kinds.count(int)
-    ellipses = kinds.count(EllipsisType)
-    if left_out < 0 or ellipses > 1 or set(map(type, shape)) != {Dim} or set(kinds) - _PLAIN_ITEMS:
-        return None
-    axes = iter(shape)
-    result: list[Length] = []
-    for item in key if ellipses else (*key, ...):
-        if item is None or item is ...:
-            result += [1] if item is None else itertools.islice(axes, left_out)
-            continue
-        length = next(axes)
-        if type(item) is slice:
-            result.append(length if item.start is item.stop is item.step is None else fresh())
-    return KeyPlan(tuple(result), (0,) * len(result), [], has_arrays=False)
-
-
 def plan_key(
     a: ndarray | Value, key: tuple[Any, ...], indexing: int, assigned: tuple[Any, ...] | None = None
 ) -> KeyPlan:
     """Plans a normalized key, and checks the shape of a value that is `assigned` through it."""
-    if is_planning.get() and not isinstance(a, Value) and (plan := _plan_blindly(a.shape, key)):
-        return plan
     items = list(map(_planned_item, key))
     counts = tuple(count_of(i) if _is_array(i) and i.dtype == bool else 0 for i in items)
     source = dense(a.shape, a.dtype) if isinstance(a, Value) else a

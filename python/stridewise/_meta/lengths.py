@@ -1,7 +1,7 @@
 """Arithmetic and comparisons of lengths. The engine's rules call these functions by their names.
 
 Most questions are answered by the bounds, by structure, or by a counterexample among a few sample
-sizes. Only the rest go to `algebra`, which imports SymPy. For `jit` they stay undecided.
+sizes. Only the rest go to `algebra`, which imports SymPy.
 """
 
 from __future__ import annotations
@@ -11,7 +11,6 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .._unrepeatable import is_planning
 from .dim import LARGEST, ON_INTEGERS, Dim, Length, high, identity, is_open, low, samples, tree_of
 from .numbers import Condition
 
@@ -91,8 +90,6 @@ def floor_divide(a: Length, b: Length) -> Length:
     (dividend, factors), (divisor, cancelled) = _factored(a), _factored(b)
     if divisor == 0:
         raise ZeroDivisionError("integer division of a length by zero")
-    if isinstance(b, Dim) and b.low <= 0:
-        Condition("equal", b, 0)._assume_false()
     kept = {(each.serial, factors[:i].count(each)): each for i, each in enumerate(factors)}
     wanted = [(each.serial, cancelled[:i].count(each)) for i, each in enumerate(cancelled)]
     if dividend % divisor == 0 and all(kept.pop(key, None) is not None for key in wanted):
@@ -154,9 +151,6 @@ def count_steps(distance: Length, step: Length) -> Length:
 def broadcast_length(a: Length, b: Length) -> Length:
     if a is b:
         return a
-    if is_planning.get() and isinstance(a, Dim) and isinstance(b, Dim):  # It proves nothing.
-        found = {_rank(each): each for each in _parts(a, "broadcast") + _parts(b, "broadcast")}
-        return tree_of("broadcast", [found[rank] for rank in sorted(found)], 0, max(a.high, b.high))
     if is_equal(a, 1) or is_equal(b, 1):
         return b if is_equal(a, 1) else a
     if is_unequal(b, 1) and (isinstance(a, Dim) or not isinstance(b, Dim)):
@@ -197,7 +191,7 @@ def is_at_most(a: Length, b: Length, margin: int = 0) -> bool:
     gap = subtract(b, a)
     if low(gap) >= margin:
         return True
-    if not isinstance(gap, Dim) or is_planning.get() or is_open(gap):
+    if not isinstance(gap, Dim) or is_open(gap):
         return False
     from . import algebra
 

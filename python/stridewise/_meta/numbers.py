@@ -11,7 +11,6 @@ import stridewise as sw
 
 from .._symbolic import Weak
 from .._ufuncs import BY_NAME
-from .._unrepeatable import is_planning
 from .._warnings import is_ours
 from ..exceptions import NoDataError
 
@@ -23,8 +22,6 @@ _RELATIONS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
     "less": ("<", operator.lt),
     "less_equal": ("<=", operator.le),
 }
-#: These know that lengths which are not known to be equal may still be.
-_SYMBOLIC_MODULES = tuple(f"stridewise.{name}" for name in ("_meta", "_graph", "_jit", "_symbolic"))
 
 
 def is_weak(operand: object) -> bool:
@@ -105,10 +102,6 @@ class Condition(SymbolicNumber):
         """Its relation, as a function."""
         return _RELATIONS[self.relation][1]
 
-    def _assume_false(self) -> None:
-        if is_planning.get():
-            sw._meta.scope.current().root.assumed_false.append(self)
-
     def __repr__(self) -> str:
         return f"{self.left} {_RELATIONS[self.relation][0]} {self.right}"
 
@@ -120,7 +113,5 @@ class Condition(SymbolicNumber):
             if caller.f_code.co_name == "__bool__":
                 caller = sys._getframe(2)
             if is_ours(caller) or not sw._meta.scope.current().is_tracing:
-                if not caller.f_globals.get("__name__", "").startswith(_SYMBOLIC_MODULES):
-                    Condition("equal", self.left, self.right)._assume_false()
                 return self.relation == "not_equal"
         raise NoDataError(f"whether {self} depends on the sizes: {USE_CONTROL_FLOW}")

@@ -12,7 +12,6 @@ from .._float_errors import geterr
 from .._ndarray import ndarray
 from .._warnings import user_frame
 from .dim import Dim
-from .numbers import Condition
 
 _SEQUENCES = (tuple, list)
 
@@ -109,7 +108,6 @@ class Scope:
         self.constants: dict[int, Value] = {}
         self.adopted: list[tuple[Any, ndarray]] = []
         self.depends_on_layout = False
-        self.assumed_false: list[Condition] = []
 
     def sees(self, value: Value) -> bool:
         if value.constant is not None or not self.is_tracing:

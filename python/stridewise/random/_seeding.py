@@ -9,7 +9,6 @@ from .._arguments import as_tuple
 from .._conversion import array
 from .._ndarray import ndarray
 from .._scalars import uint64
-from .._unrepeatable import refuse_in_plan
 
 Seed = int | Sequence[int] | ndarray | None
 
@@ -44,5 +43,4 @@ def streams_at(key: int, number: int) -> ndarray:
 
 def next_stream(streams: ndarray) -> tuple[int, int]:
     """Take the key and the number of a stream that no other call or thread gets."""
-    refuse_in_plan("draws random numbers")
     return _engine.random.next_stream(streams)

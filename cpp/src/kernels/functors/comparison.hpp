@@ -40,6 +40,10 @@ struct Comparison : VectorizesReals {
     STRIDEWISE_INLINE static constexpr bool holds(T a, T b) { \
       return a relation b;                                    \
     }                                                         \
+    template <class V>                                        \
+    STRIDEWISE_INLINE static auto lanewise_holds(V a, V b) {  \
+      return a relation b;                                    \
+    }                                                         \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

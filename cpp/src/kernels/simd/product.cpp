@@ -8,6 +8,7 @@ namespace {
 
 constexpr int direct_rows = 4;
 constexpr int direct_vectors = is_avx512 ? 4 : 2;
+constexpr int row_vectors = 8;
 
 /// The tiles that start in the bytes [begin, end) of the rows of `c`.
 template <class T, int Rows, int Vectors>
@@ -48,8 +49,12 @@ void direct(const Product& p) {
     });
   };
   const int64_t row_bytes = p.columns * sizeof(T);
+  // One row has the registers of several to itself, and needs as many sums to hide their latency.
+  constexpr int64_t wide_bytes = row_vectors * vector_bytes;
+  const int64_t wide = p.rows == 1 ? row_bytes / wide_bytes * wide_bytes : 0;
+  if (wide > 0) direct_tiles<T, 1, row_vectors>(p, 0, wide, Prefix(vector_bytes));
   const int64_t whole = row_bytes / strip_bytes * strip_bytes;
-  strips(0, whole);
+  strips(wide, whole);
   strips(whole, row_bytes);
 }
 

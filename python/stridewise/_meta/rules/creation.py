@@ -13,7 +13,6 @@ from ..._numpy_interop import warn_of_lost_imaginary_parts
 from ..._scalar_base import AnyScalar
 from ..._symbolic import Symbolic
 from ..._ufuncs import BY_NAME
-from ..._unrepeatable import is_planning, refuse_in_plan
 from ...exceptions import NoDataError
 from .. import lengths
 from ..array import MetaArray, Spec, Window, array_over, dense
@@ -21,7 +20,6 @@ from ..dim import Dim, fresh
 from ..dispatch import Counts, lengths_of, pure_rule, rule
 from ..numbers import Condition
 from ..recording import new_array
-from ..scope import current
 
 INT64 = as_dtype("int64")
 
@@ -44,8 +42,6 @@ def empty(shape: Counts, dtype: DType, order: str) -> Spec:
 @rule("empty_like")
 def empty_like(a: ndarray, dtype: DType | None, order: str) -> ndarray:
     spec = dense_like(a, a.dtype if dtype is None else dtype, order)
-    if is_planning.get():  # A plan keeps the order of axes, which a graph does not have.
-        return new_array("empty_like", (a, spec.dtype, order), spec)
     return new_array("empty", (spec.shape, spec.dtype, "C"), spec)
 
 
@@ -109,8 +105,6 @@ def view_as_class(a: ndarray, cls: type) -> ndarray:
 
 @rule("is_contiguous")
 def is_contiguous(a: ndarray, order: str) -> bool:
-    if is_planning.get():
-        current().root.depends_on_layout = True
     return rules.is_contiguous(a, a.itemsize, order)
 
 
@@ -131,7 +125,6 @@ def set_writable(a: MetaArray, writable: bool) -> None:
 
 @rule("shares_memory")
 def shares_memory(a: ndarray, b: ndarray, exactly: bool) -> bool:
-    refuse_in_plan("asks whether arrays share memory")
     cells = [each._window.cell if isinstance(each, MetaArray) else None for each in (a, b)]
     if cells[0] is not cells[1]:
         return False
@@ -152,7 +145,6 @@ def rebind(a: Any, replacement: Any) -> None:
     if isinstance(a, AnyScalar):
         raise ValueError("cannot resize or reshape a scalar in place")
     assert isinstance(a, MetaArray)
-    refuse_in_plan("changes a shape in place")
     given = replacement._window
     window = Window(given.spec, given.cell, given)
     window.base, given.base = a.base, None  # `a` must not become its own base.

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-import itertools
 from typing import Any
 
 from ... import _engine
@@ -13,9 +11,8 @@ from ..._ndarray import ndarray
 from ..._scalar_base import AnyScalar
 from ..._symbolic import Symbolic
 from ..._ufuncs import BY_NAME
-from ..._unrepeatable import is_planning, refuse_in_plan
 from .. import lengths
-from ..array import MetaArray, MetaNumber, MetaScalar, Spec, array_of, dense, is_unchecked
+from ..array import MetaArray, MetaNumber, MetaScalar, Spec, array_of
 from ..dim import Dim
 from ..dispatch import as_array, rule
 from ..numbers import PLAIN_NUMBERS
@@ -87,7 +84,7 @@ def _store(result: Value, out: ndarray, where: ndarray | None) -> None:
     if where is not None:
         result = _select(where, result, out, rules.broadcast_shapes(result.shape, out.shape))
     fits = result.ndim == out.ndim and all(map(lengths.is_equal, result.shape, out.shape))
-    if not fits or is_planning.get():  # A plan must also keep the strides of `out`.
+    if not fits:
         result = record("set_item", (out, (...,), result, 0), out.shape, out.dtype)
     target._window.write(result)
 
@@ -103,16 +100,6 @@ def _result_spec(
     arrays: list[Any], outs: int, dtype: DType, order: str = "C", all_fortran: bool = False
 ) -> Spec:
     """The last `outs` of the arrays are those given as `out`."""
-    shapes = [a.shape for a in arrays if a.shape]
-    fits_outs = all(
-        out.ndim >= len(shape) for out in arrays[len(arrays) - outs :] for shape in shapes
-    )
-    if is_planning.get() and fits_outs and all(map(is_unchecked, shapes)):
-        # No check can fail yet, and a plan needs no strides.
-        axes = itertools.zip_longest(*map(reversed, shapes), fillvalue=1)
-        return dense(
-            tuple(functools.reduce(lengths.broadcast_length, n) for n in axes)[::-1], dtype
-        )
     return Spec(*rules.elementwise(arrays, outs, dtype, order, all_fortran), dtype)
 
 
@@ -158,8 +145,6 @@ def call_ufunc(
         if out is not None:
             _store(value, out, where)
         else:
-            if order not in ("K", "k") or len(arrays) > len(layouts):
-                refuse_in_plan("has a ufunc make an array by order=, where= or another out=")
             returned = _new_result(value, spec, where, makes_scalars)
         results.append(returned)
     return results[0] if len(results) == 1 else tuple(results)

@@ -9,7 +9,6 @@ from ..._axes import normalize_axes, normalize_axis
 from ..._dtypes import DType, as_dtype
 from ..._engine import rules
 from ..._ndarray import ndarray
-from ..._unrepeatable import is_planning, refuse_in_plan
 from .. import lengths
 from ..array import RULES, Spec, Step, dense
 from ..dispatch import Axes, Counts, integer_of, lengths_of, rule
@@ -62,8 +61,6 @@ def reshape(a: ndarray, shape: Counts, order: str) -> ndarray:
     resolved, layout = _reshaped(a, shape, order)
     if _is_fortran(a, order):
         return reshape(a.T, shape[::-1], "C").T
-    if layout is None and is_planning.get():  # The call will show whether it is a view.
-        return new_array("reshape", (a, shape, "C"), dense(resolved, a.dtype))
     if layout is None:
         # With other strides this would be a view, so it is a node of its own that copies.
         a, layout = a.copy(), dense(resolved, a.dtype)[:2]
@@ -78,11 +75,6 @@ def ravel(a: ndarray, order: str) -> ndarray:
         current().root.depends_on_layout = True
     ordered = transpose(a, rules.copy_order(a, a.itemsize, order))
     is_view = rules.is_contiguous(ordered, a.itemsize, "C")
-    if is_planning.get():  # Unlike `reshape`, it copies whatever is not contiguous at the call.
-        spec = dense((a.size,), a.dtype)
-        if is_view:
-            return view_of(ordered, spec, Step("ravel", ("C",), _undo_reshape_of_layout))
-        return new_array("ravel", (ordered, "C"), spec)
     flat = ordered if is_view else ordered.copy()
     return reshape(flat, (a.size if a.ndim == 1 else -1,), "C")
 
@@ -125,7 +117,6 @@ def diagonal(a: ndarray, offset: int, axis1: int, axis2: int) -> ndarray:
 
 def _part(a: ndarray, name: str, position: int) -> ndarray:
     def undo(parent: Value, value: Value, _: Any) -> Value:
-        refuse_in_plan(f"writes to the {name} part of an array")  # It would lose the strides.
         column = record("expand_dims", (parent, (parent.ndim,)), (*parent.shape, 1), parent.dtype)
         pairs = record("view", (column, value.dtype), (*parent.shape, 2), value.dtype)
         pairs = undo_get_item(pairs, value, ((..., position), 0))
@@ -156,8 +147,6 @@ def _undo_view(parent: Value, value: Value, _: Any) -> Value:
 
 @rule("view")
 def view(a: ndarray, dtype: DType) -> ndarray:
-    if dtype.itemsize != a.itemsize:
-        refuse_in_plan("views an array with another item size")
     spec = Spec(*rules.reinterpreted(a, a.itemsize, dtype.itemsize), dtype)
     return view_of(a, spec, None if dtype == a.dtype else Step("view", (dtype,), _undo_view))
 
@@ -174,7 +163,6 @@ def as_strided(a: ndarray, shape: Counts, strides: Counts) -> ndarray:
 @rule("sliding_windows")
 def sliding_windows(a: ndarray, shape: Counts, strides: Any, axes: Axes, writable: bool) -> ndarray:
     """Without strides, a graph gathers the windows, whose axes follow those of `a`."""
-    refuse_in_plan("takes sliding windows")
 
     view = Spec(lengths_of(shape), tuple(map(integer_of, strides)), a.dtype)
 

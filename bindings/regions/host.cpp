@@ -1,0 +1,319 @@
+#include "regions/host.hpp"
+
+#include <algorithm>
+
+#include "machine/builtins/builtin.hpp"
+#include "native/convert.hpp"
+
+namespace stridewise::python::regions {
+namespace {
+
+using machine::Handle;
+using machine::Name;
+
+constexpr std::size_t max_spare_machines = 4;
+auto& spare_machines = *new std::vector<std::unique_ptr<machine::Machine>>;
+
+auto& dropped_objects = *new std::vector<PyObject*>;
+
+/// Whether dropping one reference surely runs no finalizer.
+bool ends_silently(PyObject* object, bool looks_inside = true) {
+  constexpr Py_ssize_t max_searched_items = 64;
+  if (Py_REFCNT(object) > 1 || !PyObject_IS_GC(object))
+    return Py_REFCNT(object) > 1 || !Py_TYPE(object)->tp_finalize;
+  if (PyCFunction_Check(object)) return true;
+  if (PyMethod_Check(object)) return Py_REFCNT(PyMethod_GET_SELF(object)) > 1;
+  if (!looks_inside || !(PyList_CheckExact(object) || PyTuple_CheckExact(object))) return false;
+  const std::span items(PySequence_Fast_ITEMS(object), PySequence_Fast_GET_SIZE(object));
+  return std::ssize(items) <= max_searched_items &&
+         std::ranges::all_of(items, [](PyObject* item) { return ends_silently(item, false); });
+}
+
+/// What a store is about to replace, or null.
+PyObject* replaced_by(const Instruction& instruction, Arguments operands) {
+  PyObject* old = nullptr;
+  if (instruction.opcode == Opcode::set_item)
+    old = PySequence_GetItem(object_of(*operands[1]), operands[2]->integer);
+  if (instruction.opcode == Opcode::set_attribute &&
+      has_plain_attribute(object_of(*operands[0]), text_of_name(*instruction.name))) {
+    old = PyObject_GetAttr(object_of(*operands[0]), text_of_name(*instruction.name));
+  }
+  if (!old) PyErr_Clear();
+  return old;
+}
+
+PyObject* as_object(Handle handle) { return static_cast<PyObject*>(handle); }
+
+/// The place of a parameter that may be given by keyword, or -1.
+int place_of_keyword(PyCodeObject* code, PyObject* names, PyObject* keyword) {
+  for (int i = code->co_posonlyargcount; i < code->co_argcount + code->co_kwonlyargcount; ++i) {
+    if (PyUnicode_Compare(PyTuple_GET_ITEM(names, i), keyword) == 0) return i;
+  }
+  return -1;
+}
+
+}  // namespace
+
+Callbacks callbacks{};
+
+void drop_when_safe(PyObject* object) noexcept {
+  if (ends_silently(object)) return drop_reference(object);
+  dropped_objects.push_back(object);
+  machine::Held::wants_pause = true;
+}
+
+void end_dropped_objects() noexcept {
+  machine::Held::wants_pause = false;
+  for (PyObject* object : std::exchange(dropped_objects, {})) drop_reference(object);
+}
+
+MachineLease::MachineLease() {
+  if (spare_machines.empty()) spare_machines.push_back(std::make_unique<machine::Machine>());
+  machine_ = std::move(spare_machines.back());
+  spare_machines.pop_back();
+}
+
+MachineLease::~MachineLease() {
+  machine_->clear();
+  end_dropped_objects();
+  if (spare_machines.size() < max_spare_machines) spare_machines.push_back(std::move(machine_));
+}
+
+SmallVector<const Value*, 8> operands_of(machine::Machine& machine,
+                                         const machine::Activation& activation) {
+  SmallVector<const Value*, 8> operands;
+  for (const int place : activation.current->operands)
+    operands.push_back(machine.registers_of(activation) + place);
+  return operands;
+}
+
+bool PythonHost::start(machine::Machine& machine, PyObject* callable, PyObject* const* arguments,
+                       Py_ssize_t count, PyObject* keywords) {
+  SmallVector<const Name*> names;
+  for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); ++i) {
+    if (!PyUnicode_CheckExact(PyTuple_GET_ITEM(keywords, i)) ||
+        !PyUnicode_IsIdentifier(PyTuple_GET_ITEM(keywords, i)))
+      return false;
+    names.push_back(&to_name(PyTuple_GET_ITEM(keywords, i)));
+  }
+  SmallVector<Value, 8> values;
+  for (Py_ssize_t i = 0; i < count + names.size(); ++i) {
+    // A trace must see every operation.
+    if (has_own_class(arguments[i]) && !as_array(arguments[i])->has_data) return false;
+    values.push_back(take(arguments[i]));
+  }
+  SmallVector<const Value*, 8> pointers;
+  for (const Value& value : values) pointers.push_back(&value);
+  return machine.start(*this, take(callable), {pointers.begin(), pointers.end()},
+                       {names.begin(), names.end()});
+}
+
+Value PythonHost::load(Handle scope, const Name& name, Handle function) {
+  PyObject* found = nullptr;
+  if (PyCell_Check(as_object(scope))) {
+    found = PyCell_GET(as_object(scope));
+  } else if (!(found = PyDict_GetItem(as_object(scope), text_of_name(name)))) {
+    found =
+        PyDict_GetItem(static_cast<PyFunctionObject*>(function)->func_builtins, text_of_name(name));
+  }
+  return found ? take(found) : Value();
+}
+
+void PythonHost::store(Handle scope, const Name& name, const Value& value) {
+  PyObject* const place = as_object(scope);
+  const Reference object = box(value);
+  if ((PyCell_Check(place) ? PyCell_Set(place, object.get())
+                           : PyDict_SetItem(place, text_of_name(name), object.get())) < 0) {
+    throw ErrorAlreadySet{};
+  }
+}
+
+Value PythonHost::attribute_of(const Value& value, const Name& name) {
+  PyObject* const object = object_of(value);
+  if (Handle globals = value.as<machine::Object>().module_globals) {
+    PyObject* const found = PyDict_GetItem(as_object(globals), text_of_name(name));
+    return found ? take(found) : Value();
+  }
+  if (!has_plain_attribute(object, text_of_name(name))) return {};
+  PyObject* const found = PyObject_GetAttr(object, text_of_name(name));
+  if (!found) return PyErr_Clear(), Value();
+  return take(Reference::steal(found).get());
+}
+
+Handle PythonHost::cell_of(Handle function, int number) {
+  return PyTuple_GET_ITEM(PyFunction_GET_CLOSURE(as_object(function)), number);
+}
+
+bool PythonHost::is_quiet(const Instruction& instruction, Arguments operands) {
+  return runs_quietly(instruction, operands);
+}
+
+Value PythonHost::try_quietly(const Instruction& instruction, Arguments operands) {
+  machine::Held replaced;
+  replaced.handle = replaced_by(instruction, operands);
+  try {
+    const Reference result = perform(instruction, operands);
+    return result.get() ? take_result(instruction, result.get()) : Value();
+  } catch (const ErrorAlreadySet&) {
+    // Python does it again in a frame. Only an interrupt, of a huge power say, would not recur.
+    if (!PyErr_ExceptionMatches(PyExc_Exception)) throw;
+    PyErr_Clear();
+    return {};
+  }
+}
+
+Value PythonHost::take_result(const Instruction& instruction, PyObject* result) const {
+  if (instruction.opcode != Opcode::unpack) return take(result);
+  Value tuple = machine::make<machine::Tuple>();
+  for (int i = 0; i < instruction.number; ++i)
+    tuple.as<machine::Tuple>().items.push_back(take(PyTuple_GET_ITEM(result, i)));
+  return tuple;
+}
+
+Value PythonHost::half_scalar(const Tensor& element) { return take(wrap_scalar(element).get()); }
+
+Value PythonHost::item_of(const machine::Object& list, std::int64_t position) {
+  return position < PyList_GET_SIZE(object_of(list))
+             ? take(PyList_GET_ITEM(object_of(list), position))
+             : Value();
+}
+
+char PythonHost::letter_of(const machine::Object& object) {
+  PyObject* const text = object_of(object);
+  const bool is_letter =
+      PyUnicode_CheckExact(text) && PyUnicode_GET_LENGTH(text) == 1 && PyUnicode_IS_ASCII(text);
+  return is_letter ? static_cast<char>(PyUnicode_READ_CHAR(text, 0)) : '\0';
+}
+
+std::optional<DType> PythonHost::dtype_of(const machine::Object& object, Family family) {
+  PyObject* const spelling = object_of(object);
+  if (const std::optional<DType> dtype = numpy_dtype(spelling)) return dtype;
+  if (object.builtin && object.builtin->dtype)
+    return object.family == family || object.family == Family::numpy ? object.builtin->dtype
+                                                                     : std::nullopt;
+  const bool is_spelling =
+      PyUnicode_CheckExact(spelling) || (PyType_CheckExact(spelling) && object.builtin);
+  const std::optional<DType> dtype = is_spelling ? known_dtype(spelling) : std::nullopt;
+  return dtype == DType::bfloat16 && family == Family::numpy ? std::nullopt : dtype;
+}
+
+Value PythonHost::resolve(machine::Object& callable) {
+  PyObject* const object = object_of(callable);
+  if (PyFunction_Check(object)) {
+    callable.program = reinterpret_cast<Library*>(library())->find(object);
+    callable.globals = PyFunction_GET_GLOBALS(object);
+    const bool has_plain_scopes =
+        PyDict_CheckExact(as_object(callable.globals)) &&
+        PyDict_CheckExact(reinterpret_cast<PyFunctionObject*>(object)->func_builtins);
+    return callable.program && has_plain_scopes ? machine::share(callable) : Value();
+  }
+  if (PyObject* wrapped = jitted_function(object)) return take(wrapped);
+  static PyObject* const call_name = PyUnicode_InternFromString("__call__");
+  PyObject* const method = _PyType_Lookup(Py_TYPE(object), call_name);
+  if (!method || !(PyFunction_Check(method) || jitted_function(method))) return {};
+  return take(Reference::steal(PyMethod_New(method, object)).get());
+}
+
+bool PythonHost::bind(const machine::Object& callable, Arguments arguments,
+                      std::span<const Name* const> keywords, Value* parameters) {
+  PyObject* const function = object_of(callable);
+  auto* const code = reinterpret_cast<PyCodeObject*>(PyFunction_GET_CODE(function));
+  const Reference names =
+      Reference::steal(PyObject_GetAttrString(PyFunction_GET_CODE(function), "co_varnames"));
+  const int named = code->co_argcount + code->co_kwonlyargcount;
+  const int positions = static_cast<int>(arguments.size() - keywords.size());
+  const bool takes_more = code->co_flags & CO_VARARGS;
+  if (takes_more) parameters[named] = machine::make<machine::Tuple>();
+  if (positions > code->co_argcount && !takes_more) return false;
+  for (int i = 0; i < positions; ++i) {
+    if (i < code->co_argcount) {
+      parameters[i] = *arguments[i];
+    } else {
+      parameters[named].as<machine::Tuple>().items.push_back(*arguments[i]);
+    }
+  }
+  const Reference others =
+      code->co_flags & CO_VARKEYWORDS ? Reference::steal(PyDict_New()) : Reference();
+  if (others.get()) parameters[named + takes_more] = take(others.get());
+  for (std::size_t k = 0; k < keywords.size(); ++k) {
+    const Value& argument = *arguments[positions + k];
+    const int place = place_of_keyword(code, names.get(), text_of_name(*keywords[k]));
+    if (place >= 0 ? bool(parameters[place]) : !others.get() || machine::holds_pending(argument))
+      return false;
+    if (place >= 0) {
+      parameters[place] = argument;
+    } else if (PyDict_SetItem(others.get(), text_of_name(*keywords[k]), box(argument).get()) < 0) {
+      throw ErrorAlreadySet{};
+    }
+  }
+  PyObject* const defaults = PyFunction_GET_DEFAULTS(function);
+  PyObject* const keyword_defaults = PyFunction_GET_KW_DEFAULTS(function);
+  for (int i = 0; i < named; ++i) {
+    if (parameters[i]) continue;
+    PyObject* fallback = nullptr;
+    if (i >= code->co_argcount) {
+      fallback = keyword_defaults
+                     ? PyDict_GetItem(keyword_defaults, PyTuple_GET_ITEM(names.get(), i))
+                     : nullptr;
+    } else if (const Py_ssize_t place =
+                   defaults ? i - code->co_argcount + PyTuple_GET_SIZE(defaults) : -1;
+               place >= 0) {
+      fallback = PyTuple_GET_ITEM(defaults, place);
+    }
+    if (!fallback) return false;
+    parameters[i] = take(fallback);
+  }
+  return true;
+}
+
+Value PythonHost::changed(const machine::Array& array) {
+  PyObject* const object = as_object(array.host.handle);
+  const bool is_same = array.family == Family::numpy
+                           ? has_elements(object, array.tensor)
+                           : is_exact_array(object) &&
+                                 fuse::is_same_view(tensor_of(object), array.tensor) &&
+                                 tensor_of(object).is_writable() == array.tensor.is_writable();
+  return is_same ? Value() : unbox(object);
+}
+
+machine::FloatModes PythonHost::float_modes() {
+  // Asking takes microseconds, so the answer is kept while all that it follows from stays the same.
+  static machine::FloatModes modes{};
+  static PyObject* known = nullptr;
+  static PyObject* const filters_name = PyUnicode_InternFromString("filters");
+  PyObject* state = nullptr;
+  if (PyContextVar_Get(callbacks.error_state, Py_None, &state) < 0) throw ErrorAlreadySet{};
+  const Reference held_state = Reference::steal(state);
+  PyObject* const filters = PyDict_GetItem(callbacks.warnings, filters_name);
+  if (!filters || !PyList_Check(filters)) fail<TypeError>({"warnings.filters must be a list"});
+  PyObject** const items = PySequence_Fast_ITEMS(filters);
+  const Py_ssize_t count = PyList_GET_SIZE(filters);
+  if (known && PyList_GET_SIZE(known) == count + 1 && PyList_GET_ITEM(known, count) == state &&
+      std::equal(items, items + count, PySequence_Fast_ITEMS(known))) {
+    return modes;
+  }
+  Reference causes = Reference::steal(PySequence_List(filters));
+  if (PyList_Append(causes.get(), state) < 0) throw ErrorAlreadySet{};
+  const Reference answer = Reference::steal(PyObject_CallNoArgs(callbacks.float_modes));
+  int watched = 0;
+  int may_raise = 0;
+  if (!PyArg_ParseTuple(answer.get(), "ip", &watched, &may_raise)) throw ErrorAlreadySet{};
+  modes = {watched, may_raise != 0};
+  Py_XSETREF(known, causes.release());
+  return {watched, may_raise != 0};
+}
+
+void PythonHost::report(int flags, const machine::Origin& origin) {
+  const machine::Program& program = *origin.instruction->program;
+  Reference::steal(PyObject_CallMethod(translation_of(program), "report", "iis",
+                                       program.position_of(*origin.instruction), flags,
+                                       origin.name));
+}
+
+void PythonHost::pause() {
+  end_dropped_objects();
+  PyEval_RestoreThread(PyEval_SaveThread());
+  if (PyErr_CheckSignals() < 0) throw ErrorAlreadySet{};
+}
+
+}  // namespace stridewise::python::regions

@@ -1,0 +1,171 @@
+// Joining, rolling, repeating and sorting.
+#include "core/tensor.hpp"
+#include "machine/builtins/builtin.hpp"
+#include "stridewise/creation.hpp"
+#include "stridewise/elementwise.hpp"
+#include "stridewise/indexing.hpp"
+#include "stridewise/joining.hpp"
+#include "stridewise/reductions.hpp"
+#include "stridewise/sorting.hpp"
+#include "stridewise/take.hpp"
+#include "stridewise/views.hpp"
+
+namespace stridewise::machine {
+namespace {
+
+/// A smaller array is copied sooner than a chain is cut into boxes for it.
+constexpr int64_t min_pending_roll = 1 << 13;
+/// A shorter order is found by NumPy sooner than it is found and checked for ties.
+constexpr int64_t min_checked_order = 1 << 14;
+
+/// The arrays of the first argument. NumPy's result lies in C order if they all do.
+std::vector<Tensor> joined_arrays(Call& call) {
+  std::vector<Tensor> arrays;
+  for (const Value& item : call.items(call[0])) {
+    Array* array = item.get<Array>();
+    call.require(array && array->family == call.family);
+    if (!call) break;
+    const Tensor& a = call.pending.read(*array);
+    call.require(is_c_ordered(a.layout()) && a.size() > 0);
+    // The handle does not keep the host's memory alive, but the argument does.
+    arrays.push_back(a);
+  }
+  call.require(!arrays.empty());
+  return arrays;
+}
+
+template <Tensor (*Join)(const std::vector<Tensor>&, int64_t, std::optional<DType>)>
+Value joined(Call& call) {
+  const int64_t axis = call.integer(1);
+  const std::vector<Tensor> arrays = joined_arrays(call);
+  return call ? call.result(Join(arrays, axis, {})) : Value();
+}
+
+Value side_by_side(Call& call) {
+  const std::vector<Tensor> arrays = joined_arrays(call);
+  return call ? call.result(concatenate(arrays, arrays[0].ndim() == 1 ? 0 : 1)) : Value();
+}
+
+Value on_top(Call& call) {
+  std::vector<Tensor> arrays = joined_arrays(call);
+  for (Tensor& a : arrays) a = a.ndim() == 1 ? expand_dims(a, {0}) : a;
+  return call ? call.result(concatenate(arrays)) : Value();
+}
+
+void roll_into(const Tensor& to, const Tensor& from, const Shape& shifts, int axis) {
+  while (axis < shifts.size() && shifts[axis] == 0) ++axis;
+  if (axis == shifts.size()) return stridewise::assign(to, from);
+  const auto part = [&](const Tensor& a, int64_t start, int64_t length) {
+    Layout layout = a.layout();
+    layout.offset += start * layout.strides[axis];
+    layout.shape[axis] = length;
+    return with_layout(a, std::move(layout));
+  };
+  const int64_t shift = shifts[axis];
+  const int64_t rest = from.shape()[axis] - shift;
+  roll_into(part(to, shift, rest), part(from, 0, rest), shifts, axis + 1);
+  roll_into(part(to, 0, shift), part(from, rest, shift), shifts, axis + 1);
+}
+
+Value rolled_along(Call& call) {
+  Array& array = call.array(0);
+  const Shape& shape = array.tensor.shape();
+  const Shape amounts = call.integers(1);
+  const Axes axes = call.has(2) ? call.integers(2) : Axes{0};
+  if (!call || amounts.size() != axes.size() || array.tensor.size() == 0 ||
+      (!call.has(2) && shape.size() > 1))
+    return {};
+  if (call.family == Family::stridewise && !is_c_ordered(array.tensor.layout())) return {};
+  Shape shifts(shape.size(), 0);
+  for (int i = 0; i < axes.size(); ++i) {
+    const int axis = normalize_axis(axes[i], shape.size());
+    shifts[axis] =
+        (shifts[axis] + wrap_negative(amounts[i] % shape[axis], shape[axis])) % shape[axis];
+  }
+  Pending& pending = call.pending;
+  const Tensor& a = pending.read(array);
+  if (a.size() < min_pending_roll && !pending.takes_everything) {
+    Tensor result = empty_like(a);
+    roll_into(result, a, shifts, 0);
+    return call.result(std::move(result));
+  }
+  if (Group& open = pending.group_for(shape); open.chain.has_row_reductions) pending.run(open);
+  Group& group = pending.group_for(shape);
+  group.held.push_back(call[0]);
+  const int step = pending.named(group, group.chain.add_rolled_input(a, std::move(shifts)), "roll");
+  const AxisOrder order = copy_order(a.layout(), a.itemsize(), Order::keep);
+  return pending.add_result(group, step, dense_layout(shape, a.itemsize(), &order), call.family);
+}
+
+Value rolled(Call& call) {
+  return call.has(2) ? rolled_along(call) : seeming_view(rolled_along(call));
+}
+
+Value repeated(Call& call) {
+  const Tensor& a = call.tensor(0);
+  const int64_t count = call.integer(1);
+  const std::optional<int64_t> axis = call.axis(2);
+  return call && a.size() > 0 && a.is_contiguous() ? call.result(repeat(a, count, axis)) : Value();
+}
+
+/// `triu` and `tril` of a matrix.
+template <bool IsUpper>
+Value triangle(Call& call) {
+  const Tensor& a = call.tensor(0);
+  const int64_t k = call.integer(1);
+  if (!call || a.ndim() != 2 || !a.is_contiguous() || a.size() == 0 || magnitude(k) > INT32_MAX)
+    return {};
+  Tensor result = zeros(a.shape(), a.dtype());
+  const int64_t columns = a.shape()[1];
+  for (int64_t row = 0; row < a.shape()[0]; ++row) {
+    const int64_t edge = smaller(larger(row + k + !IsUpper, 0), columns);
+    const int64_t start = (row * columns + (IsUpper ? edge : 0)) * a.itemsize();
+    std::memcpy(result.bytes() + start, a.bytes() + start,
+                (IsUpper ? columns - edge : edge) * a.itemsize());
+  }
+  return call.result(std::move(result));
+}
+
+Value sorted(Call& call) {
+  const Tensor& a = call.tensor(0);
+  const int64_t axis = call.integer(1, -1);
+  if (!call || !a.is_contiguous() || a.size() == 0) return {};
+  call.pending.elements += a.size();
+  return call.result(sort(a, axis));
+}
+
+/// NumPy's order of ties depends on the processor, so only an order without any is the engine's.
+Value sorting_order(Call& call) {
+  const Tensor& a = call.tensor(0);
+  const int64_t axis = call.integer(1, -1);
+  if (!call || !a.is_contiguous() || a.size() == 0) return {};
+  const bool minds_ties = call.family == Family::numpy;
+  if (minds_ties && (a.dtype() != DType::float64 || a.size() < min_checked_order)) return {};
+  Tensor order = argsort(a, axis);
+  if (minds_ties) {
+    const Tensor rows = swapaxes(take_along_axis(a, order, axis), axis, -1);
+    if (!all(less(rows(ellipsis, Slice{.stop = -1}), rows(ellipsis, Slice{1}))).item<bool>())
+      return {};
+  }
+  call.pending.elements += a.size();
+  return call.result(std::move(order));
+}
+
+constexpr Builtin table[] = {
+    {"concatenate", Builtin::function, 1, {"", "axis"}, joined<concatenate>},
+    {"stack", Builtin::function, 1, {"", "axis"}, joined<stack>},
+    {"hstack", Builtin::function, 1, {""}, side_by_side},
+    {"vstack", Builtin::function, 1, {""}, on_top},
+    {"roll", Builtin::function, 2, {"", "shift", "axis"}, rolled},
+    {"repeat", Builtin::both, 2, {"", "repeats", "axis"}, repeated},
+    {"triu", Builtin::function, 1, {"", "k"}, triangle<true>},
+    {"tril", Builtin::function, 1, {"", "k"}, triangle<false>},
+    {"sort", Builtin::function, 1, {"", "axis"}, sorted},
+    {"argsort", Builtin::both, 1, {"", "axis"}, sorting_order},
+};
+
+}  // namespace
+
+std::span<const Builtin> arranging_builtins() { return table; }
+
+}  // namespace stridewise::machine

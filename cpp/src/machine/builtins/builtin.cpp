@@ -1,0 +1,144 @@
+#include "machine/builtins/builtin.hpp"
+
+#include "core/dimension.hpp"
+#include "machine/values/arithmetic.hpp"
+
+namespace stridewise::machine {
+namespace {
+
+/// Longer lists are data, which the host converts faster.
+constexpr int max_list_items = 64;
+
+}  // namespace
+
+const std::vector<const Builtin*>& builtins() {
+  static const std::vector<const Builtin*> all = [] {
+    std::vector<const Builtin*> list;
+    for (const auto table :
+         {python_builtins(), elementwise_builtins(), creation_builtins(), view_builtins(),
+          reduction_builtins(), arranging_builtins(), statistics_builtins()}) {
+      for (const Builtin& builtin : table) list.push_back(&builtin);
+    }
+    return list;
+  }();
+  return all;
+}
+
+const Builtin* find_member(std::string_view name) {
+  for (const Builtin* builtin : builtins()) {
+    if ((builtin->kind & (Builtin::method | Builtin::property)) && name == builtin->name)
+      return builtin;
+  }
+  return nullptr;
+}
+
+bool Call::bind(const Value* self, Arguments arguments, std::span<const Name* const> keywords) {
+  const auto& parameters = builtin.parameters;
+  if ((is_method = self != nullptr)) given[count++] = self;
+  bool takes_more = false;
+  for (const Value* argument : arguments.first(arguments.size() - keywords.size())) {
+    if (count == max_arguments || (!takes_more && !parameters[count])) return false;
+    takes_more = takes_more || parameters[count][0] == '*';
+    given[count++] = argument;
+  }
+  for (std::size_t k = 0; k < keywords.size(); ++k) {
+    int place = 0;
+    while (place < max_arguments && parameters[place] && keywords[k]->spelling != parameters[place])
+      ++place;
+    if (place == max_arguments || !parameters[place] || given[place]) return false;
+    given[place] = arguments[arguments.size() - keywords.size() + k];
+    count = static_cast<int>(larger(count, place + 1));
+  }
+  for (int i = 0; i < builtin.required; ++i) {
+    if (!given[i]) return false;
+  }
+  if (builtin.kind == Builtin::python) return true;
+  const std::optional<Family> common = common_family({given, given + count}, function_family);
+  family = common.value_or(family);
+  return common.has_value();
+}
+
+Array& Call::array(int i) {
+  Array* array = has(i) ? given[i]->get<Array>() : nullptr;
+  if (!array) {
+    is_declined_ = true;
+    static Array& placeholder = *new Array(Tensor(), Family::numpy);
+    return placeholder;
+  }
+  if (is_selection(*array)) pending.read(*array);
+  return *array;
+}
+
+int64_t Call::integer(int i, int64_t otherwise) {
+  if (i >= count || !given[i]) return otherwise;
+  require(given[i]->is_index());
+  return given[i]->is_index() ? given[i]->integer : otherwise;
+}
+
+double Call::real(int i) {
+  const bool is_real = has(i) && (is_among((*this)[i].tag, real_tags) || given[i]->is_index());
+  require(is_real);
+  return is_real ? as_double((*this)[i]) : 0;
+}
+
+bool Call::truth(int i, bool otherwise) {
+  if (i >= count || !given[i]) return otherwise;
+  require(given[i]->tag == Tag::boolean);
+  return given[i]->integer != 0;
+}
+
+std::optional<int64_t> Call::axis(int i) {
+  return has(i) ? std::optional(integer(i)) : std::nullopt;
+}
+
+SmallVector<Value, 4> Call::items(const Value& sequence) {
+  if (const Tuple* tuple = sequence.get<Tuple>()) return tuple->items;
+  SmallVector<Value, 4> all;
+  const Object* list = sequence.get<Object>();
+  require(list && list->is_list);
+  while (*this) {
+    Value item = pending.host->item_of(*list, all.size());
+    if (!item) break;
+    all.push_back(std::move(item));
+    require(all.size() <= max_list_items);
+  }
+  return all;
+}
+
+Shape Call::integers(int i) {
+  if (!has(i) || given[i]->is_index()) return require(has(i)), Shape{integer(i)};
+  Shape all;
+  for (const Value& item : items(*given[i])) {
+    require(item.is_index());
+    all.push_back(item.integer);
+  }
+  return all;
+}
+
+std::optional<Axes> Call::axes(int i) {
+  if (!has(i)) return {};
+  require(given[i]->tag != Tag::object);
+  return integers(i);
+}
+
+std::optional<DType> Call::dtype(int i) {
+  if (!has(i)) return {};
+  if (given[i]->tag == Tag::dtype) return static_cast<DType>(given[i]->integer);
+  const Object* object = given[i]->get<Object>();
+  const std::optional<DType> meant =
+      object ? pending.host->dtype_of(*object, family) : std::nullopt;
+  require(meant.has_value());
+  return meant;
+}
+
+Order Call::order(int i, Order otherwise) {
+  if (i >= count || !given[i]) return otherwise;
+  const Object* text = given[i]->get<Object>();
+  switch (text ? pending.host->letter_of(*text) : 0) {
+    case 'C': return Order::c;
+    case 'F': return Order::fortran;
+    default: return require(false), otherwise;
+  }
+}
+
+}  // namespace stridewise::machine

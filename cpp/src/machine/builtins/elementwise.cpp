@@ -1,0 +1,157 @@
+// Ufuncs, the scalar types, and the functions that are a ufunc under another name.
+#include <algorithm>
+#include <cmath>
+
+#include "core/tensor.hpp"
+#include "machine/builtins/builtin.hpp"
+#include "machine/values/arithmetic.hpp"
+#include "machine/values/elements.hpp"
+#include "stridewise/indexing.hpp"
+#include "stridewise/take.hpp"
+#include "stridewise/views.hpp"
+
+namespace stridewise::machine {
+namespace {
+
+using enum Operation;
+
+/// For one double, the C library is faster than a vector loop, and mostly what NumPy calls.
+Value by_c_library(const Call& call) {
+  const Value& x = call[0];
+  if (!call.builtin.real || call.family != Family::numpy || !is_number(x.tag) ||
+      (dtype_of_number(x.tag) != DType::float64 && x.tag != Tag::integer)) {
+    return {};
+  }
+  const double result = call.builtin.real(as_double(x));
+  return std::isnormal(result) ? Value::of_real(scalar_tag(call.family, DType::float64), result)
+                               : Value();
+}
+
+Value apply_to(Call& call, Operation operation, Arguments inputs, Array* out = nullptr) {
+  if (std::ranges::any_of(inputs, [](const Value* input) { return input->tag == Tag::array; })) {
+    return apply(call.pending, {operation, inputs, call.family, out});
+  }
+  // `where` gives an array without axes, which is the host's.
+  return out || operation == where ? Value() : apply_to_numbers(operation, inputs, call.family);
+}
+
+Value ufunc(Call& call) {
+  const int inputs = call.builtin.required;
+  Array* const out = call.has(inputs) ? call[inputs].get<Array>() : nullptr;
+  if (call.has(inputs) && !out) return {};
+  // NumPy warns that the third argument of these is no third operand.
+  const bool is_extreme = call.builtin.operation == maximum || call.builtin.operation == minimum;
+  if (is_extreme && call.count > inputs && call.pending.instruction->keywords.empty()) return {};
+  if (Value result = out ? Value() : by_c_library(call)) return result;
+  return apply_to(call, call.builtin.operation, {call.given, call.given + inputs}, out);
+}
+
+Value choose(Call& call) {
+  if (call.count == 3) return apply_to(call, where, {call.given, 3});
+  const Tensor& a = call.tensor(0);
+  if (!call || call.count != 1) return {};
+  Value result = make<Tuple>();
+  auto& items = result.as<Tuple>().items;
+  if (call.family == Family::stridewise || a.ndim() == 1) {
+    for (Tensor& positions : nonzero(a)) items.push_back(call.result(std::move(positions)));
+    if (call.family == Family::numpy) items[0] = seeming_view(items[0]);
+    return result;
+  }
+  // NumPy's are the columns of one array.
+  const Value rows = call.result(argwhere(a));
+  for (int axis = 0; axis < a.ndim(); ++axis)
+    items.push_back(make_view(rows.as<Array>(), rows.as<Array>().tensor(Slice{}, axis)));
+  return result;
+}
+
+/// The outer operation of two vectors.
+Value outer_of(Call& call, Operation operation, int first) {
+  Array& a = call.array(first);
+  if (!call || a.tensor.ndim() != 1 || call.array(first + 1).tensor.ndim() != 1 || !call) return {};
+  const Value column = make_view(a, expand_dims(call.pending.read(a), {1}));
+  const Value* const inputs[] = {&column, call.given[first + 1]};
+  return apply_to(call, operation, inputs);
+}
+
+Value outer(Call& call) { return outer_of(call, multiply, 0); }
+
+Value ufunc_outer(Call& call) {
+  const auto& ufunc = call[0].as<Object>();
+  if (ufunc.family != call.family) return {};
+  return outer_of(call, ufunc.builtin->operation, 1);
+}
+
+Value scalar_of_type(Call& call) {
+  const DType dtype = call.builtin.dtype.value_or(DType::float64);
+  alignas(16) char element[16];
+  Value result;
+  if (try_convert(call[0], dtype, element) &&
+      (!is_scalar(call[0].tag) || family_of(call[0].tag) == call.family)) {
+    load_element(result, scalar_tag(call.family, dtype), element);
+  }
+  return result;
+}
+
+using RealFunction = double (*)(double);
+
+RealFunction c_library_function(Operation operation) {
+  switch (operation) {
+    case Operation::sqrt: return ::sqrt;
+    case Operation::exp: return ::exp;
+    case Operation::log: return ::log;
+    case Operation::sin: return ::sin;
+    case Operation::cos: return ::cos;
+    case Operation::tan: return ::tan;
+    default: return nullptr;
+  }
+}
+
+std::vector<Builtin> make_table() {
+  std::vector<Builtin> table = {
+      {"where", Builtin::function, 1, {"", "", ""}, choose},
+      {"nonzero", Builtin::both, 1, {""}, choose},
+      {"clip", Builtin::both, 3, {"", "", "", "out"}, ufunc, clip},
+      {"outer", Builtin::function, 2, {"", ""}, outer},
+  };
+  for (int row = 0; row < kernels::operation_count; ++row) {
+    const auto operation = static_cast<Operation>(row);
+    const kernels::OperationInfo& info = kernels::operation_info(operation);
+    if (info.outputs != 1 || info.inputs > 2) continue;
+    table.push_back({info.name,
+                     Builtin::function,
+                     info.inputs,
+                     {"", ""},
+                     ufunc,
+                     operation,
+                     {},
+                     c_library_function(operation)});
+    table.back().parameters[info.inputs] = "out";
+  }
+  for (int number = 0; number < dtype_count; ++number) {
+    const auto dtype = static_cast<DType>(number);
+    if (has_scalars(dtype))
+      table.push_back({name(dtype), Builtin::function, 1, {""}, scalar_of_type, {}, dtype});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::span<const Builtin> elementwise_builtins() {
+  static const auto& table = *new std::vector<Builtin>(make_table());
+  return table;
+}
+
+Value ufunc_attribute(const Value& value, const Name& name) {
+  static constexpr Builtin row{"outer", Builtin::method, 3, {"", "", ""}, ufunc_outer};
+  const Builtin* builtin = value.as<Object>().builtin;
+  if (builtin->run != ufunc || builtin->required != 2 || name.spelling != row.name) return {};
+  Value result = make<Method>();
+  auto& method = result.as<Method>();
+  method.self = value;
+  method.name = &name;
+  method.builtin = &row;
+  return result;
+}
+
+}  // namespace stridewise::machine

@@ -1,0 +1,70 @@
+// What the machine asks of the language that it runs for. None of it needs a frame of that
+// language; for all that does, the machine stops.
+#pragma once
+
+#include <span>
+
+#include "fuse/chain.hpp"
+#include "machine/program.hpp"
+
+namespace stridewise::machine {
+
+using Arguments = std::span<const Value* const>;
+
+/// What becomes of floating-point errors.
+struct FloatModes {
+  int watched;     ///< The flags that are not ignored.
+  bool may_raise;  ///< Whether reporting one may raise an error or run the program's code.
+};
+
+/// Where a step of a chain comes from.
+struct Origin {
+  const char* name = nullptr;  ///< What its warnings call it; null for an input.
+  const Instruction* instruction = nullptr;
+  int64_t order = 0;
+};
+
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  /// A variable of a scope, which is a module's globals or a cell. Unbound if it has no value.
+  virtual Value load(Handle scope, const Name& name, Handle function) = 0;
+  virtual void store(Handle scope, const Name& name, const Value& value) = 0;
+  /// An attribute that is simply stored, or a plain method. Else unbound.
+  virtual Value attribute_of(const Value& object, const Name& name) = 0;
+  virtual Handle cell_of(Handle function, int number) = 0;
+
+  /// Whether the host can do an instruction without running the program's code or warning.
+  virtual bool is_quiet(const Instruction& instruction, Arguments operands) = 0;
+  /// Does such an instruction. Unbound, with nothing done, if that fails.
+  virtual Value try_quietly(const Instruction& instruction, Arguments operands) = 0;
+  /// Stridewise's scalar with the element of a 0-d array of 16-bit floats, which has no tag.
+  virtual Value half_scalar(const Tensor& element) = 0;
+  /// An item of a list; unbound past its end.
+  virtual Value item_of(const Object& list, int64_t position) = 0;
+  /// A short string's first letter if it has just one, as `order=` takes it; else 0.
+  virtual char letter_of(const Object& object) = 0;
+  /// What an object means as `dtype=` of a family's function, if that is plain.
+  virtual std::optional<DType> dtype_of(const Object& object, Family family) = 0;
+
+  /// The function, or the method, that a call of an object comes to, if the machine can run it.
+  /// That function's `program` and `globals` are then set.
+  virtual Value resolve(Object& callable) = 0;
+  /// Gives each parameter its value. False if the arguments do not fit.
+  virtual bool bind(const Object& function, Arguments arguments,
+                    std::span<const Name* const> keywords, Value* parameters) = 0;
+  /// The same array as the host has it now, if the host has changed its shape, dtype or memory.
+  virtual Value changed(const Array& array) = 0;
+
+  virtual FloatModes float_modes() = 0;
+  /// Warns of floating-point flags, or throws.
+  virtual void report(int flags, const Origin& origin) = 0;
+  /// Gives other threads and signal handlers their turn. Throws if the user has asked to stop.
+  virtual void pause() = 0;
+
+  /// For an explanation: told of each chain that runs.
+  virtual void observe(const fuse::Chain& /*chain*/, std::span<const Origin> /*origins*/) {}
+};
+
+}  // namespace stridewise::machine

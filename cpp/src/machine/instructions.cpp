@@ -1,0 +1,280 @@
+// What each instruction computes in the general case.
+#include <algorithm>
+
+#include "core/dimension.hpp"
+#include "machine/builtins/builtin.hpp"
+#include "machine/machine.hpp"
+#include "machine/values/arithmetic.hpp"
+#include "stridewise/error.hpp"
+
+namespace stridewise::machine {
+namespace {
+
+using Pointers = SmallVector<const Value*, max_arguments>;
+
+Value operate_on_numbers(Operation operation, const Value& a, const Value& b) {
+  Value result;
+  bool holds = false;
+  switch (operation) {
+#define STRIDEWISE_CASE(name) \
+  case Operation::name: try_arithmetic<Operation::name>(a, b, result); break;
+    STRIDEWISE_ARITHMETIC(STRIDEWISE_CASE)
+#undef STRIDEWISE_CASE
+#define STRIDEWISE_CASE(name)                          \
+  case Operation::name:                                \
+    if (try_comparison<Operation::name>(a, b, holds))  \
+      result.set_integer(rule_for(a, b).truth, holds); \
+    break;
+    STRIDEWISE_COMPARISONS(STRIDEWISE_CASE)
+#undef STRIDEWISE_CASE
+    default: break;
+  }
+  return result ? result : operate(operation, a, b);
+}
+
+/// The ufunc that NumPy's `**` calls in place of `power`, if any.
+std::optional<Operation> power_shortcut(const Array& base, const Value& exponent) {
+  if (exponent.tag == Tag::integer && exponent.integer == 2) return Operation::square;
+  if (!is_inexact(base.tensor.dtype())) return {};
+  if (exponent.tag == Tag::integer && exponent.integer == -1) return Operation::reciprocal;
+  if (exponent.tag == Tag::real && exponent.real == 0.5) return Operation::sqrt;
+  return {};
+}
+
+/// Whether tuples lie more than `levels` deep in a value. The host, which needs no recursion for
+/// them, makes the links of longer chains.
+bool is_deeper_than(const Value& value, int levels) {
+  const Tuple* tuple = value.get<Tuple>();
+  return tuple && (levels == 0 || std::ranges::any_of(tuple->items, [&](const Value& item) {
+                     return is_deeper_than(item, levels - 1);
+                   }));
+}
+
+Value make_tuple(Arguments items) {
+  constexpr int max_levels = 2;
+  if (std::ranges::any_of(items,
+                          [](const Value* item) { return is_deeper_than(*item, max_levels); }))
+    return {};
+  Value tuple = make<Tuple>();
+  for (const Value* item : items) tuple.as<Tuple>().items.push_back(*item);
+  return tuple;
+}
+
+Value truth_of(const Value& value) {
+  if (is_number(value.tag)) return Value::of_truth(is_true(value));
+  if (const Tuple* tuple = value.get<Tuple>()) return Value::of_truth(!tuple->items.empty());
+  return value.tag == Tag::none ? Value::of_truth(false) : Value();
+}
+
+Handle handle_of(const Value& value) {
+  if (const Array* array = value.get<Array>()) return array->host.handle;
+  if (const Tuple* tuple = value.get<Tuple>()) return tuple->host.handle;
+  if (const Method* method = value.get<Method>()) return method->host.handle;
+  const Object* object = value.get<Object>();
+  return object ? object->host.handle : nullptr;
+}
+
+/// Equal numbers of one type count as the same object.
+Value are_identical(const Value& a, const Value& b) {
+  if ((a.tag == Tag::dtype) != (b.tag == Tag::dtype)) return {};
+  return Value::of_truth(is_identical(a, b) || (handle_of(a) && handle_of(a) == handle_of(b)));
+}
+
+/// The items of a tuple, or the rows of an array, if there are `count`.
+Value unpacked(Pending& pending, const Value& value, int count) {
+  if (const Tuple* tuple = value.get<Tuple>())
+    return tuple->items.size() == count ? value : Value();
+  Array* array = value.get<Array>();
+  if (!array || pending.read(*array).shape()[0] != count) return {};
+  Value result = make<Tuple>();
+  for (int64_t i = 0; i < count; ++i) {
+    const Value index(Tag::integer, i);
+    const Value* const key[] = {&index};
+    if (!result.as<Tuple>().items.emplace_back(get_item(pending, *array, key, false))) return {};
+  }
+  return result;
+}
+
+/// A key that is one tuple stands for its items.
+Arguments spread_key(const Instruction& instruction, Arguments key, Pointers& items) {
+  const Tuple* tuple = key.size() == 1 ? key[0]->get<Tuple>() : nullptr;
+  if (!tuple || instruction.has(Instruction::has_tuple_key)) return key;
+  for (const Value& item : tuple->items) items.push_back(&item);
+  return {items.begin(), items.end()};
+}
+
+/// Whether an operation on these is one that the host does with another library's types.
+bool has_foreign_arrays(const Array& array, Arguments others) {
+  for (const Value* other : others) {
+    const Array* each = other->get<Array>();
+    if (each && each->family != array.family) return true;
+  }
+  return false;
+}
+
+Value part_of_number(const Value& number, const Name& name) {
+  const bool is_real = name.spelling == "real";
+  if (!is_complex(dtype_of_number(number.tag)) || (!is_real && name.spelling != "imag")) return {};
+  const Tag tag = is_scalar(number.tag)
+                      ? scalar_tag(family_of(number.tag), real_dtype(dtype_of_number(number.tag)))
+                      : Tag::real;
+  return Value::of_real(tag, is_real ? number.real : number.imag);
+}
+
+}  // namespace
+
+Value Machine::compute_operator(const Instruction& instruction, Arguments operands) {
+  const Value& left = unwrapped(*operands[0]);
+  const Value& right = unwrapped(*operands.back());
+  if (is_number(left.tag) && is_number(right.tag)) {
+    if (instruction.opcode == Opcode::matmul) return {};
+    return operands.size() == 1 ? operate(instruction.operation, left)
+                                : operate_on_numbers(instruction.operation, left, right);
+  }
+  Array* const first = left.get<Array>();
+  const std::optional<Family> family = common_family(operands);
+  if (!family || (!first && right.tag != Tag::array)) return {};
+  const bool is_in_place = first && instruction.has(Instruction::in_place);
+  if (instruction.opcode == Opcode::matmul) {
+    if (!first || is_in_place || right.tag != Tag::array) return {};
+    return matmul(pending, *first, right.as<Array>(), *family, "matmul");
+  }
+  Elementwise call{instruction.operation, operands, *family, is_in_place ? first : nullptr};
+  for (int i = 0; instruction.has_temporaries && i < instruction.operands.size(); ++i) {
+    call.temporaries |= unsigned{instruction.program->is_temporary(instruction.operands[i])} << i;
+  }
+  if (instruction.operation == Operation::power && first && family == Family::numpy) {
+    if (first->tensor.dtype() == DType::bool_) return {};
+    if (const std::optional<Operation> shortcut = power_shortcut(*first, right)) {
+      call.operation = *shortcut;
+      call.inputs = operands.first(1);
+    }
+  }
+  return apply(pending, call);
+}
+
+Value Machine::read_attribute(const Instruction& instruction, const Value& value) {
+  const Name& name = *instruction.name;
+  if (is_number(value.tag)) return part_of_number(value, name);
+  if (value.tag == Tag::array && name.member) {
+    if (name.member->kind & Builtin::property) {
+      Call call(pending, *name.member);
+      return call.bind(&value, {}, {}) ? name.member->run(call) : Value();
+    }
+    Value result = make<Method>();
+    auto& method = result.as<Method>();
+    method.self = value;
+    method.name = &name;
+    method.builtin = name.member;
+    return result;
+  }
+  const Object* object = value.get<Object>();
+  if (!object) return {};
+  if (const Value* known = outers_.find(object->scope(), name)) return *known;
+  if (object->builtin) return ufunc_attribute(value, name);
+  Value result = host_->attribute_of(value, name);
+  if (result) outers_.remember(object->scope(), name, result, value);
+  return result;
+}
+
+Value Machine::read_item(const Instruction& instruction, Arguments operands) {
+  const Arguments key = operands.subspan(1);
+  if (Array* array = operands[0]->get<Array>()) {
+    Pointers items;
+    const Arguments spread = spread_key(instruction, key, items);
+    if (has_foreign_arrays(*array, spread)) return {};
+    return get_item(pending, *array, spread, instruction.has(Instruction::in_update));
+  }
+  const Tuple* tuple = operands[0]->get<Tuple>();
+  if (!tuple || instruction.has(Instruction::has_tuple_key) || !key[0]->is_index()) return {};
+  const int64_t position = wrap_negative(key[0]->integer, tuple->items.size());
+  return position >= 0 && position < tuple->items.size() ? tuple->items[position] : Value();
+}
+
+Value Machine::call_builtin(const Instruction& instruction, Arguments operands) {
+  const Object* function = operands[0]->get<Object>();
+  const Method* method = operands[0]->get<Method>();
+  const Builtin* builtin = function ? function->builtin : method ? method->builtin : nullptr;
+  if (!builtin) return {};
+  Call call(pending, *builtin);
+  if (function) call.function_family = function->family;
+  const bool fits =
+      call.bind(method ? &method->self : nullptr, operands.subspan(1), instruction.keywords);
+  return fits ? builtin->run(call) : Value();
+}
+
+Value Machine::compute(const Instruction& instruction, Arguments operands) {
+  switch (instruction.opcode) {
+    case Opcode::move:
+    case Opcode::check: return *operands[0];
+    case Opcode::discard:
+    case Opcode::jump: return Value(Tag::none);
+    case Opcode::attribute: return read_attribute(instruction, *operands[0]);
+    case Opcode::unary:
+    case Opcode::binary:
+    case Opcode::matmul: return compute_operator(instruction, operands);
+    case Opcode::negate:
+      if (const Value truth = truth_of(*operands[0])) return Value::of_truth(!truth.integer);
+      return {};
+    case Opcode::branch: return truth_of(*operands[0]);
+    case Opcode::identical: return are_identical(*operands[0], *operands[1]);
+    case Opcode::make_slice: return make_slice(*operands[0], *operands[1], *operands[2]);
+    case Opcode::make_tuple: return make_tuple(operands);
+    case Opcode::unpack: return unpacked(pending, *operands[0], instruction.number);
+    case Opcode::get_item: return read_item(instruction, operands);
+    case Opcode::call: return call_builtin(instruction, operands);
+    case Opcode::set_item: break;
+    default: return {};
+  }
+  Array* array = operands[1]->get<Array>();
+  Pointers items;
+  const Arguments key = spread_key(instruction, operands.subspan(2), items);
+  const bool is_set =
+      array && !has_foreign_arrays(*array, key) && set_item(pending, *array, key, *operands[0]);
+  return is_set ? Value(Tag::none) : Value();
+}
+
+bool Machine::step() {
+  Activation& activation = top();
+  const Instruction& instruction = *activation.current;
+  pending.instruction = &instruction;
+  is_committed_ = false;
+  Value* const registers = registers_of(activation);
+  Pointers pointers;
+  for (const int place : instruction.operands) pointers.push_back(registers + place);
+  const Arguments operands(pointers.begin(), pointers.end());
+
+  switch (instruction.opcode) {
+    case Opcode::begin_range: return ++activation.current, true;
+    case Opcode::iterate:
+    case Opcode::enter_loop:
+    case Opcode::next:
+    case Opcode::repeat: return try_loop(instruction);
+    case Opcode::give_back: return try_return();
+    case Opcode::load_outer:
+    case Opcode::store_outer: return try_outer(instruction);
+    case Opcode::need_frame:
+    case Opcode::expression:
+    case Opcode::statement:
+    case Opcode::leave: return false;
+    default: break;
+  }
+  Value result;
+  try {
+    result = compute(instruction, operands);
+    has_computed |= result && instruction.opcode >= Opcode::unary &&
+                    instruction.opcode <= Opcode::call &&
+                    std::ranges::any_of(operands, [](const Value* operand) {
+                      return operand->tag == Tag::array || operand->tag == Tag::method || !*operand;
+                    });
+  } catch (const Error&) {
+    // The host raises the error in its own words, unless it is that of earlier work.
+    if (is_committed_ || pending.is_running()) throw;
+  }
+  if (!result && instruction.opcode == Opcode::call && try_call(instruction, operands)) return true;
+  if (!result && !(result = ask_quietly(instruction, operands))) return false;
+  complete(instruction, std::move(result));
+  return true;
+}
+
+}  // namespace stridewise::machine

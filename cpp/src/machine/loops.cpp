@@ -1,0 +1,126 @@
+// Loops, and the accounts that decide whether the machine is worth its while.
+#include <chrono>
+
+#include "core/dimension.hpp"
+#include "machine/iteration.hpp"
+#include "machine/machine.hpp"
+
+namespace stridewise::machine {
+namespace {
+
+// Rough nanoseconds that the machine saves the host, or costs it.
+constexpr int64_t gain_per_instruction = 6;
+constexpr int64_t elements_per_gain = 4;
+constexpr int64_t loss_per_quiet_operation = 40;
+constexpr int64_t loss_per_host_operation = 250;
+constexpr int64_t loss_per_start = 150;
+/// A loop in which the balance falls this far under its best is left to the host.
+constexpr int64_t max_loss = 100'000;
+
+constexpr int64_t full_tank = 20'000;
+constexpr int64_t pause_interval_ns = 5'000'000;
+
+int64_t now_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+void Machine::open_accounts() {
+  has_computed = false;
+  fuel_ = fuel_given_ = full_tank;
+  balance_ = best_balance_ = last_pause_ns_ = pending.elements = 0;
+}
+
+void Machine::count_quiet_operation() { balance_ -= loss_per_quiet_operation; }
+
+/// Notes whether a call that is ending has saved time.
+void Machine::judge(const Activation& activation) {
+  Program& program = *activation.program;
+  const int64_t gain = balance() - activation.balance_at_start +
+                       gain_per_instruction * program.straight_length -
+                       (depth_ == 1 ? loss_per_start : 0);
+  if (gain < 0 && keeps_accounts_) {
+    if (++program.losses >= Program::max_losses) program.backoff.note_loss();
+  } else {
+    program.losses = 0;
+    program.backoff.note_gain();
+  }
+}
+
+int64_t Machine::balance() {
+  balance_ += (fuel_given_ - fuel_) * gain_per_instruction + pending.elements / elements_per_gain;
+  fuel_given_ = fuel_ -= std::exchange(pending.elements, 0) / elements_per_gain;
+  return balance_;
+}
+
+/// False if the loop is losing time, and is now at its entry for the host to take over.
+bool Machine::try_refuel(const Instruction& jump) {
+  best_balance_ = larger(best_balance_, balance());
+  fuel_ = fuel_given_ = full_tank;
+  if (keeps_accounts_ && balance_ < best_balance_ - max_loss) {
+    best_balance_ = balance_;
+    jump_to(jump.number);
+    top().current->backoff.note_loss();
+    return false;
+  }
+  has_computed = true;
+  pause_if_due();
+  return true;
+}
+
+void Machine::pause_if_due() {
+  const int64_t now = now_ns();
+  if (last_pause_ns_ == 0) last_pause_ns_ = now;
+  if (now - last_pause_ns_ < pause_interval_ns) return;
+  pause();
+  last_pause_ns_ = now_ns();
+}
+
+void Machine::pause() {
+  settle();
+  host_->pause();
+  note_host_work();
+  refresh_registers();
+}
+
+/// Completes an instruction of one operand with `result`, or else with the host's quiet one.
+bool Machine::try_quietly(const Instruction& instruction, Value&& result) {
+  const Value* const operands[] = {registers_of(top()) + instruction.operands[0]};
+  if (!result) result = ask_quietly(instruction, operands);
+  return result && (complete(instruction, std::move(result)), true);
+}
+
+bool Machine::try_loop(const Instruction& instruction) {
+  Activation& activation = top();
+  Value* const registers = registers_of(activation);
+  if (instruction.opcode == Opcode::enter_loop) {
+    if (keeps_accounts_ && instruction.backoff.skips()) return false;
+    return activation.current = instruction.target, true;
+  }
+  if (instruction.opcode == Opcode::iterate) {
+    return try_quietly(instruction, iterator_over(registers[instruction.operands[0]]));
+  }
+  balance();
+  if ((fuel_ -= instruction.weight) < 0 && !try_refuel(instruction)) return false;
+  if (instruction.opcode == Opcode::repeat) return activation.current = instruction.target, true;
+  Value* const state = registers + instruction.operands[0];
+  if (Iterator* iterator = state->get<Iterator>())
+    return complete(instruction, advance(pending, *iterator)), true;
+  if (state->tag != Tag::integer) return try_quietly(instruction, {});
+  const int64_t position = state[0].integer;
+  const bool has_more =
+      state[2].integer > 0 ? position < state[1].integer : position > state[1].integer;
+  state[0].integer += state[2].integer;
+  return complete(instruction, has_more ? Value(Tag::integer, position) : Value()), true;
+}
+
+void Machine::note_host_work() {
+  ++epoch;
+  outers_.forget_all();
+  pending.forget_modes();
+  balance_ -= loss_per_host_operation;
+  if (balance() < best_balance_ - max_loss) fuel_given_ = fuel_ = 0;
+}
+
+}  // namespace stridewise::machine

@@ -1,0 +1,60 @@
+#include "machine/outer_variables.hpp"
+
+#include <algorithm>
+
+namespace stridewise::machine {
+namespace {
+
+/// A loop over many objects would otherwise remember the same attribute of each.
+constexpr std::size_t max_scopes_per_name = 4;
+
+}  // namespace
+
+OuterVariables::Entry& OuterVariables::entry_for(Handle scope, const Name& name,
+                                                 const Value& keeper) {
+  if (name.number >= std::ssize(by_name_)) by_name_.resize(name.number + 1);
+  std::vector<Entry>& entries = by_name_[name.number];
+  for (Entry& entry : entries) {
+    if (entry.scope == scope) return entry;
+  }
+  if (entries.empty() && std::ranges::count(used_, name.number) == 0) {
+    used_.push_back(name.number);
+  }
+  if (entries.size() >= max_scopes_per_name && !entries.back().is_written) entries.pop_back();
+  return entries.emplace_back(scope, Value(), keeper);
+}
+
+void OuterVariables::remember(Handle scope, const Name& name, const Value& value,
+                              const Value& keeper) {
+  entry_for(scope, name, keeper).value = value;
+}
+
+void OuterVariables::write(Handle scope, const Name& name, Value&& value, const Value& keeper) {
+  Entry& entry = entry_for(scope, name, keeper);
+  entry.value = std::move(value);
+  if (!std::exchange(entry.is_written, true)) written_.emplace_back(scope, &name);
+}
+
+void OuterVariables::write_back() {
+  for (const auto& [scope, name] : written_) {
+    Entry& entry = entry_for(scope, *name, {});
+    const Array* array = entry.value.get<Array>();
+    if (std::exchange(entry.is_written, false) && !(array && array->is_lost)) {
+      pending_.host->store(scope, *name, entry.value);
+    }
+  }
+  written_.clear();
+}
+
+void OuterVariables::forget(const Name& name) {
+  if (name.number >= std::ssize(by_name_)) return;
+  std::erase_if(by_name_[name.number], [](const Entry& entry) { return !entry.is_written; });
+}
+
+void OuterVariables::forget_all() {
+  for (const int number : used_) by_name_[number].clear();
+  used_.clear();
+  written_.clear();
+}
+
+}  // namespace stridewise::machine

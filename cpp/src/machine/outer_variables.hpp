@@ -1,0 +1,49 @@
+// Globals, captured variables and attributes, as the machine knows them until the host next runs
+// code. All activations share them, so each sees the others' writes.
+#pragma once
+
+#include "machine/arrays/pending.hpp"
+
+namespace stridewise::machine {
+
+class OuterVariables {
+ public:
+  explicit OuterVariables(Pending& pending) : pending_(pending) {}
+
+  /// The value of a name in a scope, or of an object's attribute, if it is known.
+  const Value* find(Handle scope, const Name& name) const {
+    if (name.number >= std::ssize(by_name_)) return nullptr;
+    for (const Entry& entry : by_name_[name.number]) {
+      if (entry.scope == scope) return &entry.value;
+    }
+    return nullptr;
+  }
+
+  /// Notes what the host has. `keeper` keeps the scope alive.
+  void remember(Handle scope, const Name& name, const Value& value, const Value& keeper);
+  /// Notes a value that the host is given later.
+  void write(Handle scope, const Name& name, Value&& value, const Value& keeper);
+  /// Gives the host the values that were written.
+  void write_back();
+  /// Forgets what the host has under a name, or under any.
+  void forget(const Name& name);
+  void forget_all();
+
+ private:
+  struct Entry {
+    Handle scope;
+    Value value;
+    Value keeper;
+    bool is_written = false;
+  };
+
+  Entry& entry_for(Handle scope, const Name& name, const Value& keeper);
+
+  Pending& pending_;
+  std::vector<std::vector<Entry>> by_name_;
+  std::vector<int> used_;
+  /// In the order of their first writes, which is the order of new names in their scope.
+  std::vector<std::pair<Handle, const Name*>> written_;
+};
+
+}  // namespace stridewise::machine

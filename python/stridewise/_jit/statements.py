@@ -1,0 +1,348 @@
+"""Turns a function's statements into a program. What has no instructions is left to Python."""
+
+from __future__ import annotations
+
+import ast
+import copy
+import itertools
+from collections.abc import Sequence
+from types import CodeType
+from typing import Any
+
+from .._source.reading import Definition, Scope
+from .._source.scopes import Names, blocks_of, body_of, statements_in
+from .expressions import OPERATIONS, Expressions, has_star
+from .instructions import IN_PLACE, IN_UPDATE, KEEPS, Block, Instruction, Program
+
+_LOOPS = ast.For | ast.While
+
+
+def _escapes(statement: ast.stmt) -> bool:
+    """Whether a `break` or `continue` in it belongs to a loop around it."""
+    if isinstance(statement, ast.Break | ast.Continue):
+        return True
+    blocks = [statement.orelse] if isinstance(statement, _LOOPS) else blocks_of(statement)
+    return any(_escapes(inner) for block in blocks for inner in block)
+
+
+def _has_starred_target(target: ast.expr) -> bool:
+    items = target.elts if isinstance(target, ast.Tuple | ast.List) else []
+    return has_star(items) or any(map(_has_starred_target, items))
+
+
+def _resizes(statement: ast.stmt) -> bool:
+    """NumPy refuses `a.resize(n)` while anything else refers to the array."""
+    call = getattr(statement, "value", None)
+    return isinstance(call, ast.Call) and getattr(call.func, "attr", None) == "resize"
+
+
+class _Statements(Expressions):
+    def __init__(self, program: Program, may_assign_in_expressions: bool) -> None:
+        super().__init__(program)
+        self._may_assign_in_expressions = may_assign_in_expressions
+        #: For each open loop, its `break`s and its `continue`s.
+        self._loops: list[tuple[list[Instruction], list[Instruction]]] = []
+
+    def block(self, statements: Sequence[ast.stmt]) -> None:
+        for statement in statements:
+            top = self.top
+            if self._has_instructions(statement):
+                _METHODS[type(statement)](self, statement)
+            else:
+                self._leave_to_python(statement)
+            self.top = top
+
+    def _has_instructions(self, statement: ast.stmt) -> bool:
+        if type(statement) not in _METHODS:
+            return False
+        if self._may_assign_in_expressions and any(
+            isinstance(node, ast.NamedExpr)
+            for child in ast.iter_child_nodes(statement)
+            if isinstance(child, ast.expr)
+            for node in ast.walk(child)
+        ):
+            return False
+        if isinstance(statement, ast.Assign):
+            return not any(map(_has_starred_target, statement.targets))
+        if isinstance(statement, ast.AnnAssign):
+            return statement.value is not None or bool(statement.simple)
+        if isinstance(statement, ast.For) and _has_starred_target(statement.target):
+            return False
+        if isinstance(statement, _LOOPS):
+            return not _escapes(statement) and self._keeps_its_jumps(statement.body)
+        return not (isinstance(statement, ast.Expr) and _resizes(statement))
+
+    def _keeps_its_jumps(self, body: Sequence[ast.stmt]) -> bool:
+        """Whether no `break` or `continue` of a loop stands in a statement that Python runs."""
+        for statement in body:
+            if isinstance(statement, ast.If) and self._has_instructions(statement):
+                if not self._keeps_its_jumps(statement.body + statement.orelse):
+                    return False
+            elif not isinstance(statement, ast.Break | ast.Continue) and _escapes(statement):
+                return False
+        return True
+
+    def _leave_to_python(self, statement: ast.stmt) -> None:
+        self.show_to_python(statement)
+        instruction = self.emit("statement", statement)
+        first = len(self.code)
+        instruction.node = self._with_blocks(statement, is_repeated=False)
+        if len(self.code) > first:
+            instruction.number = first
+        self.land(
+            [instruction, *(i for i in self.code[first:] if i.opcode == "leave" and i.target < 0)]
+        )
+
+    def _with_blocks(self, statement: ast.stmt, is_repeated: bool) -> ast.stmt:
+        """A copy of a statement whose bodies come back to the machine."""
+        if isinstance(statement, Scope) or not hasattr(statement, "body"):
+            return statement
+        is_repeated = is_repeated or isinstance(statement, _LOOPS)
+
+        def is_worth_a_block(inner: ast.stmt) -> bool:
+            # In a loop of Python's, the way there and back must not cost more than the work.
+            is_large = not is_repeated or isinstance(inner, _LOOPS)
+            return is_large and self._has_instructions(inner) and not _escapes(inner)
+
+        result = copy.copy(statement)
+        for field in ("body", "orelse", "finalbody"):
+            body: list[ast.stmt] = []
+            for has_block, group in itertools.groupby(
+                getattr(statement, field, ()), is_worth_a_block
+            ):
+                run = list(group)
+                body += (
+                    [self._block(run)]
+                    if has_block
+                    else [self._with_blocks(s, is_repeated) for s in run]
+                )
+            if body:
+                setattr(result, field, body)
+        return result
+
+    def _block(self, statements: list[ast.stmt]) -> Block:
+        block = ast.copy_location(Block(), statements[0])
+        block.start, bound = len(self.code), set(self.bound)
+        self.block(statements)
+        self.emit("leave", statements[-1])
+        block.end, self.bound = len(self.code), bound
+        return block
+
+    def _store(self, target: ast.expr, value: int, flags: int = 0) -> None:
+        top = self.top
+        if flags and not isinstance(target, ast.Name):  # Only the value is to be kept.
+            self.emit("move", target, (value,), value := self.temporary(), flags=flags)
+        if isinstance(target, ast.Name):
+            name = self.mangle(target.id)
+            register = self.program.registers.get(name)
+            if register is None:
+                cell = self.program.cells.get(name, -1)
+                self.emit("store_outer", target, (value,), None, name, flags, cell)
+            elif register != value:
+                self.emit("move", target, (value,), register, flags=flags)
+            self.bound.add(name)
+        elif isinstance(target, ast.Attribute):
+            self.emit(
+                "set_attribute",
+                target,
+                (self.value(target.value), value),
+                None,
+                self.mangle(target.attr),
+            )
+        elif isinstance(target, ast.Subscript):
+            base = self.value(target.value)
+            key, key_flags = self.key(target.slice)
+            self.emit("set_item", target, (value, base, *key), flags=key_flags)
+        else:
+            assert isinstance(target, ast.Tuple | ast.List)
+            first = self.temporary(len(target.elts))
+            self.emit("unpack", target, (value,), first, number=len(target.elts))
+            for register, item in enumerate(target.elts, first):
+                self._store(item, register)
+        self.top = top
+
+    def _register_of(self, target: ast.expr) -> int | None:
+        is_name = isinstance(target, ast.Name)
+        return (
+            self.program.registers.get(self.mangle(getattr(target, "id", ""))) if is_name else None
+        )
+
+    def _assign(self, node: ast.Assign | ast.AnnAssign) -> None:
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        value, target = node.value, targets[-1]
+        if value is None:
+            return
+        if len(targets) > 1:
+            self.put(value, register := self.temporary())
+            for each in targets:
+                self._store(each, register, KEEPS * (each is not target))
+        elif (
+            isinstance(target, ast.Tuple)
+            and isinstance(value, ast.Tuple)
+            and len(target.elts) == len(value.elts)
+            and not has_star(value.elts)
+        ):
+            first = self.temporary(len(value.elts))
+            for register, item in enumerate(value.elts, first):
+                self.put(item, register)
+            for register, item in enumerate(target.elts, first):
+                self._store(item, register)
+        else:
+            self.is_in_update = isinstance(target, ast.Subscript)
+            register = self.value(value, self._register_of(target))
+            self.is_in_update = False
+            self._store(target, register)
+
+    def _update(self, node: ast.AugAssign) -> None:
+        target, name = node.target, OPERATIONS.get(type(node.op))
+        place: list[int] = []
+        flags = 0
+        if isinstance(target, ast.Name):
+            current = self.value(ast.copy_location(ast.Name(target.id, ast.Load()), target))
+        elif isinstance(target, ast.Attribute):
+            place = [self.value(target.value)]
+            self.emit(
+                "attribute",
+                target,
+                place,
+                current := self.temporary(),
+                self.mangle(target.attr),
+                KEEPS,
+            )
+        else:
+            base = self.value(target.value)
+            key, flags = self.key(target.slice)
+            place = [base, *key]
+            self.emit(
+                "get_item",
+                target,
+                place,
+                current := self.temporary(),
+                flags=flags | KEEPS | IN_UPDATE,
+            )
+        self.is_in_update = isinstance(target, ast.Subscript)
+        operands = current, self.value(node.value)
+        self.is_in_update = False
+        self.emit("binary" if name else "matmul", node, operands, current, name, IN_PLACE)
+        if isinstance(target, ast.Name):
+            self._store(target, current)
+        elif isinstance(target, ast.Attribute):
+            self.emit("set_attribute", target, (*place, current), None, self.mangle(target.attr))
+        else:
+            self.emit("set_item", target, (current, *place), flags=flags | IN_PLACE)
+
+    def _expression(self, node: ast.Expr) -> None:
+        if not isinstance(node.value, ast.Constant):
+            self.emit("discard", node, (self.value(node.value),))
+
+    def _if(self, node: ast.If) -> None:
+        otherwise, before = self.jumps_if(node.test, False), set(self.bound)
+        self.block(node.body)
+        done = [self.emit("jump", node)] if node.orelse else []
+        self.land(otherwise)
+        after_body, self.bound = self.bound, before
+        self.block(node.orelse)
+        self.land(done)
+        self.bound &= after_body
+
+    def _assert(self, node: ast.Assert) -> None:
+        if __debug__:
+            holds = self.jumps_if(node.test, True)
+            failure = ast.Assert(ast.copy_location(ast.Constant(False), node.test), node.msg)
+            self._leave_to_python(ast.copy_location(failure, node))
+            self.land(holds)
+
+    def _loop_body(self, node: ast.For | ast.While) -> list[Instruction]:
+        """Returns the `break`s. A `continue` lands after the body."""
+        self._loops.append(([], []))
+        self.block(node.body)
+        breaks, continues = self._loops.pop()
+        self.land(continues)
+        return breaks
+
+    def _end_loop(
+        self,
+        node: ast.For | ast.While,
+        entry: Instruction,
+        breaks: list[Instruction],
+        bound: set[str],
+    ) -> None:
+        self.bound = set(bound)
+        self.block(node.orelse)
+        self.bound = bound
+        self.land(breaks)
+        entry.number = len(self.code)
+
+    def _while(self, node: ast.While) -> None:
+        position, bound = len(self.code), set(self.bound)
+        entry = self.emit("enter_loop", node)
+        self.land([entry])
+        ends = self.jumps_if(node.test, False)
+        breaks = self._loop_body(node)
+        self.emit("repeat", node, number=position).target = position + 1
+        self.land(ends)
+        self._end_loop(node, entry, breaks, bound)
+
+    def _for(self, node: ast.For) -> None:
+        state, bound = self.temporary(3), set(self.bound)
+        iterable = self.iterable(node.iter)
+        last = self.code[-1] if self.code else None
+        shortcuts = []
+        if last and last.node is node.iter and last.opcode == "call" and not last.keywords:
+            shortcuts.append(Instruction("begin_range", node, last.operands, state, flags=KEEPS))
+            self.code.insert(-1, shortcuts[0])
+        self.emit("iterate", node, (iterable,), state)
+        self.top = state + 3
+        self.land(shortcuts)
+        position = len(self.code)
+        entry = self.emit("enter_loop", node, (state,), flags=KEEPS)
+        item = self._register_of(node.target)
+        self._store(node.target, item := self.temporary() if item is None else item)
+        breaks = self._loop_body(node)
+        self.land([entry])
+        self.emit("next", node, (state,), item, None, KEEPS, position).target = position + 1
+        self._end_loop(node, entry, breaks, bound)
+        self.emit("discard", node, (state,))
+
+    def _jump(self, node: ast.Break | ast.Continue) -> None:
+        self._loops[-1][isinstance(node, ast.Continue)].append(self.emit("jump", node))
+
+    def _return(self, node: ast.Return) -> None:
+        self.emit("give_back", node, (self.value(node.value or ast.Constant(None)),))
+
+    def _nothing(self, node: ast.stmt) -> None:
+        pass
+
+
+_METHODS: dict[type, Any] = {
+    ast.Assign: _Statements._assign,
+    ast.AnnAssign: _Statements._assign,
+    ast.AugAssign: _Statements._update,
+    ast.Expr: _Statements._expression,
+    ast.If: _Statements._if,
+    ast.Assert: _Statements._assert,
+    ast.While: _Statements._while,
+    ast.For: _Statements._for,
+    ast.Break: _Statements._jump,
+    ast.Continue: _Statements._jump,
+    ast.Return: _Statements._return,
+    ast.Pass: _Statements._nothing,
+    ast.Global: _Statements._nothing,
+    ast.Nonlocal: _Statements._nothing,
+}
+
+
+def lower(definition: Definition, code: CodeType) -> Program:
+    names = Names(definition, code)
+    program = Program(names)
+    statements = _Statements(program, definition.may_assign_in_expressions)
+    body = body_of(definition)
+    if captured := len(names.cells) - names.free_count:
+        statements.emit("need_frame", body[0], number=captured)
+    for register, name in enumerate(names.parameters):
+        if name in program.cells:
+            statements.emit("store_outer", body[0], (register,), None, name, 0, program.cells[name])
+    statements.block(body)
+    statements.emit("give_back", [*statements_in(body)][-1], (statements.constant(None),))
+    program.seen_by_python = [name in statements.seen_by_python for name in names.variables]
+    return program

@@ -1,0 +1,95 @@
+"""A long loop in the engine yields to Ctrl-C and to other threads."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from child import run_python
+from jitted import assert_engine_runs
+
+import stridewise as sw
+
+#: Each script ends only if its endless loop lets something else run; else the alarm ends it.
+PRELUDE = """
+import os, signal, threading, numpy as np, stridewise as sw
+signal.alarm(120)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+@sw.jit
+def spin(state, x):
+    while state[1] == 0:
+        state[0] += 1
+        {step}
+
+def once_it_spins(action):
+    def wait():
+        while state[0] < 100:
+            pass
+        action()
+    threading.Thread(target=wait).start()
+
+state, x = np.zeros(2), np.ones(5000)
+spin(np.ones(2), x)
+assert spin.cache_size() == 1
+"""
+STEPS = ["pass", "x[:3] = x[3:6] * 1", "x = x * 1 + 0"]
+
+
+def output_of_script(folder, step, ending):
+    (folder / "script.py").write_text(PRELUDE.format(step=step) + ending)
+    process = run_python(folder / "script.py")
+    assert process.returncode == 0, process.stderr
+    return process.stdout.strip()
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_ctrl_c_ends_a_loop_and_leaves_its_writes(tmp_path, step):
+    ending = """
+once_it_spins(lambda: os.kill(os.getpid(), signal.SIGINT))
+try:
+    spin(state, x)
+except KeyboardInterrupt as error:
+    print(state[0] >= 100, error.__traceback__.tb_next.tb_frame.f_code.co_name)
+"""
+    assert output_of_script(tmp_path, step, ending) == "True spin"
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_another_thread_gets_its_turn(tmp_path, step):
+    ending = """
+once_it_spins(lambda: state.__setitem__(1, 1))
+spin(state, x)
+print(state[0] >= 100)
+"""
+    assert output_of_script(tmp_path, step, ending) == "True"
+
+
+def test_a_loop_sees_a_global_that_another_thread_binds(tmp_path):
+    ending = """
+is_done = False
+
+@sw.jit
+def wait(state):
+    while not is_done:
+        state[0] += 1
+
+once_it_spins(lambda: globals().update(is_done=True))
+wait(state)
+print(wait.cache_size())
+"""
+    assert output_of_script(tmp_path, "pass", ending) == "1"
+
+
+def test_threads_share_a_jitted_function(xp):
+    def relax(x, steps):
+        for i in range(steps):
+            x[1:-1] = (x[2:] + x[:-2]) * 0.5
+            x[0] += i
+        return x
+
+    def run(function, n):
+        return function(xp.arange(n * 1.0), 200).tolist()
+
+    jitted, sizes = sw.jit(relax), [10, 100, 3000, 40_000] * 2
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(run, [jitted] * 8, sizes)) == [run(relax, n) for n in sizes]
+    assert_engine_runs(jitted, xp.ones(5), 2)
