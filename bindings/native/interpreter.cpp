@@ -24,8 +24,14 @@ bool holds_gil() {
   return running && running == PyGILState_GetThisThreadState();
 }
 
+thread_local Supervisor* supervisor = nullptr;
+
 // A C++ caller in the same process may come with or without the GIL.
-void* release_gil() { return Py_IsInitialized() && holds_gil() ? PyEval_SaveThread() : nullptr; }
+void* release_gil() {
+  if (!Py_IsInitialized() || !holds_gil()) return nullptr;
+  if (supervisor) supervisor->before_release();
+  return PyEval_SaveThread();
+}
 
 void reacquire_gil(void* state) {
   surviving_exit([state] {
@@ -39,10 +45,8 @@ std::atomic<unsigned long> signal_thread = 0;
 
 void note_signal_thread() { signal_thread = PyThread_get_thread_ident(); }
 
-thread_local const bool* holds_signals = nullptr;
-
 void check_signals(void* state) {
-  if (holds_signals && *holds_signals) return;
+  if (supervisor && supervisor->holds_signals()) return;
   // The other threads need not queue for the GIL.
   const unsigned long thread = signal_thread;
   if (thread != 0 && thread != PyThread_get_thread_ident()) return;
@@ -70,10 +74,9 @@ void install_host_hooks() {
   set_host_hooks(&hooks);
 }
 
-SignalsHeld::SignalsHeld(const bool& condition) noexcept
-    : outer_(std::exchange(holds_signals, &condition)) {}
+Supervisor::Supervisor() noexcept : outer_(std::exchange(supervisor, this)) {}
 
-SignalsHeld::~SignalsHeld() { holds_signals = outer_; }
+Supervisor::~Supervisor() { supervisor = outer_; }
 
 void sleep_until_exit() noexcept {
   for (;;) pause();

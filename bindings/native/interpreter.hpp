@@ -6,16 +6,23 @@ namespace stridewise::python {
 /// From now on, long work releases the GIL and can be ended by Ctrl-C.
 void install_host_hooks();
 
-/// While it lives and its condition is true, this thread's long work runs no signal handler.
-class SignalsHeld {
+/// While it lives, it has a say in this thread's long work.
+class Supervisor {
  public:
-  explicit SignalsHeld(const bool& condition) noexcept;
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
-  ~SignalsHeld();
+  Supervisor() noexcept;
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+
+  /// Comes just before other threads get the GIL.
+  virtual void before_release() = 0;
+  /// Whether signal handlers have to wait until the work has ended.
+  virtual bool holds_signals() const = 0;
+
+ protected:
+  ~Supervisor();
 
  private:
-  const bool* outer_;
+  Supervisor* outer_;
 };
 
 /// Never returns. An exiting interpreter before 3.14 ends each daemon thread that asks for the GIL

@@ -10,6 +10,17 @@ using machine::Machine;
 
 PyTypeObject* frame_type = nullptr;
 
+class MachineSupervisor final : Supervisor {
+ public:
+  explicit MachineSupervisor(Machine& machine) : machine_(machine) {}
+
+ private:
+  void before_release() override { machine_.before_long_work(); }
+  bool holds_signals() const override { return machine_.pending.is_running(); }
+
+  Machine& machine_;
+};
+
 /// What the frames of one call share.
 class Run {
  public:
@@ -18,7 +29,7 @@ class Run {
   /// Runs the machine until it stops, with all settled. An error waits until its frames are there.
   template <class Work>
   void proceed(const Work& first) {
-    const SignalsHeld held(machine.pending.is_running());
+    const MachineSupervisor supervisor(machine);
     try {
       first();
       machine.run();
@@ -149,12 +160,23 @@ class Link {
   int give(Reference result) {
     run_.proceed([&] {
       run_.machine.note_host_work();
+      let_go_of_text();
       Value value =
           result.get() ? run_.host.take_result(*activation().current, result.get()) : Value();
       result = {};
       run_.machine.resume(std::move(value));
     });
     return stopped();
+  }
+
+  /// A string grows in place only if nothing but its register refers to it.
+  void let_go_of_text() {
+    if (!activation().program->appends_text) return;
+    for (auto& [place, cell, written] : variables_) {
+      if (!PyCell_GET(cell) || !PyUnicode_CheckExact(PyCell_GET(cell))) continue;
+      PyCell_Set(cell, nullptr);
+      written.reset();
+    }
   }
 
   /// Gives the frame its variables, and says where its activation is.

@@ -42,6 +42,25 @@ PyObject* replaced_by(const Instruction& instruction, Arguments operands) {
   return old;
 }
 
+/// `text += more` without a copy, for a local variable.
+bool try_append_text(const Instruction& instruction, Arguments operands) {
+  const auto is_text = [](const Value* each) {
+    return object_of(*each) && PyUnicode_CheckExact(object_of(*each));
+  };
+  if (instruction.opcode != Opcode::binary || instruction.operation != Operation::add ||
+      instruction.result != instruction.operands[0] || !std::ranges::all_of(operands, is_text)) {
+    return false;
+  }
+  instruction.program->appends_text = true;
+  auto& left = operands[0]->as<machine::Object>();
+  if (left.references > 1 || operands[0] == operands[1]) return false;
+  PyObject* text = object_of(left);
+  PyUnicode_Append(&text, object_of(*operands[1]));
+  left.host.handle = text ? text : Py_NewRef(Py_None);
+  if (!text) throw ErrorAlreadySet{};
+  return true;
+}
+
 PyObject* as_object(Handle handle) { return static_cast<PyObject*>(handle); }
 
 /// The place of a parameter that may be given by keyword, or -1.
@@ -122,6 +141,9 @@ Value PythonHost::load(Handle scope, const Name& name, Handle function) {
 void PythonHost::store(Handle scope, const Name& name, const Value& value) {
   PyObject* const place = as_object(scope);
   const Reference object = box(value);
+  machine::Held replaced;
+  replaced.handle = Py_XNewRef(PyCell_Check(place) ? PyCell_GET(place)
+                                                   : PyDict_GetItem(place, text_of_name(name)));
   if ((PyCell_Check(place) ? PyCell_Set(place, object.get())
                            : PyDict_SetItem(place, text_of_name(name), object.get())) < 0) {
     throw ErrorAlreadySet{};
@@ -149,6 +171,7 @@ bool PythonHost::is_quiet(const Instruction& instruction, Arguments operands) {
 }
 
 Value PythonHost::try_quietly(const Instruction& instruction, Arguments operands) {
+  if (try_append_text(instruction, operands)) return *operands[0];
   machine::Held replaced;
   replaced.handle = replaced_by(instruction, operands);
   try {

@@ -27,6 +27,9 @@ machine::Settings settings;
 /// Each stand-in takes two levels of Python's limit on recursion, so deep calls stay plain.
 constexpr int max_nested_calls = 16;
 thread_local int nested_calls = 0;
+/// Those take room on the C stack, which a raised limit does not guard.
+constexpr int max_plain_calls = 4000;
+thread_local int plain_calls = 0;
 
 Jitted& as_jitted(PyObject* object) { return *reinterpret_cast<Jitted*>(object); }
 
@@ -53,7 +56,16 @@ PyObject* call_jitted(PyObject* self, PyObject* const* arguments, std::size_t fl
     --nested_calls;
     if (is_taken) return result;
   }
-  return PyObject_Vectorcall(function.get(), arguments, flagged_count, keywords);
+  if (plain_calls == max_plain_calls) {
+    return PyErr_Format(PyExc_RecursionError,
+                        "more than %d calls through jit are open; put it on a function that calls "
+                        "the recursive one",
+                        max_plain_calls);
+  }
+  ++plain_calls;
+  PyObject* const result = PyObject_Vectorcall(function.get(), arguments, flagged_count, keywords);
+  --plain_calls;
+  return result;
 }
 
 Reference make_jitted(PyTypeObject* type, PyObject* function, PyObject* library) {

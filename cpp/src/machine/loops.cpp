@@ -58,7 +58,7 @@ int64_t Machine::balance() {
 bool Machine::try_refuel(const Instruction& jump) {
   best_balance_ = larger(best_balance_, balance());
   fuel_ = fuel_given_ = full_tank;
-  if (keeps_accounts_ && balance_ < best_balance_ - max_loss) {
+  if (keeps_accounts_ && !jump.program->appends_text && balance_ < best_balance_ - max_loss) {
     best_balance_ = balance_;
     jump_to(jump.number);
     top().current->backoff.note_loss();
@@ -113,6 +113,11 @@ bool Machine::try_loop(const Instruction& instruction) {
       state[2].integer > 0 ? position < state[1].integer : position > state[1].integer;
   state[0].integer += state[2].integer;
   return complete(instruction, has_more ? Value(Tag::integer, position) : Value()), true;
+}
+
+void Machine::before_long_work() {
+  outers_.share();
+  fuel_given_ -= std::exchange(fuel_, 0);
 }
 
 void Machine::note_host_work() {

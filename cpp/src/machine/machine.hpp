@@ -50,6 +50,8 @@ class Machine final : Pending::Owner {
 
   /// Computes all that is pending and writes all outer variables, so that the host can look.
   void settle();
+  /// Comes before work that is so long that the host's other threads run meanwhile.
+  void before_long_work();
   /// Tells it that the host has run code, which may have changed anything.
   void note_host_work();
   /// Compares the innermost activation's arrays with the host's, if that has run code since.

@@ -46,6 +46,18 @@ void OuterVariables::write_back() {
   written_.clear();
 }
 
+void OuterVariables::share() {
+  const auto is_shared = [](const Entry& entry) {
+    return entry.value.tag != Tag::array && !holds_pending(entry.value);
+  };
+  std::erase_if(written_, [&](const auto& place) {
+    const Entry& entry = entry_for(place.first, *place.second, {});
+    if (is_shared(entry)) pending_.host->store(place.first, *place.second, entry.value);
+    return is_shared(entry);
+  });
+  for (const int number : used_) std::erase_if(by_name_[number], is_shared);
+}
+
 void OuterVariables::forget(const Name& name) {
   if (name.number >= std::ssize(by_name_)) return;
   std::erase_if(by_name_[name.number], [](const Entry& entry) { return !entry.is_written; });

@@ -25,6 +25,8 @@ class OuterVariables {
   void write(Handle scope, const Name& name, Value&& value, const Value& keeper);
   /// Gives the host the values that were written.
   void write_back();
+  /// Writes back and forgets all but arrays, so that no update by another thread is lost.
+  void share();
   /// Forgets what the host has under a name, or under any.
   void forget(const Name& name);
   void forget_all();

@@ -167,6 +167,8 @@ struct Program {
   /// After so many calls in a row that lost time, calls are left to the host.
   static constexpr int max_losses = 16;
   int losses = 0;
+  /// It has done `text += more`, which takes quadratic time in a loop that is left to the host.
+  bool appends_text = false;
   Backoff backoff;
   Handle translation = nullptr;  ///< What the host knows of it.
 };

@@ -29,7 +29,10 @@ class _Unknown:
 _UNKNOWN = _Unknown()
 _PLAIN = (int, float, complex, str, slice, range, type, type(None), type(...), np.dtype, np.generic)
 #: NumPy's functions that take no part in its dispatch, and that only compute.
-_MAKERS = {"array", "asarray", "arange", "empty", "zeros", "ones", "full", "eye", "identity", "tri"}
+_MAKERS = {
+    *("array", "asarray", "arange", "empty", "zeros", "ones", "full", "eye", "identity", "tri"),
+    *("load", "indices", "ascontiguousarray"),
+}
 _PURE = {
     isinstance,
     len,

@@ -62,6 +62,8 @@ class _Statements(Expressions):
             for node in ast.walk(child)
         ):
             return False
+        if isinstance(statement, ast.Assign | ast.Expr) and _resizes(statement):
+            return False
         if isinstance(statement, ast.Assign):
             return not any(map(_has_starred_target, statement.targets))
         if isinstance(statement, ast.AnnAssign):
@@ -70,7 +72,7 @@ class _Statements(Expressions):
             return False
         if isinstance(statement, _LOOPS):
             return not _escapes(statement) and self._keeps_its_jumps(statement.body)
-        return not (isinstance(statement, ast.Expr) and _resizes(statement))
+        return True
 
     def _keeps_its_jumps(self, body: Sequence[ast.stmt]) -> bool:
         """Whether no `break` or `continue` of a loop stands in a statement that Python runs."""

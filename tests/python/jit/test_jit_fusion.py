@@ -115,7 +115,13 @@ def heat_step(m):
 def test_what_is_fused(rng, xp):
     m = random_values(rng, (200, 300), "float64")
     rows, columns = rng.integers(0, 200, (2, 9000))
+    # An index that may be out of bounds must raise before the next statement does anything.
     explanation = check(relu_of_lookup, m, rows, columns, xp=xp)
+    assert "fused(add, get_item, multiply)" in explanation
+    assert re.search(r"fused\(less, (cast, )?set_item", explanation)
+    explanation = check(
+        relu_of_lookup, m.T.copy()[:, :150].repeat(2, 1), *np.uint8([rows, columns]), xp=xp
+    )
     assert re.search(r"get_item, multiply, less, (cast, )?set_item, reduce\)", explanation)
     assert "fused(add, add, add, multiply" in check(heat_step, m, xp=xp)
     explanation = check(lambda x: xp.sort(x * 2 + 1) / 2 - 1, m, xp=xp)
@@ -132,7 +138,7 @@ def test_what_is_fused(rng, xp):
             "float32",
             "remainder, subtract, get_item, multiply, reduce",
         ),
-        ("(x * x - x).sum()", "float16", "multiply, subtract, reduce"),
+        ("(x * x - x).sum()", "float64", "multiply, subtract, reduce"),
         ("(x * x - x).mean(axis=0)", "float32", "multiply, subtract, reduce"),
         ("(x * x - x).min(axis=1)", "int8", "multiply, subtract, reduce"),
         ("(x * x - x).all(axis=(0, -1))", "complex64", "multiply, subtract, reduce"),
@@ -142,6 +148,12 @@ def test_a_chain_takes_in_its_indices_and_its_closing_reduction(expression, dtyp
     function = define(f"f = lambda x, i: {expression}")["f"]
     x, i = np.ones((300, 64), dtype), np.arange(9000) % 299
     assert check(function, x, i, xp=xp) == f"line 1: fused({steps})"
+
+
+def test_numpy_rounds_its_own_sums_of_half_floats():
+    function, x = define("f = lambda x: (x * x - x).sum()")["f"], np.ones((300, 64), "float16")
+    assert check(function, x, xp=sw) == "line 1: fused(multiply, subtract, reduce)"
+    assert check(function, x, xp=np).startswith("line 1: fused(multiply, subtract); Python: sum")
 
 
 def test_a_reduction_of_rows_is_stored_in_every_column(rng, xp):

@@ -1,10 +1,12 @@
 """A long loop in the engine yields to Ctrl-C and to other threads."""
 
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from child import run_python
-from jitted import assert_engine_runs
+from jitted import assert_engine_runs, define
 
 import stridewise as sw
 
@@ -27,11 +29,11 @@ def once_it_spins(action):
         action()
     threading.Thread(target=wait).start()
 
-state, x = np.zeros(2), np.ones(5000)
+state, x, large = np.zeros(2), np.ones(5000), np.ones(10**6)
 spin(np.ones(2), x)
 assert spin.cache_size() == 1
 """
-STEPS = ["pass", "x[:3] = x[3:6] * 1", "x = x * 1 + 0"]
+STEPS = ["pass", "x[:3] = x[3:6] * 1", "x = x * 1 + 0", "large[:] = 1"]
 
 
 def output_of_script(folder, step, ending):
@@ -93,3 +95,22 @@ def test_threads_share_a_jitted_function(xp):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(run, [jitted] * 8, sizes)) == [run(relax, n) for n in sizes]
     assert_engine_runs(jitted, xp.ones(5), 2)
+
+
+@pytest.mark.parametrize("counter", ["count", "box.count"])
+def test_no_thread_loses_an_update_while_the_engine_works(counter):
+    scope = define(
+        f"""
+def work(x):
+    global count
+    for _ in range(100):
+        {counter} += 1
+        x[:] = np.sqrt(x)
+""",
+        np=np,
+        count=0,
+        box=SimpleNamespace(count=0),
+    )
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(sw.jit(scope["work"]), np.ones((4, 100_000))))
+    assert eval(counter, scope) == 400

@@ -51,6 +51,7 @@ Value converted(Pending& pending, Array& array, DType dtype, Order order) {
 bool assign(Pending& pending, Array& array, const Tensor& view, const Value& value) {
   if (!can_write(view)) return false;
   const int size = view.itemsize();
+  pending.elements += view.size();
   const bool is_short_run = view.ndim() == 1 && view.shape()[0] <= max_direct_elements;
   Array* const source = value.get<Array>();
   if (!source) {

@@ -13,6 +13,8 @@ namespace {
 /// Bounds the memory that pending work keeps alive, and the buffers of one chain.
 constexpr int max_groups = 8;
 constexpr std::size_t max_steps = 96;
+constexpr int max_hoarded_arrays = 3;
+constexpr int64_t max_hoarded_bytes = 16 << 20;
 /// A smaller target is in a cache when the next statement reads it, so its store does not wait.
 constexpr int64_t min_deferred_bytes = 1 << 20;
 /// A smaller result costs less to store than finding out that nothing will read it.
@@ -94,12 +96,30 @@ std::exception_ptr error_of_gather(fuse::Chain chain, const fuse::Step& step) {
 
 }  // namespace
 
+void Group::hold(Array& array) {
+  held.push_back(share(array));
+  held_bytes += array.tensor.storage().size();
+}
+
+bool Group::hoards() const {
+  if (held_bytes < max_hoarded_bytes) return false;
+  int count = 0;
+  int64_t bytes = 0;
+  for (const Value& value : held) {
+    const Array& array = value.as<Array>();
+    if (array.references > 1 || (array.owner && array.owner.counted->references > 1)) continue;
+    ++count;
+    bytes += array.tensor.storage().size();
+  }
+  return count > max_hoarded_arrays && bytes >= max_hoarded_bytes;
+}
+
 int Group::step_of(Array& array) {
   if (array.group) return array.step;
   for (const fuse::Output& output : chain.outputs) {
     if (fuse::is_same_view(output.target, array.tensor)) return output.step;
   }
-  held.push_back(share(array));
+  hold(array);
   return chain.add_input(array.tensor);
 }
 
@@ -116,7 +136,7 @@ int Pending::named(Group& group, int step, const char* name) {
 Group& Pending::group_for(const Shape& shape) {
   for (int i = 0; i < open_count_; ++i) {
     if (!(groups_[i]->chain.shape == shape)) continue;
-    if (groups_[i]->chain.steps.size() < max_steps) return *groups_[i];
+    if (groups_[i]->chain.steps.size() < max_steps && !groups_[i]->hoards()) return *groups_[i];
     run(*groups_[i]);
     break;
   }
@@ -169,7 +189,7 @@ void Pending::prepare_to_write(const Tensor& target) {
 void Pending::add_store(Group& group, int step, Array& array, const Tensor& target) {
   fuse::Chain& chain = group.chain;
   bool is_in_place = false;
-  group.held.push_back(share(array));
+  group.hold(array);
   owner_.commit();
   if (!try_separate_inputs(chain, target, is_in_place)) {
     const AxisOrder order = memory_order(target.layout());
@@ -243,6 +263,7 @@ void Pending::close(Group& group) {
       std::ranges::find_if(groups_, [&](const auto& each) { return each.get() == &group; });
   std::rotate(place, place + 1, groups_.begin() + open_count_--);
   group.held.clear();
+  group.held_bytes = 0;
 }
 
 void Pending::run(Group& group) {

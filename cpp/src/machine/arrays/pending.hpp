@@ -14,10 +14,16 @@ struct Group {
   int step_of(Array& array);
   int step_of(Array& array, DType dtype);
 
+  /// Keeps an array that the chain reads or writes alive.
+  void hold(Array& array);
+  /// Whether it keeps much memory alive that nothing else needs.
+  bool hoards() const;
+
   fuse::Chain chain;  ///< Until it runs, its outputs are the stores into existing arrays.
   std::vector<Origin> origins;
-  bool may_fail = false;    ///< It gathers by indices that have not been checked.
-  std::vector<Value> held;  ///< The arrays that it reads and writes.
+  bool may_fail = false;  ///< It gathers by indices that have not been checked.
+  std::vector<Value> held;
+  int64_t held_bytes = 0;
   std::vector<Value>
       results;  ///< Its pending arrays. Those that nothing else refers to are skipped.
 };

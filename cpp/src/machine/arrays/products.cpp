@@ -93,7 +93,7 @@ Value try_fused(Pending& pending, Array& a, Array& b, Family family, const char*
   if (!is_left) spread.add_axis(1, 0);
   if (!matrix.group || !fuse::can_reduce(matrix.group->chain, matrix.step, layout, sums)) return {};
   Group& group = *matrix.group;
-  group.held.push_back(share(vector));
+  group.hold(vector);
   const int factors[] = {matrix.step,
                          group.chain.add_input(with_layout(vector.tensor, std::move(spread)))};
   const kernels::Loop& loop =

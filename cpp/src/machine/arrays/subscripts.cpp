@@ -197,9 +197,9 @@ Value try_pending_gather(Pending& pending, Array& table, Arguments key) {
   pending.read(table);
   Group& group = pending.group_for(shape);
   if (!is_checked) pending.note_unchecked(group);
-  group.held.push_back(share(table));
+  group.hold(table);
   SmallVector<int, kernels::max_inputs> indices;
-  if (takes_rows) group.held.push_back(*key[0]);
+  if (takes_rows) group.hold(key[0]->as<Array>());
   for (const Value* item : key.first(takes_rows ? 0 : key.size()))
     indices.push_back(group.step_of(item->as<Array>()));
   const int step = takes_rows
@@ -277,6 +277,7 @@ bool scatter(Pending& pending, Array& array, Arguments key, const Value& value) 
   pending.end_expression();
   pending.before_writing(array.tensor);
   stridewise::set_item(array.tensor, *items, values);
+  pending.elements += values.size();
   return true;
 }
 

@@ -91,7 +91,7 @@ Value rolled_along(Call& call) {
   }
   if (Group& open = pending.group_for(shape); open.chain.has_row_reductions) pending.run(open);
   Group& group = pending.group_for(shape);
-  group.held.push_back(call[0]);
+  group.hold(array);
   const int step = pending.named(group, group.chain.add_rolled_input(a, std::move(shifts)), "roll");
   const AxisOrder order = copy_order(a.layout(), a.itemsize(), Order::keep);
   return pending.add_result(group, step, dense_layout(shape, a.itemsize(), &order), call.family);

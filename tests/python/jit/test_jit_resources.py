@@ -1,0 +1,73 @@
+"""A jitted function needs no more memory, stack or copies than the plain one."""
+
+import numpy as np
+from child import run_python
+from jitted import check, compare
+
+PRELUDE = "import resource, sys, numpy as np, stridewise as sw\n"
+
+
+def output_of_script(folder, text):
+    (folder / "script.py").write_text(PRELUDE + text)
+    process = run_python(folder / "script.py")
+    assert process.returncode == 0, process.stderr
+    return process.stdout.strip()
+
+
+def test_waiting_work_does_not_keep_every_temporary(tmp_path):
+    text = """
+@sw.jit
+def add_up(x, turns):
+    total = np.zeros(2 * len(x))
+    for _ in range(turns):
+        total = total + np.concatenate((x, x))
+    return total
+
+x, peak = np.ones(500_000), lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+add_up(x, 2)
+before = peak()
+assert add_up(x, 45)[0] == 45
+print((peak() - before) * 1024 // (2 * x.nbytes))
+"""
+    assert int(output_of_script(tmp_path, text)) < 16
+
+
+def test_deep_recursion_ends_in_an_error(tmp_path):
+    text = """
+@sw.jit
+def depth(n):
+    return 1 + depth(n - 1) if n else 0
+
+print(depth(450))
+sys.setrecursionlimit(10**6)
+try:
+    depth(200_000)
+except RecursionError:
+    print("refused")
+"""
+    assert output_of_script(tmp_path, text).split() == ["450", "refused"]
+
+
+def test_text_that_grows_in_place_changes_no_other_name():
+    def describe(x):
+        text, kept = "", []
+        for i in range(len(x)):
+            earlier = text
+            text += f"{x[i] * 2},"
+            text += "."
+            if i % 3 == 0:
+                kept.append(text)
+            text += text[:2]
+        text += text
+        return text, earlier, kept
+
+    check(describe, np.arange(20.0), xp=np)
+
+
+def test_an_array_can_be_resized_in_an_assignment():
+    def grow(x):
+        own = x * 2
+        _ = own.resize(5)
+        return own
+
+    compare(grow, np.ones(3), xp=np)
