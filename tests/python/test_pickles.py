@@ -1,17 +1,21 @@
 """Arrays survive pickling, and stored pickles keep loading."""
 
 import copy
+import gzip
+import inspect
 import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
 from oracle import BFLOAT16, DTYPES, assert_same, pick, random_array, random_shape
+from pickled_objects import ONNX_MODULES, STORE, TRACED, evaluate
 
 import stridewise as sw
 from stridewise import _pickling
 
 FIXTURES = Path(__file__).parent / "fixtures"
+STORED = pickle.loads(gzip.decompress(STORE.read_bytes()))
 
 
 class Tagged(sw.ndarray):
@@ -85,3 +89,37 @@ def test_a_generator_pickled_by_the_first_release_goes_on_where_it_was():
     rng = sw.random.default_rng(2024)
     rng.random()
     assert pickle.loads((FIXTURES / "generator.pickle").read_bytes()).random() == rng.random()
+
+
+def meaning_of(value):
+    """What an object that has no `==` of its own is compared by."""
+    if inspect.ismethod(value):
+        return meaning_of(value.__func__), repr(value.__self__)
+    if callable(value) and not isinstance(value, sw.errstate):
+        return inspect.unwrap(value)
+    if isinstance(value, sw.random.Generator | sw.random.RandomState):
+        return type(value), value.random(3).tolist()
+    if type(value) is type(sw.ones(1).oindex):
+        return value[[2, 0]].tolist()
+    return type(value), vars(value) if type(value).__repr__ is object.__repr__ else repr(value)
+
+
+@pytest.mark.parametrize("kind", ["names", "values"])
+def test_functions_classes_and_objects_pickled_by_the_first_release_load(kind):
+    assert len(STORED[kind]) > 30
+    for expression, stored in STORED[kind].items():
+        if expression.startswith(ONNX_MODULES):
+            pytest.importorskip("onnx")
+        got, want = pickle.loads(stored), evaluate(expression)
+        if expression.startswith("sw.random.") and inspect.ismethod(want):
+            got, want = got.__func__, want.__func__  # Each came with a copy of the shared state.
+        assert meaning_of(got) == meaning_of(want), expression
+
+
+@pytest.mark.parametrize("name", TRACED)
+def test_graphs_pickled_by_the_first_release_run(name):
+    graph = pickle.loads(STORED["graphs"][name])
+    x = sw.array([[3.0, 1, 4], [1, 5, 9], [2, 6, 5], [0, 3, 8]])
+    assert type(graph) is sw.Graph
+    assert repr(graph).startswith("graph ")
+    assert repr(graph(x)) == repr(TRACED[name](x))
