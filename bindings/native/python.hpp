@@ -93,7 +93,7 @@ struct Registry {
   PyObject* linalg_error;
   PyObject* no_data_error;
   PyObject* call_without_data;
-  PyObject* lengths;      ///< The module that computes with symbolic lengths.
+  PyObject* lengths;  ///< The module that computes with symbolic lengths.
   PyTypeObject* symbolic_number;
 };
 

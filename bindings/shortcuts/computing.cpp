@@ -92,7 +92,7 @@ constexpr Attempt computing[] = {
             }),
     attempt("sort", "a axis",
             [](const Plain& a, std::int64_t axis) { return wrap(sort(*a, axis)); }),
-    attempt("FunctionMethods.sort", "self axis",
+    attempt("Members.sort", "self axis",
             [](const Plain& a, std::int64_t axis) {
               assign(*a, sort(*a, axis));
               return none();
@@ -114,7 +114,7 @@ constexpr Attempt computing[] = {
               return b->ndim() <= 2 ? multiplied(*a, *b) : Reference();
             }),
     attempt("matmul", "x1 x2", [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
-    attempt("ndarray.__matmul__", "self other",
+    attempt("Members.__matmul__", "self other",
             [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
 };
 

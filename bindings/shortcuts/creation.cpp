@@ -77,7 +77,7 @@ constexpr Attempt creating[] = {
             }),
     attempt("copy", "a", [](PlainSource a) { return converted(a.object, {}, true); }),
     attempt("ndarray.copy", "self", [](const Plain& a) { return wrap(copy(*a)); }),
-    attempt("ndarray.astype", "self dtype copy",
+    attempt("Members.astype", "self dtype copy",
             [](const Plain& a, DType dtype, bool copies) {
               return converted(a.object(), dtype, copies);
             }),

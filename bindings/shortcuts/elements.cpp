@@ -101,7 +101,7 @@ constexpr Attempt moving[] = {
               if (!a->is_contiguous() || bytes > max_bytes_copied_here) return Reference();
               return Reference::steal(PyBytes_FromStringAndSize(a->bytes(), bytes));
             }),
-    attempt("ndarray.fill", "self value",
+    attempt("Members.fill", "self value",
             [](const Plain& a, const PlainNumber& number) {
               check_writable(*a);
               assign(*a, element_reporting(number.value, a->dtype()));

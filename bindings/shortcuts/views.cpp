@@ -23,7 +23,7 @@ constexpr Attempt viewing[] = {
             [](const Plain& a, const Axes& axes) { return a.derived(expand_dims(*a, axes)); }),
     attempt("reshape", "a shape",
             [](const Plain& a, const Shape& shape) { return a.derived(reshape(*a, shape)); }),
-    attempt("FunctionMethods.reshape", "self",
+    attempt("Members.reshape", "self",
             [](const Plain& a, Rest lengths) {
               Shape shape;
               if (lengths.empty() || !read_unpacked(lengths, shape)) return Reference();
@@ -31,12 +31,12 @@ constexpr Attempt viewing[] = {
             }),
     attempt("ravel", "a", [](const Plain& a) { return a.derived(ravel(*a)); }),
     attempt("ndarray.flatten", "self", [](const Plain& a) { return wrap(ravel(copy(*a))); }),
-    attempt("ndarray.T", "self", [](const Plain& a) { return a.derived(transpose(*a)); }),
+    attempt("Members.T", "self", [](const Plain& a) { return a.derived(transpose(*a)); }),
     attempt("transpose", "a axes",
             [](const Plain& a, const std::optional<Axes>& axes) {
               return a.derived(axes ? transpose(*a, *axes) : transpose(*a));
             }),
-    attempt("FunctionMethods.transpose", "self",
+    attempt("Members.transpose", "self",
             [](const Plain& a, Rest numbers) {
               if (numbers.empty()) return a.derived(transpose(*a));
               Axes axes;
@@ -54,11 +54,11 @@ constexpr Attempt viewing[] = {
             [](const Plain& a, std::int64_t offset, std::int64_t first, std::int64_t second) {
               return a.derived(diagonal(*a, offset, first, second));
             }),
-    attempt("ndarray.view", "self dtype",
+    attempt("Members.view", "self dtype",
             [](const Plain& a, std::optional<DType> dtype) {
               return a.derived(view(*a, dtype.value_or(a->dtype())));
             }),
-    attempt("ndarray.real", "self",
+    attempt("Members.real", "self",
             [](const Plain& a) {
               return is_complex(a->dtype()) ? a.derived(real(*a)) : Reference::borrow(a.object());
             }),

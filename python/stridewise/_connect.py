@@ -1,34 +1,42 @@
-"""Gives the extension the package's classes, and the functions that it calls back."""
+"""Completes the core's classes, and gives the engine those and the functions that it calls back."""
 
 from typing import Any
 
-from . import _conversion, _dtypes, _engine, _float_errors, _keys, _numpy_interop, _scalars, _ufuncs
-from ._flags import Flags
-from ._flat import flatiter
-from ._interop.ufunc_handover import Answer, offer_operator, offer_ufunc
+from . import _engine
+from ._core import conversion, dtypes, float_errors, foreign, keys, scalars, ufuncs
+from ._core.array import ndarray
+from ._core.flags import Flags
+from ._core.flat import flatiter
+from ._core.naming import attach
+from ._core.ufunc import ufunc
+from ._interop.ufunc_handover import Answer, offer_method, offer_operator, offer_ufunc
+from ._members import Members
 from ._meta import array, dispatch, lengths, numbers
-from ._ndarray import ndarray
+from ._meta import operators as _operators  # noqa: F401
 from .exceptions import NoDataError
 
 
 def _hand_over_operator(name: str, operands: tuple[Any, ...], out: Any) -> Answer:
-    return offer_operator(_ufuncs.BY_NAME[name], operands, out)
+    return offer_operator(ufuncs.BY_NAME[name], operands, out)
 
 
+attach(Members, ndarray)
+ufunc._offer = offer_method
+scalars.derive_all_from_numpy()
 _engine.connect(
     ndarray=ndarray,
-    scalar_types=_scalars.BY_NAME,
+    scalar_types=scalars.BY_NAME,
     flags=Flags,
     flatiter=flatiter,
-    as_dtype=_dtypes.as_dtype,
-    dtype_spellings=_dtypes.SPELLINGS,
-    convert_foreign=_numpy_interop.convert_foreign,
-    convert_operand=_conversion.convert_operand,
+    as_dtype=dtypes.as_dtype,
+    dtype_spellings=dtypes.SPELLINGS,
+    convert_foreign=foreign.convert_foreign,
+    convert_operand=conversion.convert_operand,
     hand_over_operator=_hand_over_operator,
     hand_over_ufunc=offer_ufunc,
-    normalize_key=_keys.normalize_key,
-    report_float_errors=_float_errors.report_float_errors,
-    warn_of_lost_imaginary_parts=_numpy_interop.warn_of_lost_imaginary_parts,
+    normalize_key=keys.normalize_key,
+    report_float_errors=float_errors.report_float_errors,
+    warn_of_lost_imaginary_parts=foreign.warn_of_lost_imaginary_parts,
     no_data_error=NoDataError,
     call_without_data=dispatch.call_without_data,
     lengths=lengths,

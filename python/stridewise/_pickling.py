@@ -5,8 +5,9 @@ import sys
 from typing import Any, SupportsIndex
 
 from . import _engine
-from ._dtypes import as_dtype
-from ._numpy_interop import from_numpy, raw_bytes, to_numpy
+from ._core.array import raw_bytes
+from ._core.dtypes import as_dtype
+from ._core.foreign import from_numpy, to_numpy
 
 _VERSION = 1
 

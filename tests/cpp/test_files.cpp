@@ -1,4 +1,4 @@
-// What tests/python/test_cpp_parity.py cannot see of .npy files: paths, and failed writes.
+// What tests/python/cpp/test_cpp_parity.py cannot see of .npy files: paths and failed writes.
 #include <sys/resource.h>
 #include <unistd.h>
 

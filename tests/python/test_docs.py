@@ -19,7 +19,7 @@ from pages import BLOCK, CHECKOUT, PAGES, Block, blocks_of
 import stridewise as sw
 
 PYTHON = ("python", "pycon")
-COMPILED_BY = {"cpp.md": "test_cpp_parity.py", "architecture.md": "test_cpp_library.py"}
+COMPILED_BY = {"cpp.md": "cpp/test_cpp_parity.py", "architecture.md": "cpp/test_cpp_library.py"}
 #: The packages of extras. A page that imports one is skipped without it.
 OPTIONAL = {"dask", "distributed", "onnx", "onnxruntime", "scipy", "sklearn", "threadpoolctl"}
 LOOKS_LIKE_CODE = re.compile(r"^(>>> |import |from \w+ import |#include)|\bsw\.\w+\(|[;{]$", re.M)

@@ -1,6 +1,8 @@
 """Dependencies point one way, and the builds for wide instruction sets stay apart."""
 
 import ast
+import graphlib
+import inspect
 import os
 import re
 import subprocess
@@ -9,12 +11,19 @@ from functools import cache
 import pytest
 from cpp_projects import CHECKOUT, PATH, run
 
+import stridewise as sw
+
 #: Folders of cpp/src, from the lowest layer up. Those of one layer may use each other.
 CPP_LAYERS = [
     *(["core"], ["kernels"], ["loop"], ["index"], ["ops", "linalg"], ["fuse", "io"], ["machine"]),
 ]
-#: Subpackages that stand above the array, from the lowest up.
-PYTHON_LAYERS = ["_source", "_meta", "_graph", "_jit", "onnx"]
+#: The parts of the Python package, likewise. Within a part, folders and files form no cycle.
+PYTHON_LAYERS = [
+    *(["_version", "exceptions", "_engine"], ["_core"], ["_pickling", "_interop"], ["_meta"]),
+    *(["_graph"], ["_routines"], ["_io"], ["linalg", "random", "lib", "onnx"], ["_source"]),
+    *(["_jit", "_tracing", "_members"], ["_connect"], ["_namespace", "_late_names"]),
+    *(["_loading", "_former_modules"], ["__init__"], ["__main__"]),
+]
 #: What a public header may include. Each is light, which keeps a user's compile time down.
 STANDARD_HEADERS = {
     *("cstddef", "cstdint", "cstring", "exception", "initializer_list", "iosfwd", "new"),
@@ -23,6 +32,8 @@ STANDARD_HEADERS = {
 OPT_IN = {"eigen.hpp": {"Eigen/Core"}, "pybind11.hpp": {"pybind11/pybind11.h"}}
 PUBLIC = CHECKOUT / "cpp/include/stridewise"
 SOURCES = sorted((CHECKOUT / "cpp/src").rglob("*.?pp"))
+PACKAGE = CHECKOUT / "python/stridewise"
+MODULES = {path.relative_to(PACKAGE).with_suffix("").parts: path for path in PACKAGE.rglob("*.py")}
 RANK = {folder: rank for rank, layer in enumerate(CPP_LAYERS) for folder in layer}
 
 
@@ -76,31 +87,52 @@ def test_the_umbrella_header_reaches_all_but_the_opt_in_ones():
     assert {path.name for path in PUBLIC.iterdir()} - set(reached) == {*OPT_IN, "python_api.hpp"}
 
 
-def imported_at_load(path, package):
-    """The subpackages and modules of `stridewise` that the top level of a file imports."""
-    for node in ast.parse(path.read_text()).body:
+def module_at(parts):
+    """The file, as parts of a path, that defines a dotted name such as `_core.array.ndarray`."""
+    for end in range(len(parts), -1, -1):
+        for found in ((*parts[:end], "__init__"), tuple(parts[:end])):
+            if found in MODULES or found == ("_engine",):
+                return found
+    raise AssertionError(parts)
+
+
+@cache
+def imports_of(module):
+    """The package's modules that one imports anywhere: also in functions, and for annotations."""
+    names = []
+    for node in ast.walk(ast.parse(MODULES[module].read_text())):
         if isinstance(node, ast.Import):
-            names = [alias.name.split(".") for alias in node.names]
+            names += [alias.name.split(".") for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            start = package[: len(package) + 1 - node.level] if node.level else []
-            module = node.module.split(".") if node.module else []
-            names = [[*start, *module, alias.name] for alias in node.names]
-        else:
-            continue
-        yield from (name[1] for name in names if name[0] == "stridewise" and len(name) > 1)
+            start = ["stridewise", *module][: -node.level] if node.level else []
+            source = node.module.split(".") if node.module else []
+            names += [[*start, *source, alias.name] for alias in node.names]
+    return {module_at(name[1:]) for name in names if name[0] == "stridewise"} - {module}
 
 
 def test_no_python_layer_imports_a_higher_one():
-    ranks = {name: rank for rank, name in enumerate(PYTHON_LAYERS, 1)}
-    root = CHECKOUT / "python"
-    upward = []
-    for path in root.glob("stridewise/**/*.py"):
-        parts = path.relative_to(root).with_suffix("").parts
-        # These three assemble the package from all its layers.
-        if parts[1] not in ("__init__", "_connect", "_late_names"):
-            imported = imported_at_load(path, list(parts[:-1]))
-            upward += [(parts, n) for n in imported if ranks.get(n, 0) > ranks.get(parts[1], 0)]
+    assert ("onnx", "_export") in imports_of(("_tracing",))  # It does so inside a method.
+    ranks = {name: rank for rank, layer in enumerate(PYTHON_LAYERS) for name in layer}
+    upward = [(a, b) for a in MODULES for b in imports_of(a) if ranks[b[0]] > ranks[a[0]]]
     assert upward == []
+
+
+def test_neither_python_files_nor_their_folders_import_each_other_in_a_cycle():
+    order = graphlib.TopologicalSorter()
+    for a in MODULES:
+        for b in imports_of(a):
+            depth = next(i + 1 for i, part in enumerate(a) if part != b[i])
+            order.add(a[:depth], b[:depth])
+    order.prepare()
+
+
+def test_public_functions_and_classes_name_a_public_module():
+    for module in (sw, sw.linalg, sw.random, sw.lib.stride_tricks):
+        values = [getattr(module, name) for name in dir(module) if not name.startswith("_")]
+        named = [each for each in values if callable(each) and not inspect.ismethod(each)]
+        assert len(named) >= 2
+        homes = {each.__name__: each.__module__ for each in named}
+        assert not [each for each in homes.items() if re.match(r"stridewise.*\._", each[1])]
 
 
 @pytest.mark.parametrize(("namespace", "is_refused"), [("avx2", False), ("shared", True)])

@@ -78,10 +78,10 @@ def test_the_engines_stubs_match_it(stub):
 
 
 def test_the_stub_of_the_ufuncs_matches_them():
-    names = declared(ast.parse((PACKAGE / "_ufuncs.pyi").read_text()).body)
+    names = declared(ast.parse((PACKAGE / "_core/ufuncs.pyi").read_text()).body)
     outputs = {name: 1 + ("pair" in ast.unparse(node.annotation)) for name, node in names.items()}
     del outputs["BY_NAME"]
-    assert outputs == {name: getattr(sw, name).nout for name in sw._ufuncs.__all__}
+    assert outputs == {name: getattr(sw, name).nout for name in sw._core.ufuncs.__all__}
 
 
 @pytest.mark.parametrize("owner", [sw, sw.linalg, sw.random, sw.ndarray, sw.ufunc])

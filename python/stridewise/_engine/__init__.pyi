@@ -4,8 +4,10 @@ from typing import Any, SupportsIndex, TypeAlias, TypeVar
 import numpy as np
 from typing_extensions import Self
 
-from stridewise import _flags, _flat
-from stridewise._ndarray import ndarray
+from stridewise._core import flags as _flags
+from stridewise._core import flat as _flat
+from stridewise._core.array import ndarray
+from stridewise._members import Members
 
 from . import joining as joining
 from . import linalg as linalg
@@ -42,7 +44,8 @@ class Flat:
     def __next__(self) -> ndarray: ...
     def __getitem__(self, key: Any, /) -> ndarray: ...
 
-class Array:
+# Its one subclass `ndarray` is given these members when the package is imported.
+class Array(Members):
     @property
     def shape(self) -> tuple[int, ...]: ...
     @shape.setter

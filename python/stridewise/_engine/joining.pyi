@@ -1,5 +1,5 @@
-from stridewise._ndarray import ndarray
-from stridewise._typing import ArrayLike, AxesLike, DTypeLike
+from stridewise._core.array import ndarray
+from stridewise._core.typing import ArrayLike, AxesLike, DTypeLike
 
 def concatenate(arrays: list[ArrayLike], axis: int, dtype: DTypeLike, /) -> ndarray: ...
 def stack(arrays: list[ArrayLike], axis: int, dtype: DTypeLike, /) -> ndarray: ...

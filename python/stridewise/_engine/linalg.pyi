@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from stridewise._ndarray import ndarray
+from stridewise._core.array import ndarray
 
 # `mode` is 0 for valid, 1 for same and 2 for full.
 # `basis` is 0 for no vectors, 1 for the reduced set and 2 for all.

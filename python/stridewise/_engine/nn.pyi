@@ -1,5 +1,5 @@
-from stridewise._ndarray import ndarray
-from stridewise._typing import ShapeLike
+from stridewise._core.array import ndarray
+from stridewise._core.typing import ShapeLike
 
 def index_select(a: ndarray, axis: int, index: ndarray, /) -> ndarray: ...
 def reflection_pad2d(a: ndarray, padding: ShapeLike, /) -> ndarray: ...

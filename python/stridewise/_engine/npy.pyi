@@ -1,6 +1,6 @@
 from typing import Literal
 
-from stridewise._dtypes import DType
+from stridewise._core.dtypes import DType
 
 max_text_bytes: int
 preamble_bytes: int

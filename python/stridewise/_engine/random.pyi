@@ -1,7 +1,7 @@
 from typing import TypeAlias
 
-from stridewise._ndarray import ndarray
-from stridewise._typing import DTypeLike, ShapeLike
+from stridewise._core.array import ndarray
+from stridewise._core.typing import DTypeLike, ShapeLike
 
 _Stream: TypeAlias = tuple[int, int]
 

@@ -1,7 +1,7 @@
 from typing import Any, TypeAlias
 
+from stridewise._core.array import ndarray
 from stridewise._engine import Ufunc
-from stridewise._ndarray import ndarray
 
 _Axes: TypeAlias = tuple[int, ...] | None
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol, TypeAlias
 
-from stridewise._dtypes import DType
+from stridewise._core.dtypes import DType
 from stridewise._engine import Ufunc
 
 _Lengths: TypeAlias = tuple[Any, ...]

@@ -6,10 +6,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from .._core.symbolic import Symbolic
 from .._meta.array import MetaArray
 from .._meta.recording import record_all
 from .._meta.scope import current
-from .._symbolic import Symbolic
 from .leaves import Leaf, kind_of, leaf_of, separate, truth_of
 from .loops import record_loop, settle
 from .regions import Joiner, Region, finish, holding_back_writes

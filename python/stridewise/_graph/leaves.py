@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from .. import _engine
+from .._core.foreign import is_numpy_scalar
+from .._core.scalar_base import AnyScalar
+from .._core.symbolic import certainly
 from .._meta.array import MetaArray, MetaNumber, MetaScalar, array_of
 from .._meta.dispatch import as_array
 from .._meta.numbers import is_weak
 from .._meta.recording import value_of
 from .._meta.scope import Value, current
-from .._numpy_interop import is_numpy_scalar
-from .._scalar_base import AnyScalar
-from .._symbolic import certainly
 from .tensor_array import TensorArray
 
 

@@ -11,7 +11,7 @@ from .._meta.dim import fresh
 from .._meta.recording import record_all
 from .._meta.scope import Cell, Value
 from .leaves import Leaf, leaf_of, truth_of
-from .model import Graph
+from .record import GraphRecord
 from .regions import Joiner, Region, cast_like, deliver, finish
 from .tensor_array import list_holding
 from .trees import Tree, flatten
@@ -66,7 +66,7 @@ def _is_same_type(a: Leaf, b: Leaf) -> bool:
     return is_alike and all(map(lengths.is_equal, x.shape, y.shape))
 
 
-def settle(body: Step, tree: Tree, initial: list[Leaf], joiner: Joiner) -> tuple[Pass, Graph]:
+def settle(body: Step, tree: Tree, initial: list[Leaf], joiner: Joiner) -> tuple[Pass, GraphRecord]:
     """The pass whose state has types that hold for all, and its graph."""
     state = [joiner.join(leaf, leaf) for leaf in initial]
     carried: list[Cell] = []
@@ -83,14 +83,16 @@ def settle(body: Step, tree: Tree, initial: list[Leaf], joiner: Joiner) -> tuple
         carried, is_first = [*carried, *new], False
 
 
-def _test_graph(test: Step, body: Pass) -> Graph:
+def _test_graph(test: Step, body: Pass) -> GraphRecord:
     check = Pass(lambda state: truth_of(test(state)), body.tree, body.state, body.carried)
     if any(check.changed()) or check.region.written.keys() - body.carried:
         raise ValueError("the condition of while_loop() must not write to arrays")
     return check.region.graph("cond", check.inputs, [check.returned], [check.returned])
 
 
-def record_loop(test: Step, body: Pass, graph: Graph, initial: list[Leaf], joiner: Joiner) -> Any:
+def record_loop(
+    test: Step, body: Pass, graph: GraphRecord, initial: list[Leaf], joiner: Joiner
+) -> Any:
     """The final state."""
     first = [leaf.value for leaf in initial] + [cell.value for cell in body.carried]
     final = []

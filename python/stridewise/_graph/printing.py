@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .._dtypes import dtype
+from .._core.dtypes import dtype
+from .._core.ufunc import ufunc
 from .._meta.dispatch import PARAMETERS
-from .._ufunc import ufunc
-from .model import Graph, Node, Value
+from .record import GraphRecord, Node, Value
 
 _INDEXERS = ("", ".oindex", ".vindex")
 _MAX_SHOWN_ELEMENTS = 8
@@ -17,7 +17,7 @@ _OPERANDS = (Value, list, ufunc)
 
 
 class _Printer:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: GraphRecord) -> None:
         self._names = dict(zip(graph.inputs, graph.input_names, strict=False))
         self._count = 0
 
@@ -66,17 +66,17 @@ class _Printer:
         is_option = False
         for i, argument in enumerate(node.args):
             is_option |= len(names) == len(node.args) and not isinstance(argument, _OPERANDS)
-            if not is_option and not isinstance(argument, Graph):
+            if not is_option and not isinstance(argument, GraphRecord):
                 yield self.spell(argument)
             elif is_option and argument is not None and argument is not False:
                 yield f"{names[i]}={self.spell(argument)}"
 
-    def lines(self, graph: Graph, head: str) -> Iterator[str]:
+    def lines(self, graph: GraphRecord, head: str) -> Iterator[str]:
         yield f"{head}({self.declare(graph.inputs)}):"
         for node in graph.nodes:
             yield f"    {self.declare(node.outputs)} = {self.expression(node)}"
             for inner in node.args:
-                if isinstance(inner, Graph):
+                if isinstance(inner, GraphRecord):
                     yield from (f"        {line}" for line in self.lines(inner, inner.name))
         for first, last in graph.writes.items():
             yield f"    {self.spell(first)}[...] = {self.spell(last)}"
@@ -85,7 +85,7 @@ class _Printer:
         yield f"    return {tree.spell(names) if tree else ', '.join(names)}".rstrip()
 
 
-def spell_graph(graph: Graph) -> str:
+def spell_graph(graph: GraphRecord) -> str:
     text = "\n".join(_Printer(graph).lines(graph, f"graph {graph.name}"))
     # Unknown lengths are numbered within the graph, so that its text does not depend on others.
     numbers: dict[str, int] = {}

@@ -9,7 +9,7 @@ from types import CodeType, FunctionType, MemberDescriptorType, MethodType, Modu
 from typing import Any
 
 from .. import _engine
-from .._ndarray import ndarray
+from .._core.array import ndarray
 
 #: Their functions write only to what they are given.
 _LIBRARIES = ("stridewise", "numpy")

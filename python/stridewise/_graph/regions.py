@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .. import _engine
+from .._core.array import ndarray
 from .._meta import lengths
 from .._meta.array import MetaArray, MetaNumber, MetaScalar
 from .._meta.dim import Dim, fresh, symbol
 from .._meta.recording import as_target, record
 from .._meta.scope import Cell, Scope, Value, current, inside, symbols_bound_by
-from .._ndarray import ndarray
 from .leaves import Leaf
-from .model import Graph, live_nodes
 from .reach import reachable_data
+from .record import GraphRecord, live_nodes
 from .tensor_array import list_holding
 from .trees import Tree
 
@@ -44,12 +44,12 @@ class Region:
 
     def graph(
         self, name: str, inputs: tuple[Value, ...], outputs: Iterable[Leaf], like: Iterable[Leaf]
-    ) -> Graph:
+    ) -> GraphRecord:
         """Its nodes, with the outputs cast to the dtypes `like`."""
         with self.entered():
             cast = tuple(map(cast_like, (leaf.value for leaf in outputs), like))
         known = self._outer.symbols.union(symbols_bound_by(inputs))
-        return Graph(inputs, live_nodes(self._scope.nodes, known, cast), cast, name=name)
+        return GraphRecord(inputs, live_nodes(self._scope.nodes, known, cast), cast, name=name)
 
 
 def cast_like(value: Value, like: Leaf) -> Value:

@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .. import _engine
+from .._core.array import ndarray
+from .._core.scalar_base import AnyScalar
+from .._core.symbolic import Symbolic, shapes_differ
+from .._core.ufuncs import BY_NAME
 from .._interop import lapack
 from .._meta.array import MetaArray, MetaNumber, array_of
 from .._meta.dim import Dim
 from .._meta.numbers import PLAIN_NUMBERS
 from .._meta.recording import value_of
 from .._meta.scope import leaves_of, map_leaves
-from .._ndarray import ndarray
-from .._scalar_base import AnyScalar
-from .._symbolic import Symbolic, shapes_differ
-from .._ufuncs import BY_NAME
 from .control import cond, while_loop
 from .leaves import separate
-from .model import CONTROL_FLOW, Graph, Node, Value, uses_of
+from .record import CONTROL_FLOW, GraphRecord, Node, Value, uses_of
 from .tensor_array import TensorArray
 
 
@@ -67,10 +67,10 @@ def function_of(node: Node) -> Callable[..., Any]:
     return _OWN_FUNCTIONS.get(node.op) or functools.reduce(getattr, node.op.split("."), _engine)  # type: ignore[return-value]
 
 
-_last_uses: weakref.WeakKeyDictionary[Graph, list[list[Value]]] = weakref.WeakKeyDictionary()
+_last_uses: weakref.WeakKeyDictionary[GraphRecord, list[list[Value]]] = weakref.WeakKeyDictionary()
 
 
-def _expiring(graph: Graph) -> list[list[Value]]:
+def _expiring(graph: GraphRecord) -> list[list[Value]]:
     """For each node, the graph's own values that are not needed after it."""
     if graph not in _last_uses:
         own = {*graph.inputs, *(value for node in graph.nodes for value in node.outputs)}
@@ -83,7 +83,7 @@ def _expiring(graph: Graph) -> list[list[Value]]:
     return _last_uses[graph]
 
 
-def _constants_of(graph: Graph) -> set[int]:
+def _constants_of(graph: GraphRecord) -> set[int]:
     """The identities of the arrays that an output could be a view of."""
     firsts = (*graph.outputs, *(node.args[0] for node in graph.nodes if node.args))
     return {id(v.constant) for v in firsts if isinstance(v, Value) and v.constant is not None}
@@ -110,7 +110,7 @@ class _Run:
             return self.arrays[argument] if argument.constant is None else argument.constant
         return argument.subs(self.sizes) if isinstance(argument, Dim) else argument
 
-    def run(self, graph: Graph) -> list[Any]:
+    def run(self, graph: GraphRecord) -> list[Any]:
         for node, expiring in zip(graph.nodes, _expiring(graph), strict=True):
             self._run_node(node, expiring)
             for value in expiring:
@@ -142,11 +142,11 @@ class _Run:
         is_plain = type(a) is ndarray and a.base is None and _engine.is_writable(a)
         return is_plain and _engine.count_sharers(a) == 0
 
-    def _cond(self, predicate: ndarray, if_true: Graph, if_false: Graph) -> Any:
+    def _cond(self, predicate: ndarray, if_true: GraphRecord, if_false: GraphRecord) -> Any:
         return cond(predicate, lambda: _Run(self).run(if_true), lambda: _Run(self).run(if_false))
 
-    def _while_loop(self, test: Graph, body: Graph, *initial: Any) -> Any:
-        def step(graph: Graph, state: list[Any]) -> list[Any]:
+    def _while_loop(self, test: GraphRecord, body: GraphRecord, *initial: Any) -> Any:
+        def step(graph: GraphRecord, state: list[Any]) -> list[Any]:
             inner = _Run(self)
             inner.define(graph.inputs, state)
             if graph is test:
@@ -170,7 +170,7 @@ def run_node(node: Node, arrays: dict[Value, Any], sizes: dict[str, int]) -> lis
     return list(map(run.resolve, node.outputs))
 
 
-def _checked_inputs(graph: Graph, given: list[Any]) -> _Run:
+def _checked_inputs(graph: GraphRecord, given: list[Any]) -> _Run:
     run = _Run()
     arrays = []
     for value, name, each in zip(graph.inputs, graph.input_names, given, strict=True):
@@ -207,7 +207,7 @@ def as_result(a: Any, kind: type[MetaArray]) -> Any:
     return a[...] if isinstance(a, AnyScalar) else a
 
 
-def call_graph(graph: Graph, arguments: tuple[Any, ...]) -> Any:
+def call_graph(graph: GraphRecord, arguments: tuple[Any, ...]) -> Any:
     if graph.input_tree is None or graph.output_tree is None:
         raise TypeError("a branch or a loop's body runs only as part of its graph")
     given = graph.input_tree.leaves_of(arguments, f"the arguments of {graph.name}()")

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from .. import _dtypes, _engine
-from .._axes import normalize_axis
+from .. import _engine
+from .._core import dtypes
+from .._core.array import ndarray
+from .._core.axes import normalize_axis
+from .._core.symbolic import Symbolic
+from .._core.typing import ArrayLike
 from .._meta import lengths
 from .._meta.array import MetaNumber, array_of
 from .._meta.dim import fresh, symbol
 from .._meta.dispatch import as_array, as_count
 from .._meta.recording import record, record_all, value_of
 from .._meta.scope import Cell, Value, current, inside, leaves_of
-from .._ndarray import ndarray
-from .._symbolic import Symbolic
-from .._typing import ArrayLike
 from ..exceptions import NoDataError
 
 __all__ = ["TensorArray"]
@@ -23,7 +24,7 @@ __all__ = ["TensorArray"]
 #: Stands for a length that differs between the elements of a list.
 VARYING = symbol("?")
 #: The dtype of a list that has had no element yet. Only its identity tells it from float64.
-UNTYPED = _dtypes.dtype("float64", metadata={"is_untyped": True})
+UNTYPED = dtypes.dtype("float64", metadata={"is_untyped": True})
 
 
 def _check_fits(new: Any, old: Any) -> None:
@@ -173,7 +174,7 @@ class TensorArray:
         """The number of arrays. Unlike `len`, it may be traced."""
         if self._cell is None:
             return len(self._elements)
-        count = record("list_length", (self._cell.value,), (), _dtypes.as_dtype("int64"))
+        count = record("list_length", (self._cell.value,), (), dtypes.as_dtype("int64"))
         return array_of(count, cls=MetaNumber)
 
     def __len__(self) -> int:

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from .. import _engine
-from .._numpy_dispatch import overrides, run_in_numpy
-from .._numpy_interop import has_array_method, has_own_ufuncs, is_dask_array, is_richer_than_numpy
-from .._shortcut import make_wrapper, unwrapped
+from .._core.foreign import has_array_method, has_own_ufuncs, is_dask_array, is_richer_than_numpy
+from .._core.naming import name_module
+from .._core.shortcut import make_wrapper, unwrapped
+from .numpy_dispatch import overrides, run_in_numpy
 from .own_methods import array_argument, has_own_member, is_composed_for
 from .ufunc_handover import Answer, in_turn, offer_ufunc
 
@@ -114,7 +115,7 @@ def _offer_conversion(theirs: _Function, ours: _Function, arguments: Any, option
 _WRAPPERS: dict[_Function, _Function] = {}
 
 
-def _wrapped(function: _Function, theirs: Any, module: str) -> _Function:
+def _wrapped(function: _Function, theirs: Any) -> _Function:
     handler: _Function | None = None
     if isinstance(theirs, np.ufunc):
         handler = offer_ufunc
@@ -126,9 +127,7 @@ def _wrapped(function: _Function, theirs: Any, module: str) -> _Function:
     binds = hasattr(type(theirs), "__get__")
     if handler is None and binds:
         return function
-    wrapper = make_wrapper(function, handler, _DEPTHS.get(function.__name__, 0), binds)
-    wrapper.__module__ = module
-    return wrapper  # type: ignore[no-any-return]
+    return make_wrapper(function, handler, _DEPTHS.get(function.__name__, 0), binds)  # type: ignore[no-any-return]
 
 
 def publish(namespace: dict[str, Any], module: str = "stridewise") -> None:
@@ -140,5 +139,6 @@ def publish(namespace: dict[str, Any], module: str = "stridewise") -> None:
             continue
         if value not in _WRAPPERS and name in known and value.__module__.startswith("stridewise"):
             theirs = known.get(value.__name__, known[name])
-            _WRAPPERS[value] = _wrapped(value, theirs, module)
+            _WRAPPERS[value] = _wrapped(value, theirs)
         namespace[name] = _WRAPPERS.get(value, value)
+    name_module(namespace, module)

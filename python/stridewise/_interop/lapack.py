@@ -11,10 +11,11 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from .. import _engine
+from .._core.array import ndarray
+from .._core.foreign import to_numpy
+from .._core.modes import beside
+from .._core.symbolic import Symbolic
 from .._engine import LinAlgError, rules
-from .._ndarray import ndarray
-from .._numpy_interop import to_numpy
-from .._symbolic import Symbolic, beside
 from .stacks import MatrixFunction, NumpyArray, map_matrices, owned
 
 _Primitive = TypeVar("_Primitive", bound=Callable[..., tuple[ndarray, ...]])

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .. import _engine
-from .._numpy_interop import has_own_ufuncs
+from .._core.foreign import has_own_ufuncs
 
 _SAME_NAME = (
     *("all", "any", "argmax", "argmin", "argpartition", "argsort", "choose", "clip", "compress"),

@@ -10,9 +10,9 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from .._after_import import after_import
-from .._ndarray import ndarray
-from .._scalar_base import AnyScalar, ScalarType
+from .._core.array import ndarray
+from .._core.scalar_base import AnyScalar, ScalarType
+from .after_import import after_import
 
 _Function = Callable[..., Any]
 

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _engine
-from .._ndarray import ndarray
-from .._numpy_interop import from_numpy, to_numpy
+from .._core.array import ndarray
+from .._core.foreign import from_numpy, to_numpy
 
 NumpyArray: TypeAlias = np.ndarray[Any, Any]
 #: Takes a matrix or a stack of them. Each of its results has the stack's axes first.

@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _engine
-from .._numpy_dispatch import as_ours, lent, overrides, run_in_numpy
-from .._numpy_interop import has_own_ufuncs, is_dask_array, needs_numpys_arrays
+from .._core.foreign import has_own_ufuncs, is_dask_array, needs_numpys_arrays
+from .numpy_dispatch import as_ours, lent, overrides, run_in_numpy
 
 #: A tuple that holds the result of a call that was handed over, or None if the call is ours.
 Answer: TypeAlias = tuple[Any] | None

@@ -13,8 +13,8 @@ from typing import Any, cast
 
 import numpy as np
 
+from .._core.array import ndarray
 from .._engine import regions
-from .._ndarray import ndarray
 from .._source.reading import first_line
 from .._source.scopes import bound_names
 from .instructions import HAS_TUPLE_KEY, IN_PLACE, Instruction

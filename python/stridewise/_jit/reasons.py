@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from .._core.array import ndarray
 from .._engine import regions
-from .._ndarray import ndarray
 from .instructions import Instruction
 from .translation import DeclinedError, package_of, translate_own
 

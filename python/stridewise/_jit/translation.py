@@ -8,7 +8,7 @@ import sys
 import warnings
 from types import CodeType, FunctionType
 
-from .._float_errors import report_float_errors
+from .._core.float_errors import report_float_errors
 from .._source.reading import NoSourceError, read
 from .._source.rewriting import with_code
 from .statements import lower

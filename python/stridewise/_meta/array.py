@@ -7,14 +7,15 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, NoReturn, SupportsIndex, cast
 
-import stridewise as sw
-
 from .. import _engine
-from .._dtypes import DType, as_dtype
-from .._ndarray import ndarray
-from .._scalar_base import AnyScalar
-from .._symbolic import Symbolic
-from .._typing import DTypeLike
+from .._core.array import ndarray
+from .._core.conversion import convert_operand
+from .._core.creation import full_like
+from .._core.dtypes import DType, as_dtype
+from .._core.modes import RULES
+from .._core.scalar_base import AnyScalar
+from .._core.symbolic import Symbolic
+from .._core.typing import DTypeLike
 from ..exceptions import NoDataError
 from .dim import Dim, fresh, symbol
 from .numbers import USE_CONTROL_FLOW, WeakNumber
@@ -171,11 +172,9 @@ class MetaArray(Symbolic, ndarray):
         return int(self)
 
     def _compare(self, other: Any, compare: Any, answer: bool) -> Any:
-        if isinstance(other, Symbolic) or sw._conversion.convert_operand(other) is not None:
+        if isinstance(other, Symbolic) or convert_operand(other) is not None:
             return compare(self, other)
-        return (
-            NotImplemented if isinstance(self, AnyScalar) else sw.full_like(self, answer, bool, "C")
-        )
+        return NotImplemented if isinstance(self, AnyScalar) else full_like(self, answer, bool, "C")
 
     def __eq__(self, other: Any) -> Any:
         return self._compare(other, ndarray.__eq__, False)
@@ -232,10 +231,6 @@ class MetaNumber(WeakNumber, MetaScalar):
 
     def __round__(self, ndigits: SupportsIndex | None = None) -> Any:
         return cast(MetaScalar, super().__round__(ndigits))._weakened()
-
-
-#: The rule of each primitive, by its name within `_engine`.
-RULES: dict[str, Callable[..., Any]] = {}
 
 
 def array_over(window: Window, cls: type[MetaArray] = MetaArray) -> MetaArray:

@@ -5,16 +5,13 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-import numbers
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
-import stridewise as sw
-
-from .._symbolic import WeakInteger
-from .numbers import SymbolicNumber, operate
+from .._core.symbolic import WeakInteger
+from .numbers import SymbolicNumber
 
 Length: TypeAlias = "int | Dim"
 
@@ -23,28 +20,6 @@ _SAMPLES = 8
 _serials = itertools.count()
 _anonymous = itertools.count(1)
 _trees: weakref.WeakValueDictionary[tuple[Any, ...], Dim] = weakref.WeakValueDictionary()
-
-
-def _exact(name: str, function: Callable[[Length, Length], Any]) -> tuple[Any, Any]:
-    """An operator and its reflection: exact between integers, and else a ufunc."""
-
-    def apply(a: Any, b: Any) -> Any:
-        x, y = _as_integer(a), _as_integer(b)
-        return operate(name, a, b) if x is None or y is None else function(x, y)
-
-    return apply, lambda a, b: apply(b, a)
-
-
-def _ordering(name: str) -> tuple[Any, Any]:
-    """A comparison and its reflection."""
-    compare = _exact(name, lambda a, b: sw._meta.lengths.compare(name, a, b))[0]
-    return compare, lambda a, b: compare(b, a)
-
-
-def _as_integer(given: Any) -> Length | None:
-    if isinstance(given, Dim):
-        return given
-    return int(given) if isinstance(given, numbers.Integral) else None
 
 
 class Dim(SymbolicNumber, WeakInteger):
@@ -70,26 +45,12 @@ class Dim(SymbolicNumber, WeakInteger):
     products: dict[Any, Length]  #: Every new array of a shape asks for the same ones, as strides.
     form: Any  #: The simplest equal expression that `algebra` knows, once it has been asked.
 
-    __add__, __radd__ = _exact("add", lambda a, b: sw._meta.lengths.add(a, b))
-    __sub__, __rsub__ = _exact("subtract", lambda a, b: sw._meta.lengths.subtract(a, b))
-    __mul__, __rmul__ = _exact("multiply", lambda a, b: sw._meta.lengths.multiply(a, b))
-    __floordiv__, __rfloordiv__ = _exact(
-        "floor_divide", lambda a, b: sw._meta.lengths.floor_divide(a, b)
-    )
-    __mod__, __rmod__ = _exact("remainder", lambda a, b: a - a // b * b)
-    __divmod__, __rdivmod__ = _exact("divmod", lambda a, b: (a // b, a % b))
-    __lt__, __gt__ = _ordering("less")
-    __le__, __ge__ = _ordering("less_equal")
-    _equal = _exact("equal", lambda a, b: sw._meta.lengths.compare("equal", a, b))[0]
-    _unequal = _exact("not_equal", lambda a, b: sw._meta.lengths.compare("not_equal", a, b))[0]
-
-    def __eq__(self, other: object) -> Any:
-        if isinstance(other, str):
-            return other in self.symbols and sw._meta.lengths.is_equal(self, symbol(other))
-        return self._equal(other)
-
-    def __ne__(self, other: object) -> Any:
-        return not self == other if isinstance(other, str) else self._unequal(other)
+    #: The same operation on other arguments. `operators.py` adds this, and the operators.
+    _rebuilt: Callable[[list[Length]], Length]
+    __lt__: Callable[[Any], Any]
+    __le__: Callable[[Any], Any]
+    __gt__: Callable[[Any], Any]
+    __ge__: Callable[[Any], Any]
 
     def __hash__(self) -> int:
         # Equal lengths have equal samples, and may equal an int or a name.
@@ -98,37 +59,9 @@ class Dim(SymbolicNumber, WeakInteger):
         names = (name for name in self.symbols if _samples_of_symbol(name) == self.samples)
         return hash(next(names, self.samples))
 
-    def __bool__(self) -> bool:
-        return bool(self != 0)
-
-    def __neg__(self) -> Length:
-        return sw._meta.lengths.multiply(self, -1)
-
-    def __abs__(self) -> Length:
-        return sw._meta.lengths.larger(self, -self)
-
-    def __pow__(self, exponent: Any) -> Any:
-        if type(exponent) is int and 0 <= exponent <= 64:
-            return math.prod([self] * exponent)
-        return operate("power", self, float(exponent) if type(exponent) is int else exponent)
-
-    def __repr__(self) -> str:
-        if self.op == "symbol":
-            return self.name
-        from . import algebra
-
-        return str(algebra.simplified(self))
-
     def __dir__(self) -> list[str]:
         """The fields are the package's own, and may change."""
         return ["subs"]
-
-    def __reduce__(self) -> Any:
-        return (
-            (symbol, (self.name,))
-            if self.op == "symbol"
-            else (sw._meta.lengths.rebuild, (self.op, self.args))
-        )
 
     def subs(self, sizes: Mapping[str, Length] | None = None, /, **named: Length) -> Length:
         """The length with sizes in place of names: an int, once every name has one.
@@ -142,9 +75,7 @@ class Dim(SymbolicNumber, WeakInteger):
         found: dict[int, Length] = {}
         for tree in postorder(self):
             args = [found[each.serial] if isinstance(each, Dim) else each for each in tree.args]
-            found[tree.serial] = (
-                sw._meta.lengths.rebuild(tree.op, args) if args else sizes.get(tree.name, tree)
-            )
+            found[tree.serial] = tree._rebuilt(args) if args else sizes.get(tree.name, tree)
         return found[self.serial]
 
 

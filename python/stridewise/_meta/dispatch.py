@@ -8,11 +8,12 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
 from .. import _engine
-from .._dtypes import as_dtype
-from .._ndarray import ndarray
-from .._symbolic import Symbolic
+from .._core.array import ndarray
+from .._core.dtypes import as_dtype
+from .._core.modes import RULES
+from .._core.symbolic import Symbolic
 from ..exceptions import NoDataError
-from .array import RULES, MetaArray, Spec, array_of
+from .array import MetaArray, Spec, array_of
 from .dim import Dim, fresh, unknown_integer
 from .recording import record_all
 from .scope import Value

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import stridewise as sw
-
 from .. import _engine
-from .._ndarray import ndarray
-from .._scalar_base import AnyScalar
+from .._core.array import ndarray
+from .._core.scalar_base import AnyScalar
 from . import lengths
 from .array import MetaArray, dense
 from .dim import Dim, Length, fresh, settled
@@ -31,7 +29,7 @@ def count_of(mask: ndarray | Value) -> Length:
     """The number of nonzero elements: for one value, always the same symbol."""
     known = mask.constant if isinstance(mask, Value) else mask
     if known is not None and not isinstance(known, MetaArray):
-        return int(sw.count_nonzero(known))
+        return int(_engine.reductions.count_nonzero(known, None, False))
     if any(lengths.is_equal(length, 0) for length in mask.shape):
         return 0
     value = value_of(mask)

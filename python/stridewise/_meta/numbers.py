@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import operator
-import sys
 from collections.abc import Callable
 from typing import Any
 
-import stridewise as sw
-
-from .._symbolic import Weak
-from .._ufuncs import BY_NAME
-from .._warnings import is_ours
+from .._core.symbolic import Weak
+from .._core.ufuncs import BY_NAME
 from ..exceptions import NoDataError
 
 PLAIN_NUMBERS = (bool, int, float, complex)
@@ -104,14 +100,3 @@ class Condition(SymbolicNumber):
 
     def __repr__(self) -> str:
         return f"{self.left} {_RELATIONS[self.relation][0]} {self.right}"
-
-    def __bool__(self) -> bool:
-        # Shapes must be comparable, so `==` answers whether two lengths are known to be the same.
-        # But a traced function that branched on this would give a wrong graph.
-        if self.relation in ("equal", "not_equal"):
-            caller = sys._getframe(1)
-            if caller.f_code.co_name == "__bool__":
-                caller = sys._getframe(2)
-            if is_ours(caller) or not sw._meta.scope.current().is_tracing:
-                return self.relation == "not_equal"
-        raise NoDataError(f"whether {self} depends on the sizes: {USE_CONTROL_FLOW}")

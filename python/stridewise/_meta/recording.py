@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import _engine
-from .._dtypes import DType
-from .._ndarray import ndarray
-from .._scalar_base import AnyScalar
+from .._core.array import ndarray
+from .._core.dtypes import DType
+from .._core.scalar_base import AnyScalar
 from ..exceptions import NoDataError
 from .array import MetaArray, Spec, Step, Window, array_of, array_over, dense
 from .scope import Cell, Value, current, map_leaves

@@ -7,10 +7,10 @@ import contextvars
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .._dtypes import DType
-from .._float_errors import geterr
-from .._ndarray import ndarray
-from .._warnings import user_frame
+from .._core.array import ndarray
+from .._core.dtypes import DType
+from .._core.float_errors import geterr
+from .._core.warnings import user_frame
 from .dim import Dim
 
 _SEQUENCES = (tuple, list)

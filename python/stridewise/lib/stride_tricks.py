@@ -1,7 +1,7 @@
 """Views whose elements overlap, under the names that NumPy gives them."""
 
 from .._interop.function_handover import publish as _publish
-from .._windows import as_strided, sliding_window_view
+from .._routines.manipulation.windows import as_strided, sliding_window_view
 
 __all__ = ["as_strided", "sliding_window_view"]
 

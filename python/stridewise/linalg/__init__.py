@@ -8,7 +8,7 @@ array([1., 2.])
 
 from .._engine import LinAlgError as LinAlgError
 from .._interop.function_handover import publish as _publish
-from .._shapes import matrix_transpose as matrix_transpose
+from .._routines.manipulation.shapes import matrix_transpose as matrix_transpose
 from ._decompositions import *
 from ._norms import *
 from ._products import *

@@ -3,13 +3,13 @@
 from typing import Literal, NamedTuple, overload
 
 from .. import _engine
-from .._conversion import asarray
+from .._core.array import ndarray
+from .._core.conversion import asarray
+from .._core.symbolic import certainly
+from .._core.typing import ArrayLike
 from .._interop import lapack
 from .._interop.lapack import COMPLETE, NONE, REDUCED
-from .._ndarray import ndarray
-from .._sorting import sort
-from .._symbolic import certainly
-from .._typing import ArrayLike
+from .._routines.ordering.sorting import sort
 from ._matrices import as_matrices
 
 __all__ = ["cholesky", "eig", "eigh", "eigvals", "eigvalsh", "qr", "svd", "svdvals"]

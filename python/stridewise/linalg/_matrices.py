@@ -1,10 +1,10 @@
 """Arrays as stacks of matrices."""
 
-from .._conversion import asarray
+from .._core.array import ndarray
+from .._core.conversion import asarray
+from .._core.typing import ArrayLike
 from .._engine import LinAlgError
-from .._matmul import conjugated
-from .._ndarray import ndarray
-from .._typing import ArrayLike
+from .._routines.products.matmul import conjugated
 
 
 def as_matrices(a: ArrayLike) -> ndarray:

@@ -3,17 +3,17 @@
 import math
 import operator
 
-from .._conversion import asarray
+from .._core.array import ndarray
+from .._core.conversion import asarray
+from .._core.float_errors import errstate
+from .._core.typing import ArrayLike
+from .._core.ufuncs import isnan, sqrt
 from .._engine import LinAlgError
-from .._float_errors import errstate
-from .._indexing import where
-from .._matmul import vecdot
-from .._matrices import eye
-from .._ndarray import ndarray
-from .._products import dot
-from .._shapes import expand_dims, moveaxis
-from .._typing import ArrayLike
-from .._ufuncs import isnan, sqrt
+from .._routines.creation.matrices import eye
+from .._routines.indexing.taking import where
+from .._routines.manipulation.shapes import expand_dims, moveaxis
+from .._routines.products.contractions import dot
+from .._routines.products.matmul import vecdot
 from ._decompositions import svdvals
 from ._matrices import as_matrices
 from ._solving import inv, slogdet

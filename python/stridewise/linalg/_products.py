@@ -3,15 +3,17 @@
 import operator
 from collections.abc import Iterable, Sequence
 
-from .. import _engine, _matmul, _products
-from .._conversion import asarray
+from .. import _engine
+from .._core.array import ndarray
+from .._core.conversion import asarray
+from .._core.symbolic import certainly, typical
+from .._core.typing import ArrayLike, DTypeLike
 from .._engine import LinAlgError
-from .._matrices import eye
-from .._ndarray import ndarray
-from .._products import TensordotAxes, dot
-from .._shapes import broadcast_to
-from .._symbolic import certainly, typical
-from .._typing import ArrayLike, DTypeLike
+from .._routines.creation.matrices import eye
+from .._routines.manipulation.shapes import broadcast_to
+from .._routines.products import contractions
+from .._routines.products import matmul as _matmul
+from .._routines.products.contractions import TensordotAxes, dot
 from ._solving import inv
 
 __all__ = [
@@ -115,7 +117,7 @@ def tensordot(x1: ArrayLike, x2: ArrayLike, /, *, axes: TensordotAxes = 2) -> nd
     >>> sw.linalg.tensordot([[1, 2], [3, 4]], [1, 10], axes=1).tolist()
     [21, 43]
     """
-    return _products.tensordot(x1, x2, axes)
+    return contractions.tensordot(x1, x2, axes)
 
 
 def outer(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
@@ -127,7 +129,7 @@ def outer(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     a, b = asarray(x1), asarray(x2)
     if a.ndim != 1 or b.ndim != 1:
         raise ValueError(f"linalg.outer needs two vectors, but got shapes {a.shape} and {b.shape}")
-    return _products.outer(a, b)
+    return contractions.outer(a, b)
 
 
 def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
@@ -141,7 +143,7 @@ def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
         raise ValueError(
             f"linalg.cross needs length 3 along axis {axis}, but got shapes {a.shape} and {b.shape}"
         )
-    return _products.cross(a, b, axis=axis)
+    return contractions.cross(a, b, axis=axis)
 
 
 def diagonal(x: ArrayLike, /, *, offset: int = 0) -> ndarray:
@@ -159,4 +161,4 @@ def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -
     >>> sw.linalg.trace([[[1, 2], [3, 4]]]).tolist()
     [5]
     """
-    return _products.trace(x, offset, -2, -1, dtype)
+    return contractions.trace(x, offset, -2, -1, dtype)

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .. import _engine
-from .._conversion import asarray
-from .._dtypes import finfo
+from .._core.array import ndarray
+from .._core.conversion import asarray
+from .._core.dtypes import finfo
+from .._core.symbolic import certainly
+from .._core.typing import ArrayLike
+from .._core.ufuncs import maximum
 from .._engine import LinAlgError
-from .._indexing import where
 from .._interop import lapack
-from .._matmul import matmul
-from .._ndarray import ndarray
-from .._shapes import moveaxis
-from .._symbolic import certainly
-from .._typing import ArrayLike
-from .._ufuncs import maximum
+from .._routines.indexing.taking import where
+from .._routines.manipulation.shapes import moveaxis
+from .._routines.products.matmul import matmul
 from ._decompositions import svd
 from ._matrices import adjoint
 

@@ -11,17 +11,29 @@ from typing import Any
 
 import onnx
 
-import stridewise as sw
-
-from .._graph.model import Graph, Node, Value
+from .._core.array import ndarray
+from .._core.ufunc import ufunc
+from .._graph.record import GraphRecord, Node, Value
 from .._meta.dim import Dim, postorder
+from .._routines.mathematics import reductions
 from ._lowering import LOWERINGS, elementwise, integers
 from ._model import control, forms
 from ._model.choices import broadcast_length, larger, select, smaller
 from ._model.kernels import check_loadable
-from ._model.scope import Scope, building, current
 from ._model.serialize import Port, to_model
-from ._model.wire import LARGEST_FOLDED, Length, Type, Wire, as_length, as_wire, constant, new_wire
+from ._model.wire import (
+    LARGEST_FOLDED,
+    Length,
+    Scope,
+    Type,
+    Wire,
+    as_length,
+    as_wire,
+    building,
+    constant,
+    current,
+    new_wire,
+)
 
 OPSETS = range(13, 24)
 
@@ -45,11 +57,11 @@ class ExportError(NotImplementedError):
     __module__ = "stridewise.onnx"
 
 
-def _captured(array: sw.ndarray) -> Wire:
+def _captured(array: ndarray) -> Wire:
     """A large constant that holds one value, such as `zeros`, is stored as that value."""
     if array.size > LARGEST_FOLDED:
         bits = array.view(f"uint{8 * array.itemsize}")
-        if sw.all(bits == bits.flat[0]):
+        if reductions.all(bits == bits.flat[0]):
             return forms.full(array.shape, array.flat[0], array.dtype)
     return constant(array)
 
@@ -108,7 +120,7 @@ class _Walk:
             return slice(*self.convert([given.start, given.stop, given.step]))
         return [self.convert(each) for each in given] if isinstance(given, list | tuple) else given
 
-    def run(self, graph: Graph, inputs: Sequence[Wire]) -> None:
+    def run(self, graph: GraphRecord, inputs: Sequence[Wire]) -> None:
         self.bind(graph.inputs, inputs)
         for node in graph.nodes:
             try:
@@ -123,7 +135,7 @@ class _Walk:
                 ) from None
             self.bind(node.outputs, [results] if isinstance(results, Wire) else results)
 
-    def results(self, graph: Graph, inputs: Sequence[Wire] = ()) -> list[Wire]:
+    def results(self, graph: GraphRecord, inputs: Sequence[Wire] = ()) -> list[Wire]:
         """The outputs of a subgraph."""
         inner = _Walk(self)
         inner.run(graph, inputs)
@@ -145,14 +157,14 @@ class _Walk:
             *self.convert(node.args), **({"result": node.outputs[0]} if wants_result else {})
         )
 
-    def cond(self, predicate: Value, if_true: Graph, if_false: Graph) -> list[Wire]:
+    def cond(self, predicate: Value, if_true: GraphRecord, if_false: GraphRecord) -> list[Wire]:
         return control.branch(
             self.convert(predicate),
             lambda: self.results(if_true),
             lambda: self.results(if_false),
         )
 
-    def while_loop(self, test: Graph, body: Graph, *initial: Value) -> list[Wire]:
+    def while_loop(self, test: GraphRecord, body: GraphRecord, *initial: Value) -> list[Wire]:
         def step(*state: Wire) -> list[Wire]:
             following = self.results(body, state)
             return self.results(test, following) + following
@@ -165,12 +177,12 @@ class _Walk:
 def _title(node: Node) -> str:
     """The operation as the user knows it."""
     name = node.op.rpartition(".")[2]
-    if node.args and isinstance(node.args[0], sw.ufunc):
+    if node.args and isinstance(node.args[0], ufunc):
         return f"{node.args[0].__name__}.{name.removeprefix('apply_')}"
     return name
 
 
-def _ports(graph: Graph, outputs: Sequence[Value]) -> list[Port]:
+def _ports(graph: GraphRecord, outputs: Sequence[Value]) -> list[Port]:
     """Inputs have the names of the arguments. Every length that varies has a name."""
     taken = set[str]()
 
@@ -195,7 +207,7 @@ def _ports(graph: Graph, outputs: Sequence[Value]) -> list[Port]:
     return ports
 
 
-def export(graph: Graph, opset: int) -> onnx.ModelProto:
+def export(graph: GraphRecord, opset: int) -> onnx.ModelProto:
     opset = operator.index(opset)
     if opset not in OPSETS:
         raise ValueError(f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, not {opset}")

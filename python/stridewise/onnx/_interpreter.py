@@ -7,8 +7,10 @@ from typing import Any
 
 import onnx
 
-import stridewise as sw
-
+from .._core.array import ndarray
+from .._core.conversion import array
+from .._core.creation import empty
+from .._routines.manipulation.joining import stack
 from ._operators import OPERATORS, run_operator
 from ._protos import from_code, from_tensor, read_attributes
 
@@ -83,22 +85,22 @@ class Program:
         return [names[output.name] for output in self.outputs]
 
 
-def _no_rows(declared: onnx.ValueInfoProto) -> sw.ndarray:
+def _no_rows(declared: onnx.ValueInfoProto) -> ndarray:
     tensor = declared.type.tensor_type
-    return sw.empty((0, *(dim.dim_value for dim in tensor.shape.dim)), from_code(tensor.elem_type))
+    return empty((0, *(dim.dim_value for dim in tensor.shape.dim)), from_code(tensor.elem_type))
 
 
 def _run_loop(body: Program, names: Names, limit: Any, condition: Any, *state: Any) -> list[Any]:
     formals = [formal.name for formal in body.inputs]
     scanned = body.outputs[1 + len(state) :]
-    rows: list[list[sw.ndarray]] = [[] for _ in scanned]
-    going = sw.array(True) if condition is None else condition
+    rows: list[list[ndarray]] = [[] for _ in scanned]
+    going = array(True) if condition is None else condition
     trip = 0
     while (limit is None or trip < limit.item()) and (condition is None or going):
-        feeds = dict(zip(formals, (sw.array(trip), going, *state), strict=True))
+        feeds = dict(zip(formals, (array(trip), going, *state), strict=True))
         going, *results = body.run(feeds, names)
         state = tuple(results[: len(state)])
         for collected, row in zip(rows, results[len(state) :], strict=True):
             collected.append(row)
         trip += 1
-    return [*state, *(map(sw.stack, rows) if trip else map(_no_rows, scanned))]
+    return [*state, *(map(stack, rows) if trip else map(_no_rows, scanned))]

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import onnx
 
-import stridewise as sw
-
-from .._dtypes import ALL, DType
+from .._core.array import ndarray
+from .._core.conversion import asarray
+from .._core.dtypes import ALL, DType
 
 _CODES = {dtype: int(onnx.helper.np_dtype_to_tensor_dtype(dtype)) for dtype in ALL}
 _DTYPES = {code: dtype for dtype, code in _CODES.items()}
@@ -29,17 +29,17 @@ def from_code(code: int) -> DType:
     return _DTYPES[code]
 
 
-def to_numpy(array: sw.ndarray, dtype: Any = None, copy: bool | None = None) -> Any:
+def to_numpy(array: ndarray, dtype: Any = None, copy: bool | None = None) -> Any:
     return np.array(array, dtype, copy=copy)
 
 
-def to_tensor(array: sw.ndarray, name: str = "") -> onnx.TensorProto:
+def to_tensor(array: ndarray, name: str = "") -> onnx.TensorProto:
     return onnx.numpy_helper.from_array(to_numpy(array), name)
 
 
-def from_tensor(tensor: onnx.TensorProto) -> sw.ndarray:
+def from_tensor(tensor: onnx.TensorProto) -> ndarray:
     from_code(tensor.data_type)
-    return sw.asarray(onnx.numpy_helper.to_array(tensor))
+    return asarray(onnx.numpy_helper.to_array(tensor))
 
 
 def read_attributes(node: onnx.NodeProto) -> dict[str, Any]:

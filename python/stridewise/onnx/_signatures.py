@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import onnx
 
-from .._dtypes import ALL, DType
+from .._core.dtypes import ALL, DType
 from ._protos import to_code, type_name
 
 #: A dtype, and whether it is that of a sequence's elements.

@@ -6,9 +6,10 @@ from typing import Any
 
 import onnx
 
-import stridewise as sw
-
-from .._dtypes import DType
+from .._core.array import ndarray
+from .._core.conversion import array, asarray
+from .._core.creation import empty, zeros
+from .._core.dtypes import DType, isdtype, result_type
 from ._operators import run_operator
 from ._protos import to_code, to_numpy
 
@@ -21,7 +22,7 @@ def _binary(name: str, reflected: bool = False) -> Callable[["Tensor", Any], "Te
         if operand is None:
             return NotImplemented
         inputs = (operand, self.value) if reflected else (self.value, operand)
-        if name == "Mod" and sw.isdtype(self.dtype, "real floating"):
+        if name == "Mod" and isdtype(self.dtype, "real floating"):
             return self._run(name, *inputs, fmod=1)
         return self._run(name, *inputs)
 
@@ -59,10 +60,10 @@ class Tensor:
         if not 1 <= self._opset <= latest:
             raise ValueError(f"there is no opset {opset}: ONNX's go from 1 to {latest}")
         given = value._value if isinstance(value, Tensor) else value
-        self._value: sw.ndarray | None = None if given is None else sw.asarray(given)
+        self._value: ndarray | None = None if given is None else asarray(given)
 
     @property
-    def value(self) -> sw.ndarray:
+    def value(self) -> ndarray:
         """The array. An absent value has none, and raises a ValueError."""
         if self._value is None:
             raise ValueError("this Tensor is an absent optional, and has no value")
@@ -124,7 +125,7 @@ class Tensor:
         return float(self._item())
 
     def __index__(self) -> int:
-        if not sw.isdtype(self.dtype, "integral") or self.value.size != 1:
+        if not isdtype(self.dtype, "integral") or self.value.size != 1:
             raise TypeError(f"a Tensor of {self.dtype} and shape {self.shape} is not one integer")
         return int(self)
 
@@ -138,24 +139,22 @@ class Tensor:
         value = repr(self._value).replace("\n ", "\n " + " " * len("Tensor("))
         return f"Tensor({value}, opset={self.opset})"
 
-    def _run(self, name: str, *inputs: sw.ndarray, **attributes: Any) -> "Tensor":
+    def _run(self, name: str, *inputs: ndarray, **attributes: Any) -> "Tensor":
         return Tensor(run_operator(name, self.opset, inputs, attributes)[0], self.opset)
 
-    def _operand(self, other: Any, is_exponent: bool) -> sw.ndarray | None:
+    def _operand(self, other: Any, is_exponent: bool) -> ndarray | None:
         if isinstance(other, Tensor):
             return other.value
         if hasattr(other, "dtype"):
-            return sw.asarray(other)
+            return asarray(other)
         if not isinstance(other, int | float | complex | list | tuple):
             return None
-        given = sw.asarray(other)
+        given = asarray(other)
         # Numbers of a higher kind keep their own type, and meet the operator's check.
-        sample = sw.zeros((), given.dtype).item()
-        if sw.result_type(self.dtype, sample) != self.dtype or (
-            is_exponent and type(sample) is int
-        ):
+        sample = zeros((), given.dtype).item()
+        if result_type(self.dtype, sample) != self.dtype or (is_exponent and type(sample) is int):
             return given
-        return sw.asarray(other, self.dtype)
+        return asarray(other, self.dtype)
 
     def __getitem__(self, key: Any) -> "Tensor":
         if self.opset < _FIRST_INDEXING_OPSET:
@@ -168,9 +167,9 @@ class Tensor:
         ranges, dropped, gathers = self._parse(items)
         result = self
         if ranges:
-            result = self._run("Slice", self.value, *sw.array(ranges).T)
+            result = self._run("Slice", self.value, *array(ranges).T)
         if dropped:
-            result = self._run("Squeeze", result.value, sw.array(dropped))
+            result = self._run("Squeeze", result.value, array(dropped))
         # From the last axis, so that a change of rank moves no axis that is still to come.
         for axis, indices in reversed(gathers):
             result = self._run("Gather", result.value, indices, axis=axis)
@@ -178,7 +177,7 @@ class Tensor:
 
     def _parse(
         self, items: tuple[Any, ...]
-    ) -> tuple[list[tuple[int, int, int, int]], list[int], list[tuple[int, sw.ndarray]]]:
+    ) -> tuple[list[tuple[int, int, int, int]], list[int], list[tuple[int, ndarray]]]:
         """Slice's start, end, axis and step; Squeeze's axes; and Gather's axis and indices."""
         ranges, dropped, gathers = [], list[int](), []
         for axis, (item, length) in enumerate(zip(items, self.shape, strict=False)):
@@ -197,7 +196,7 @@ class Tensor:
                 ranges.append((item % length, item % length + 1, axis, 1))
                 dropped.append(axis)
             elif isinstance(item, Tensor | list) or hasattr(item, "dtype"):
-                indices = sw.empty(0, "int64") if type(item) is list and not item else item
+                indices = empty(0, "int64") if type(item) is list and not item else item
                 gathers.append((axis - len(dropped), Tensor(indices).value))
             else:
                 raise TypeError(f"a Tensor takes ints, slices and index tensors, not {item!r}")

@@ -17,8 +17,8 @@ from typing import Any
 import onnx
 from onnx.backend import base
 
-import stridewise as sw
-
+from .._core.array import ndarray
+from .._core.conversion import asarray
 from . import _interpreter, _operators, _protos
 
 __all__ = [
@@ -47,9 +47,9 @@ def _element_type(declared: onnx.ValueInfoProto) -> Any:
     return element.tensor_type
 
 
-def _checked_tensor(given: Any, name: str, declared: Any) -> sw.ndarray:
+def _checked_tensor(given: Any, name: str, declared: Any) -> ndarray:
     dtype = _protos.from_code(declared.elem_type)
-    array = sw.asarray(given) if hasattr(given, "dtype") else sw.asarray(given, dtype)
+    array = asarray(given) if hasattr(given, "dtype") else asarray(given, dtype)
     if array.dtype != dtype:
         raise TypeError(f"input {name!r} must be of {dtype}, not {array.dtype}")
     shape = tuple(
@@ -156,7 +156,7 @@ class Backend(base.Backend):
         super().run_node(node, inputs, device, outputs_info, **kwargs)
         step = _interpreter.Step(node, kwargs.get("opset_version", onnx.defs.onnx_opset_version()))
         feeds = {
-            name: [*map(sw.asarray, value)] if isinstance(value, list) else sw.asarray(value)
+            name: [*map(asarray, value)] if isinstance(value, list) else asarray(value)
             for name, value in _by_name(inputs, [name for name in step.inputs if name]).items()
         }
         results = step.run([feeds[name] if name else None for name in step.inputs], ChainMap(feeds))

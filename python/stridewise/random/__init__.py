@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from .._core.naming import name_module as _name_module
 from ._generator import Generator, default_rng
 from ._legacy import RandomState
 from ._legacy import shared_state as _shared
@@ -44,6 +45,8 @@ shuffle = _shared.shuffle
 standard_exponential = _shared.standard_exponential
 standard_normal = _shared.standard_normal
 uniform = _shared.uniform
+
+_name_module(globals(), __name__)
 
 if not TYPE_CHECKING:
 

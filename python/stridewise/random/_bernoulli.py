@@ -1,10 +1,10 @@
 """Coin flips with a probability for each element, as in PyTorch."""
 
 from .. import _engine
-from .._conversion import asarray
-from .._ndarray import ndarray
-from .._resizable_out import deliver_resizing
-from .._typing import ArrayLike
+from .._core.array import ndarray
+from .._core.conversion import asarray
+from .._core.resizable_out import deliver_resizing
+from .._core.typing import ArrayLike
 from ._generator import Generator
 from ._legacy import RandomState, shared_state
 from ._seeding import next_stream

@@ -4,15 +4,15 @@ import math
 from typing import Any
 
 from .. import _engine
-from .._conversion import asarray
-from .._creation import empty
-from .._float_errors import errstate
-from .._ndarray import ndarray
-from .._positions import flatnonzero
-from .._scalars import float64, int64, uint64
-from .._shapes import broadcast_to
-from .._symbolic import Symbolic, certainly, holds_anywhere
-from .._typing import ArrayLike, DTypeLike
+from .._core.array import ndarray
+from .._core.conversion import asarray
+from .._core.creation import empty
+from .._core.float_errors import errstate
+from .._core.scalars import float64, int64, uint64
+from .._core.symbolic import Symbolic, certainly, holds_anywhere
+from .._core.typing import ArrayLike, DTypeLike
+from .._routines.indexing.positions import flatnonzero
+from .._routines.manipulation.shapes import broadcast_to
 from ._parameters import Size, as_bound, as_weights, shape_for
 from ._seeding import next_stream
 

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-import stridewise as sw
-
 from .. import _engine
-from .._arguments import check_cast
-from .._axes import normalize_axis
-from .._conversion import as_target, asarray, deliver
-from .._dtypes import isdtype
-from .._indexing import take
-from .._ndarray import ndarray
-from .._scalars import float64, int64, uint64
-from .._shortcut import with_shortcut
-from .._symbolic import holds_anywhere, larger
-from .._typing import ArrayLike, DTypeLike
+from .._core.arguments import check_cast
+from .._core.array import ndarray
+from .._core.axes import normalize_axis
+from .._core.conversion import as_target, asarray, deliver
+from .._core.dtypes import isdtype
+from .._core.scalars import float64, int64, uint64
+from .._core.shortcut import with_shortcut
+from .._core.symbolic import holds_anywhere
+from .._core.typing import ArrayLike, DTypeLike
+from .._core.ufuncs import isfinite
+from .._routines.indexing.taking import take
+from .._routines.lengths import larger
 from ._discrete import chosen_positions, integers_between, random_order
 from ._parameters import Size, as_count, as_drawn, as_scale, is_list_of_strings, shape_for
 from ._seeding import Seed, first_stream, next_stream, streams_at
@@ -123,7 +123,7 @@ class Generator:
             return self._standard(_engine.random.uniform, size, float64, None, low, high)
         start = asarray(low, float64)
         span = asarray(high, float64) - start
-        if holds_anywhere(~sw.isfinite(span)):
+        if holds_anywhere(~isfinite(span)):
             raise OverflowError(f"the range from {low} to {high} is not finite")
         if holds_anywhere(span < 0):
             raise ValueError(f"high must not be below low, but got {low} and {high}")

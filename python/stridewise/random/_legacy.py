@@ -3,11 +3,10 @@
 import copy
 from typing import Any
 
-import stridewise as sw
-
-from .._ndarray import ndarray
-from .._shortcut import with_shortcut
-from .._typing import ArrayLike, DTypeLike
+from .._core.array import ndarray
+from .._core.shortcut import with_shortcut
+from .._core.typing import ArrayLike, DTypeLike
+from .._core.ufuncs import maximum, minimum
 from ._generator import Generator
 from ._parameters import Size
 from ._seeding import Seed, streams_at
@@ -107,7 +106,7 @@ class RandomState:
         """
         if isinstance(low, int | float) and isinstance(high, int | float):
             return self._generator.uniform(min(low, high), max(low, high), size)
-        return self._generator.uniform(sw.minimum(low, high), sw.maximum(low, high), size)
+        return self._generator.uniform(minimum(low, high), maximum(low, high), size)
 
     @with_shortcut
     def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None) -> Any:

@@ -3,14 +3,14 @@
 import math
 from typing import Any
 
-from .._arguments import as_tuple
-from .._conversion import asarray
-from .._dtypes import finfo, isdtype, result_type
-from .._ndarray import ndarray
-from .._scalars import float64, int64
-from .._shapes import broadcast_shapes, broadcast_to
-from .._symbolic import Symbolic, holds_anywhere, shapes_differ
-from .._typing import ArrayLike, ShapeLike
+from .._core.arguments import as_tuple
+from .._core.array import ndarray
+from .._core.conversion import asarray
+from .._core.dtypes import finfo, isdtype, result_type
+from .._core.scalars import float64, int64
+from .._core.symbolic import Symbolic, holds_anywhere, shapes_differ
+from .._core.typing import ArrayLike, ShapeLike
+from .._routines.manipulation.shapes import broadcast_shapes, broadcast_to
 
 Size = ShapeLike | None
 

@@ -5,10 +5,10 @@ import os
 from collections.abc import Sequence
 
 from .. import _engine
-from .._arguments import as_tuple
-from .._conversion import array
-from .._ndarray import ndarray
-from .._scalars import uint64
+from .._core.arguments import as_tuple
+from .._core.array import ndarray
+from .._core.conversion import array
+from .._core.scalars import uint64
 
 Seed = int | Sequence[int] | ndarray | None
 

@@ -1,4 +1,4 @@
-# tests/python/test_cpp_parity.py copies this folder, adds the .inc files, and builds it.
+# tests/python/cpp/test_cpp_parity.py copies this folder, adds the .inc files, and builds it.
 cmake_minimum_required(VERSION 3.21)
 project(parity LANGUAGES CXX)
 

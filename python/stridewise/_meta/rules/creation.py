@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from ... import _engine
-from ..._dtypes import DType, as_dtype
+from ..._core.array import ndarray
+from ..._core.dtypes import DType, as_dtype
+from ..._core.foreign import warn_of_lost_imaginary_parts
+from ..._core.scalar_base import AnyScalar
+from ..._core.symbolic import Symbolic
+from ..._core.ufuncs import BY_NAME
 from ..._engine import rules
-from ..._ndarray import ndarray
-from ..._numpy_interop import warn_of_lost_imaginary_parts
-from ..._scalar_base import AnyScalar
-from ..._symbolic import Symbolic
-from ..._ufuncs import BY_NAME
 from ...exceptions import NoDataError
 from .. import lengths
 from ..array import MetaArray, Spec, Window, array_over, dense

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from ... import _engine
-from ..._dtypes import DType
+from ..._core.array import ndarray
+from ..._core.dtypes import DType
+from ..._core.scalar_base import AnyScalar
+from ..._core.symbolic import Symbolic
+from ..._core.ufuncs import BY_NAME
 from ..._engine import rules
-from ..._ndarray import ndarray
-from ..._scalar_base import AnyScalar
-from ..._symbolic import Symbolic
-from ..._ufuncs import BY_NAME
 from .. import lengths
 from ..array import MetaArray, MetaNumber, MetaScalar, Spec, array_of
 from ..dim import Dim

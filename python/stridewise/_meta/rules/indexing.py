@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ... import _engine
+from ..._core.array import ndarray
+from ..._core.keys import NUMPY, normalize_key
+from ..._core.ufunc import ufunc
 from ..._engine import rules
-from ..._keys import NUMPY, normalize_key
-from ..._ndarray import ndarray
-from ..._ufunc import ufunc
 from ..array import MetaArray, MetaScalar, Spec, Step, array_of, dense
 from ..dispatch import Counts, lengths_of, pure_rule, rule
 from ..keys import count_of, plan_key

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..._axes import normalize_axes, normalize_axis
-from ..._dtypes import DType
+from ..._core.array import ndarray
+from ..._core.axes import normalize_axes, normalize_axis
+from ..._core.dtypes import DType
 from ..._engine import rules
-from ..._ndarray import ndarray
 from ..array import MetaArray, Spec, Step, dense
 from ..dim import Length, fresh, settled
 from ..dispatch import Axes, Count, integer_of, pure_rule, rule

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ... import _engine
-from ..._dtypes import as_dtype, promote_types
+from ..._core.array import ndarray
+from ..._core.dtypes import as_dtype, promote_types
 from ..._engine import rules
 from ..._interop.lapack import NONE, REDUCED
-from ..._ndarray import ndarray
 from ..array import Spec, dense
 from ..dispatch import pure_rule, rule
 from .views import real_dtype

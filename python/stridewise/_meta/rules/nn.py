@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ... import _engine
+from ..._core.array import ndarray
 from ..._engine import rules
-from ..._ndarray import ndarray
 from ..array import MetaArray, Spec, dense
 from ..dim import settled
 from ..dispatch import Counts, integer_of, lengths_of, pure_rule

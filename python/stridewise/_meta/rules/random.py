@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ... import _engine
-from ..._dtypes import DType, as_dtype
+from ..._core.array import ndarray
+from ..._core.dtypes import DType, as_dtype
+from ..._core.modes import RULES
 from ..._engine import rules
-from ..._ndarray import ndarray
-from ..array import RULES, array_of, dense
+from ..array import array_of, dense
 from ..dispatch import Count, as_counts, lengths_of, rule
 from ..scope import Value, current
 from .creation import INT64

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._dtypes import DType
+from ..._core.array import ndarray
+from ..._core.dtypes import DType
+from ..._core.ufunc import ufunc
 from ..._engine import rules
-from ..._ndarray import ndarray
-from ..._ufunc import ufunc
 from ..array import Spec
 from ..dispatch import Axes, pure_rule
 from .creation import INT64, warn_of_cast

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._axes import normalize_axis
-from ..._dtypes import as_dtype
+from ..._core.array import ndarray
+from ..._core.axes import normalize_axis
+from ..._core.dtypes import as_dtype
 from ..._engine import rules
-from ..._ndarray import ndarray
 from .. import lengths
 from ..array import MetaArray, Spec, dense
 from ..dim import fresh

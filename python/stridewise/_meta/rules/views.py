@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from ... import _engine
-from ..._axes import normalize_axes, normalize_axis
-from ..._dtypes import DType, as_dtype
+from ..._core.array import ndarray
+from ..._core.axes import normalize_axes, normalize_axis
+from ..._core.dtypes import DType, as_dtype
+from ..._core.modes import RULES
 from ..._engine import rules
-from ..._ndarray import ndarray
 from .. import lengths
-from ..array import RULES, Spec, Step, dense
+from ..array import Spec, Step, dense
 from ..dispatch import Axes, Counts, integer_of, lengths_of, rule
 from ..recording import cannot_undo, new_array, record, undo_get_item, undo_reshape, view_of
 from ..scope import Value, current

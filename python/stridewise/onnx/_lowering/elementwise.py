@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import stridewise as sw
-
+from ..._core import ufuncs
 from .._model.choices import equal, is_nan, where
 from .._model.forms import full
 from .._model.wire import BOOL, UINT64, Wire, apply, cast, constant
@@ -65,7 +64,7 @@ def _ignoring_nan(name: str) -> Formula:
 def _clip(x: Wire, low: Wire, high: Wire) -> Wire:
     limits = [limit.constant for limit in (low, high) if limit.ndim == 0]
     # Clip takes only 0-d limits, and does not say what a NaN among them does.
-    if len(limits) == 2 and all(limit is not None and not sw.isnan(limit) for limit in limits):
+    if len(limits) == 2 and all(limit is not None and not ufuncs.isnan(limit) for limit in limits):
         return apply("Clip", x, low, high)
     return apply("Min", apply("Max", x, low), high)
 

@@ -1,12 +1,11 @@
 """Integer arithmetic as NumPy does it, which is defined for every operand and wraps."""
 
-import stridewise as sw
-
+from ..._core.dtypes import iinfo
+from ..._routines.mathematics import reductions
 from .._model.choices import equal, select
 from .._model.control import loop_for, loop_while, type_of
 from .._model.forms import expand, reduce
-from .._model.scope import current
-from .._model.wire import BOOL, INT64, UINT64, Wire, apply, cast, constant
+from .._model.wire import BOOL, INT64, UINT64, Wire, apply, cast, constant, current
 
 _FIRST_BITWISE = 18
 
@@ -16,7 +15,7 @@ def _bits(x: Wire) -> int:
 
 
 def _is_positive(x: Wire) -> bool:
-    return x.constant is not None and bool(sw.all(x.constant > 0))
+    return x.constant is not None and bool(reductions.all(x.constant > 0))
 
 
 def _safe_divisor(b: Wire) -> Wire:
@@ -100,7 +99,7 @@ def invert(x: Wire) -> Wire:
         return ~x
     if current().opset >= _FIRST_BITWISE:
         return apply("BitwiseNot", x)
-    return (-1 if x.dtype.kind == "i" else sw.iinfo(x.dtype).max) - x
+    return (-1 if x.dtype.kind == "i" else iinfo(x.dtype).max) - x
 
 
 def _shift(x: Wire, count: Wire, direction: str) -> Wire:

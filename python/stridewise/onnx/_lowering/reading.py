@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-import stridewise as sw
-
+from ..._core.creation import arange
+from ..._routines.closeness import array_equal
 from .._model import forms
 from .._model.wire import INT64_MAX, Length, Wire, apply
 from .registry import lowers
@@ -20,7 +20,7 @@ def counts_along(index: Wire, length: Length) -> int | None:
     while inputs := index.made_by("Unsqueeze", "Reshape"):
         index = inputs[0]
     if index.constant is not None:
-        is_range = sw.array_equal(index.constant.ravel(), sw.arange(index.constant.size))
+        is_range = array_equal(index.constant.ravel(), arange(index.constant.size))
     else:
         bounds = index.made_by("Range")
         is_range = bool(bounds) and all(

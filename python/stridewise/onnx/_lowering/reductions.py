@@ -1,12 +1,13 @@
 """Reductions and scans."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import stridewise as sw
-
-from ..._axes import normalize_axes, normalize_axis
+from ..._core.axes import normalize_axes, normalize_axis
+from ..._core.dtypes import can_cast
+from ..._core.ufunc import ufunc as Ufunc
 from .._model import forms
 from .._model.choices import equal, is_nan, select, where
 from .._model.control import loop_for
@@ -48,7 +49,7 @@ def _sum(x: Wire, axes: Axes) -> Wire:
     if x.is_float:
         return cast(forms.reduce("ReduceSum", cast(x, FLOAT64), axes), x.dtype)
     source, *_ = x.made_by("Cast") or [x]
-    if source.dtype.itemsize <= 2 and not source.is_float and sw.can_cast(source.dtype, x.dtype):
+    if source.dtype.itemsize <= 2 and not source.is_float and can_cast(source.dtype, x.dtype):
         return cast(forms.reduce("ReduceSum", cast(source, INT64), axes), x.dtype)
     # ReduceSum rounds above 2**53 and saturates. MatMul is exact, and wraps.
     rows = _rows(x, axes)
@@ -65,14 +66,14 @@ def _product(x: Wire, axes: Axes) -> Wire:
 def _extreme(operator: str, x: Wire, axes: Axes) -> Wire:
     result = forms.reduce(operator, x, axes)
     # The runtime passes over a NaN.
-    return where(_any(is_nan(x), axes), sw.nan, result) if x.is_float else result
+    return where(_any(is_nan(x), axes), math.nan, result) if x.is_float else result
 
 
 def _extreme_number(operator: str, x: Wire, axes: Axes) -> Wire:
     if not x.is_float:
         return forms.reduce(operator, x, axes)
-    numbers = where(is_nan(x), -sw.inf if operator == "ReduceMax" else sw.inf, x)
-    return where(_all(is_nan(x), axes), sw.nan, forms.reduce(operator, numbers, axes))
+    numbers = where(is_nan(x), -math.inf if operator == "ReduceMax" else math.inf, x)
+    return where(_all(is_nan(x), axes), math.nan, forms.reduce(operator, numbers, axes))
 
 
 _Reducer = Callable[[Wire, Axes], Wire]
@@ -115,7 +116,7 @@ def _fold(name: str, rows: Wire, start: Wire | None, mask: Wire | None) -> Wire:
 
 @lowers("reductions.reduce")
 def reduce(
-    ufunc: sw.ufunc,
+    ufunc: Ufunc,
     a: Wire,
     axes: Axes | None,
     dtype: Any,
@@ -142,7 +143,7 @@ def reduce(
 
 
 @lowers("reductions.accumulate")
-def accumulate(ufunc: sw.ufunc, a: Wire, axis: int, dtype: Any, *, result: Any) -> Wire:
+def accumulate(ufunc: Ufunc, a: Wire, axis: int, dtype: Any, *, result: Any) -> Wire:
     name, x, axis = ufunc.__name__, cast(a, result.dtype), normalize_axis(axis, a.ndim)
     if name == "add" and x.dtype != BOOL and not is_half(x):
         return apply("CumSum", x, constant(axis), shape=x.shape)

@@ -4,10 +4,12 @@ ONNX leaves repeated positions undefined unless a scatter reduces, and ONNX Runt
 races on them even then. So ScatterND only ever gets distinct positions.
 """
 
+import math
 from collections.abc import Callable, Sequence
 
-import stridewise as sw
-
+from ..._routines.indexing import taking
+from ..._routines.manipulation.shapes import broadcast_arrays
+from ..._routines.mathematics import reductions
 from .._model import forms
 from .._model.choices import equal, is_nan, where, wrapped
 from .._model.control import loop_while, type_of, varying
@@ -36,13 +38,11 @@ def is_distinct(group: Group, lengths: Sequence[Length]) -> bool:
     for index, length in zip(positions, lengths, strict=True):
         known = index.constant
         if known is not None and isinstance(length, int):
-            known = sw.where(known < 0, known + length, known)
+            known = taking.where(known < 0, known + length, known)
         # Positions from both ends may meet, at some length.
-        if known is not None and (sw.all(known < 0) or sw.all(known >= 0)):
+        if known is not None and (reductions.all(known < 0) or reductions.all(known >= 0)):
             columns.append(known)
-    rows = list(
-        zip(*(each.ravel().tolist() for each in sw.broadcast_arrays(*columns)), strict=True)
-    )
+    rows = list(zip(*(each.ravel().tolist() for each in broadcast_arrays(*columns)), strict=True))
     return len(set(rows)) == forms.size(shape)
 
 
@@ -111,7 +111,7 @@ def reduce_rows(x: Wire, flat: Wire, rows: Wire, reduction: str) -> Wire:
     if reduction in ("max", "min") and x.is_float:
         # The runtime forgets a NaN.
         has_nan = combined(cast(is_nan(x), "int32"), cast(is_nan(rows), "int32"), "max")
-        return where(cast(has_nan, BOOL), sw.nan, result)
+        return where(cast(has_nan, BOOL), math.nan, result)
     return result
 
 

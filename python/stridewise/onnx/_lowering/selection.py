@@ -10,9 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import stridewise as sw
-
 from ... import _engine
+from ..._core.creation import full
 from .._model import forms
 from .._model.choices import broadcast_length, equal
 from .._model.wire import BOOL, INT64, Length, Wire, apply, cast
@@ -107,7 +106,7 @@ def _stand_in(item: Any) -> Any:
     """An item of the same kind and rank, which fits axes of length 1."""
     if isinstance(item, Wire):
         is_mask = item.dtype == BOOL
-        return sw.full((1,) * item.ndim, is_mask, bool if is_mask else INT64)
+        return full((1,) * item.ndim, is_mask, bool if is_mask else INT64)
     return slice(None) if isinstance(item, slice) else 0 if isinstance(item, int) else item
 
 

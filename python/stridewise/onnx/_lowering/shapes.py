@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..._axes import normalize_axes, normalize_axis
+from ..._core.axes import normalize_axes, normalize_axis
 from .._model import forms
 from .._model.choices import larger, select, smaller
 from .._model.wire import (

@@ -1,8 +1,7 @@
 """Sorting and searching. As in the engine, equal elements keep their order and NaN comes last."""
 
-import stridewise as sw
-
-from ..._axes import normalize_axis
+from ..._core.axes import normalize_axis
+from ..._core.dtypes import result_type
 from .._model import forms
 from .._model.choices import is_nan, select
 from .._model.control import loop_while, type_of
@@ -61,7 +60,7 @@ def _precedes(a: Wire, b: Wire) -> Wire:
 @lowers("sorting.searchsorted")
 def searchsorted(a: Wire, values: Wire, right: bool, sorter: Wire | None = None) -> Wire:
     """A binary search for all values at once: each answer is from `base` to `base + span`."""
-    dtype = sw.result_type(a.dtype, values.dtype)
+    dtype = result_type(a.dtype, values.dtype)
     ordered = cast(forms.gather(a, forms.as_index(sorter), 0) if sorter else a, dtype)
     values = cast(values, dtype)
 

@@ -9,15 +9,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import stridewise as sw
-
-from ..._dtypes import DType
+from ..._core.dtypes import DType
+from ..._core.keys import NUMPY
+from ..._core.ufunc import ufunc as Ufunc
 from ..._engine import rules
-from ..._keys import NUMPY
 from .._model import forms
 from .._model.choices import where
-from .._model.scope import current
-from .._model.wire import BOOL, Wire, apply, as_wire, cast
+from .._model.wire import BOOL, Wire, apply, as_wire, cast, current
 from . import scattering, slices
 from .elementwise import compute, is_half
 from .reading import read_group
@@ -112,7 +110,7 @@ def set_item(a: Wire, key: Sequence[Any], value: Wire, indexing: int) -> Wire:
     return _written(selection, selection.groups, lambda _: values)
 
 
-def _loop(ufunc: sw.ufunc, a: Wire, value: Wire | None) -> list[DType]:
+def _loop(ufunc: Ufunc, a: Wire, value: Wire | None) -> list[DType]:
     """The dtypes of `ufunc.at`'s operands: the array's own, wherever that gives the same."""
     dtypes = [a.dtype, value.dtype] if value else [a.dtype]
     loop = rules.loop_dtypes(ufunc, dtypes, [None], None, "unsafe")[: len(dtypes)]
@@ -147,7 +145,7 @@ def accumulate_rows(
 
 
 @lowers("apply_at")
-def apply_at(ufunc: sw.ufunc, a: Wire, key: Sequence[Any], value: Wire | None) -> Wire:
+def apply_at(ufunc: Ufunc, a: Wire, key: Sequence[Any], value: Wire | None) -> Wire:
     selection = select(a, key, NUMPY)
     name, loop = ufunc.__name__, _loop(ufunc, a, value)
     values = _labelled(value, selection) if value else None

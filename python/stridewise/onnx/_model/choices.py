@@ -2,8 +2,8 @@
 
 from typing import Any
 
-import stridewise as sw
-
+from ..._core import ufuncs
+from ..._routines.mathematics import reductions
 from .wire import BOOL, INT64, Length, Wire, apply, as_length, as_wire, broadcast_shape
 
 
@@ -19,7 +19,7 @@ def _may_be_negative_zero(x: Wire) -> bool:
     if not x.is_float or x.made_by("Abs", "Exp"):
         return False
     if x.constant is not None:
-        return bool(sw.any((x.constant == 0) & sw.signbit(x.constant)))
+        return bool(reductions.any((x.constant == 0) & ufuncs.signbit(x.constant)))
     sources = x.made_by("Cast", "Expand", "Reshape", "Unsqueeze")
     return not sources or _may_be_negative_zero(sources[0])
 

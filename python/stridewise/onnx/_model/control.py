@@ -3,11 +3,24 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..._dtypes import as_dtype, is_bfloat16
+from ..._core.dtypes import as_dtype, is_bfloat16
 from .._protos import to_code
 from .._signatures import signature
-from .scope import Scope, building, current
-from .wire import BOOL, INT64, Length, Type, Wire, as_wire, cast, constant, emit, new_wire
+from .wire import (
+    BOOL,
+    INT64,
+    Length,
+    Scope,
+    Type,
+    Wire,
+    as_wire,
+    building,
+    cast,
+    constant,
+    current,
+    emit,
+    new_wire,
+)
 
 _FIRST_SEQUENCE_IDENTITY = 14
 _FIRST_BFLOAT16_SUBGRAPH = 16

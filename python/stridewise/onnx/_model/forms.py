@@ -6,8 +6,19 @@ from typing import Any
 
 from .choices import equal
 from .control import branch
-from .scope import current
-from .wire import INT64, INT64_MAX, UINT64, Length, Wire, apply, as_length, as_wire, cast, constant
+from .wire import (
+    INT64,
+    INT64_MAX,
+    UINT64,
+    Length,
+    Wire,
+    apply,
+    as_length,
+    as_wire,
+    cast,
+    constant,
+    current,
+)
 
 _FIRST_ALLOWZERO = 14
 _FIRST_AXES_INPUT = {"ReduceSum": 13, "ReduceMax": 18, "ReduceMin": 18, "ReduceProd": 18}

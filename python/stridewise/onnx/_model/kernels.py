@@ -1,6 +1,6 @@
 """Which dtypes ONNX Runtime's CPU provider has kernels for, and what stands in for the others."""
 
-from ..._dtypes import COMPLEX, DType, as_dtype
+from ..._core.dtypes import COMPLEX, DType, as_dtype
 from .._signatures import Signature
 
 _LACKING = {

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 import onnx
 from onnx import helper
 
-import stridewise as sw
-
+from ..._version import __version__
 from .._protos import to_code, to_tensor
-from .scope import Node, Scope
-from .wire import Wire
+from .wire import Node, Scope, Wire
 
 
 @dataclass(frozen=True)
@@ -90,5 +88,5 @@ def to_model(scope: Scope, name: str, ports: Sequence[Port]) -> onnx.ModelProto:
         opset_imports=opsets,
         ir_version=helper.find_min_ir_version_for(opsets),
         producer_name="stridewise",
-        producer_version=sw.__version__,
+        producer_version=__version__,
     )

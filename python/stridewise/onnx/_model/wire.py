@@ -6,24 +6,67 @@ Constants fold, a repeated node is made once, and casts go around a kernel that 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-import stridewise as sw
-
-from ..._dtypes import DType, as_dtype
+from ..._core.array import ndarray
+from ..._core.conversion import asarray
+from ..._core.creation import empty
+from ..._core.dtypes import DType, as_dtype, can_cast, isdtype
+from ..._core.float_errors import errstate
 from .._operators import OPERATORS, run_operator
 from .._protos import to_code
 from .._signatures import signature
 from .kernels import RANKING, carrier
-from .scope import Node, Scope, current
 
 BOOL, INT64, UINT64, FLOAT64 = map(as_dtype, ("bool", "int64", "uint64", "float64"))
 INT64_MAX, INT64_MIN = 2**63 - 1, -(2**63)
 
 #: Folding makes no constant with more elements than this, unless an input has as many.
 LARGEST_FOLDED = 1024
+
+
+@dataclass(eq=False)
+class Node:
+    operator: str
+    inputs: tuple[Wire | None, ...]
+    attributes: dict[str, Any]
+    outputs: list[Wire] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Scope:
+    """The main graph, a branch or a loop's body. Its nodes are keyed by what they compute."""
+
+    opset: int
+    constants: dict[Any, Wire] = field(default_factory=dict)
+    parent: Scope | None = None
+    inputs: list[Wire] = field(default_factory=list)
+    nodes: dict[Any, Node] = field(default_factory=dict)
+    outputs: list[Wire] = field(default_factory=list)
+
+    def find(self, key: Any) -> Node | None:
+        return self.nodes.get(key) or (self.parent.find(key) if self.parent else None)
+
+
+_current: ContextVar[Scope] = ContextVar("scope")
+
+
+def current() -> Scope:
+    """The scope that takes new nodes."""
+    return _current.get()
+
+
+@contextmanager
+def building(scope: Scope) -> Iterator[Scope]:
+    token = _current.set(scope)
+    try:
+        yield scope
+    finally:
+        _current.reset(token)
 
 
 @dataclass(eq=False)
@@ -35,7 +78,7 @@ class Wire:
     is_sequence: bool = False
     scope: Scope | None = None
     node: Node | None = None
-    constant: sw.ndarray | None = None
+    constant: ndarray | None = None
 
     @property
     def ndim(self) -> int:
@@ -43,7 +86,7 @@ class Wire:
 
     @property
     def is_float(self) -> bool:
-        return sw.isdtype(self.dtype, "real floating")
+        return isdtype(self.dtype, "real floating")
 
     def made_by(self, *operators: str) -> tuple[Any, ...]:
         """The inputs of the node that makes this, if that has one of the operators."""
@@ -125,8 +168,8 @@ class Type:
 
 
 def constant(value: Any, dtype: Any = None) -> Wire:
-    with sw.errstate(all="ignore"):
-        array = sw.asarray(value, dtype)
+    with errstate(all="ignore"):
+        array = asarray(value, dtype)
     key = array.dtype, array.shape, array.tobytes()
     return current().constants.setdefault(key, Wire(array.dtype, array.shape, constant=array))
 
@@ -159,7 +202,7 @@ def _fold(node: Node, types: Sequence[Type]) -> list[Wire] | None:
         len(shape) == len(kind.shape) for shape, kind in zip(shapes, types, strict=True)
     )
     if is_static and all(0 in shape for shape in shapes):
-        return [constant(sw.empty(shapes[i], kind.dtype)) for i, kind in enumerate(types)]
+        return [constant(empty(shapes[i], kind.dtype)) for i, kind in enumerate(types)]
     arrays = [wire.constant for wire in node.inputs if wire]
     limit = max([LARGEST_FOLDED, sum(array.size for array in arrays if array is not None)])
     if any(array is None for array in arrays) or math.prod(shapes[0]) > limit:
@@ -211,7 +254,7 @@ def cast(x: Wire, dtype: Any) -> Wire:
     for source in x.made_by("Cast"):
         both_integers = source.dtype.kind in "iu" and x.dtype.kind in "iu"
         is_lossless = x.dtype.itemsize >= source.dtype.itemsize and (
-            both_integers or (sw.can_cast(source.dtype, x.dtype) and source.dtype.itemsize < 8)
+            both_integers or (can_cast(source.dtype, x.dtype) and source.dtype.itemsize < 8)
         )
         if source.dtype == dtype and is_lossless:
             return source  # type: ignore[no-any-return]

@@ -6,8 +6,8 @@ A tensor is an array and a sequence is a list of arrays. No operator writes to a
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import stridewise as sw
-
+from ..._core.conversion import asarray
+from ..._core.float_errors import errstate
 from .._signatures import Type, signature
 from . import elementwise, indexing, reductions, sequences, shapes
 
@@ -31,7 +31,7 @@ def run_operator(
 ) -> list[Any]:
     """Checks the inputs' types against the specification, and gives the operator's outputs."""
     signature(operator, opset).check([_type_of(value) for value in inputs])
-    with sw.errstate(all="ignore"):
+    with errstate(all="ignore"):
         results = OPERATORS[operator](*inputs, **attributes)
     outputs = results if isinstance(results, tuple) else (results,)
-    return [output if isinstance(output, list) else sw.asarray(output) for output in outputs]
+    return [output if isinstance(output, list) else asarray(output) for output in outputs]

@@ -3,15 +3,25 @@
 from collections.abc import Callable
 from typing import Any
 
-import stridewise as sw
-
-from ..._axes import normalize_axis
+from ..._core import ufuncs
+from ..._core.array import ndarray
+from ..._core.axes import normalize_axis
+from ..._core.creation import arange, empty, ones
+from ..._core.dtypes import isdtype
+from ..._io.explain import explain
+from ..._routines.indexing.taking import nonzero, take
+from ..._routines.manipulation.joining import stack
 from .shapes import integers
 
-_REDUCTIONS = {"add": sw.add, "mul": sw.multiply, "max": sw.maximum, "min": sw.minimum}
+_REDUCTIONS = {
+    "add": ufuncs.add,
+    "mul": ufuncs.multiply,
+    "max": ufuncs.maximum,
+    "min": ufuncs.minimum,
+}
 
 
-def slice_(data: sw.ndarray, starts: Any, ends: Any, axes: Any = None, steps: Any = None) -> Any:
+def slice_(data: ndarray, starts: Any, ends: Any, axes: Any = None, steps: Any = None) -> Any:
     starts = integers(starts)
     axes = range(len(starts)) if axes is None else integers(axes)
     steps = [1] * len(starts) if steps is None else integers(steps)
@@ -23,16 +33,16 @@ def slice_(data: sw.ndarray, starts: Any, ends: Any, axes: Any = None, steps: An
     return data[(*key, ...)]
 
 
-def gather(data: sw.ndarray, indices: sw.ndarray, *, axis: int = 0) -> Any:
+def gather(data: ndarray, indices: ndarray, *, axis: int = 0) -> Any:
     return data[(*[slice(None)] * normalize_axis(axis, data.ndim), indices)]
 
 
-def _grid(shape: tuple[int, ...], ndim: int) -> list[sw.ndarray]:
+def _grid(shape: tuple[int, ...], ndim: int) -> list[ndarray]:
     """The positions along each axis of `shape`, as the leading ones of `ndim` axes."""
-    return [sw.arange(n)[(..., *[None] * (ndim - 1 - axis))] for axis, n in enumerate(shape)]
+    return [arange(n)[(..., *[None] * (ndim - 1 - axis))] for axis, n in enumerate(shape)]
 
 
-def _element_key(data: sw.ndarray, indices: sw.ndarray, axis: int) -> tuple[sw.ndarray, ...]:
+def _element_key(data: ndarray, indices: ndarray, axis: int) -> tuple[ndarray, ...]:
     if indices.ndim != data.ndim:
         raise ValueError(f"indices of shape {indices.shape} lack the rank of data of {data.shape}")
     key = _grid(indices.shape, indices.ndim)
@@ -40,33 +50,31 @@ def _element_key(data: sw.ndarray, indices: sw.ndarray, axis: int) -> tuple[sw.n
     return tuple(key)
 
 
-def _tuple_key(indices: sw.ndarray, batch_dims: int = 0) -> tuple[sw.ndarray, ...]:
+def _tuple_key(indices: ndarray, batch_dims: int = 0) -> tuple[ndarray, ...]:
     batches = _grid(indices.shape[:batch_dims], indices.ndim - 1)
     return (*batches, *(indices[..., i] for i in range(indices.shape[-1])))
 
 
-def gather_elements(data: sw.ndarray, indices: sw.ndarray, *, axis: int = 0) -> Any:
+def gather_elements(data: ndarray, indices: ndarray, *, axis: int = 0) -> Any:
     return data[_element_key(data, indices, axis)]
 
 
-def gather_nd(data: sw.ndarray, indices: sw.ndarray, *, batch_dims: int = 0) -> Any:
+def gather_nd(data: ndarray, indices: ndarray, *, batch_dims: int = 0) -> Any:
     return data[_tuple_key(indices, batch_dims)]
 
 
-def _scatter(
-    data: sw.ndarray, key: tuple[sw.ndarray, ...], updates: sw.ndarray, reduction: str
-) -> Any:
-    expected = sw.explain(data, key).shape
+def _scatter(data: ndarray, key: tuple[ndarray, ...], updates: ndarray, reduction: str) -> Any:
+    expected = explain(data, key).shape
     if updates.shape != expected:
         raise ValueError(f"the indices take updates of shape {expected}, not {updates.shape}")
     result = data.copy()
     if reduction == "none":
         result[key] = updates
     elif reduction == "mean":
-        counts = sw.ones(data.shape, "int64")
-        sw.add.at(counts, key, 1)
-        sw.add.at(result, key, updates)
-        divide = sw.floor_divide if sw.isdtype(data.dtype, "integral") else sw.divide
+        counts = ones(data.shape, "int64")
+        ufuncs.add.at(counts, key, 1)
+        ufuncs.add.at(result, key, updates)
+        divide = ufuncs.floor_divide if isdtype(data.dtype, "integral") else ufuncs.divide
         return divide(result, counts).astype(data.dtype)
     else:
         _REDUCTIONS[reduction].at(result, key, updates)
@@ -74,9 +82,9 @@ def _scatter(
 
 
 def scatter_elements(
-    data: sw.ndarray,
-    indices: sw.ndarray,
-    updates: sw.ndarray,
+    data: ndarray,
+    indices: ndarray,
+    updates: ndarray,
     *,
     axis: int = 0,
     reduction: str = "none",
@@ -85,19 +93,19 @@ def scatter_elements(
 
 
 def scatter_nd(
-    data: sw.ndarray, indices: sw.ndarray, updates: sw.ndarray, *, reduction: str = "none"
+    data: ndarray, indices: ndarray, updates: ndarray, *, reduction: str = "none"
 ) -> Any:
     return _scatter(data, _tuple_key(indices), updates, reduction)
 
 
-def compress(data: sw.ndarray, condition: sw.ndarray, *, axis: int | None = None) -> Any:
+def compress(data: ndarray, condition: ndarray, *, axis: int | None = None) -> Any:
     if condition.ndim != 1:
         raise ValueError(f"the condition must be a vector, not of shape {condition.shape}")
-    return sw.take(data, sw.nonzero(condition)[0], axis)
+    return take(data, nonzero(condition)[0], axis)
 
 
-def non_zero(x: sw.ndarray) -> Any:
-    return sw.stack(sw.nonzero(x)) if x.ndim else sw.empty((0, int(bool(x))), "int64")
+def non_zero(x: ndarray) -> Any:
+    return stack(nonzero(x)) if x.ndim else empty((0, int(bool(x))), "int64")
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {

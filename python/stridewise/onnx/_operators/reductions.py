@@ -1,26 +1,36 @@
 """Operators that combine or rank the elements along axes."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
-import stridewise as sw
-
-from ..._axes import normalize_axis
+from ..._core.array import ndarray
+from ..._core.axes import normalize_axis
+from ..._core.creation import zeros_like
+from ..._core.dtypes import iinfo, isdtype
+from ..._routines.indexing.taking import take_along_axis
+from ..._routines.manipulation.joining import concatenate
+from ..._routines.manipulation.rearranging import flip
+from ..._routines.manipulation.shapes import moveaxis
+from ..._routines.mathematics import reductions
+from ..._routines.mathematics.reductions import argmax, argmin, cumsum, prod
+from ..._routines.ordering.sorting import argsort
+from ..._routines.products.matmul import matmul
 from .shapes import integers
 
 
-def _limits(a: sw.ndarray) -> tuple[Any, Any]:
+def _limits(a: ndarray) -> tuple[Any, Any]:
     if a.dtype == bool:
         return False, True
-    if sw.isdtype(a.dtype, "integral"):
-        return sw.iinfo(a.dtype).min, sw.iinfo(a.dtype).max
-    return -sw.inf, sw.inf
+    if isdtype(a.dtype, "integral"):
+        return iinfo(a.dtype).min, iinfo(a.dtype).max
+    return -math.inf, math.inf
 
 
 def reduce(
     function: Callable[..., Any],
-    data: sw.ndarray,
+    data: ndarray,
     axes: Any = None,
     *,
     keepdims: int = 1,
@@ -34,7 +44,7 @@ def reduce(
 
 def position(
     function: Callable[..., Any],
-    data: sw.ndarray,
+    data: ndarray,
     *,
     axis: int = 0,
     keepdims: int = 1,
@@ -42,40 +52,40 @@ def position(
 ) -> Any:
     if not select_last_index:
         return function(data, axis, keepdims=bool(keepdims))
-    return data.shape[axis] - 1 - function(sw.flip(data, axis), axis, keepdims=bool(keepdims))
+    return data.shape[axis] - 1 - function(flip(data, axis), axis, keepdims=bool(keepdims))
 
 
-def cum_sum(x: sw.ndarray, axis: sw.ndarray, *, exclusive: int = 0, reverse: int = 0) -> Any:
+def cum_sum(x: ndarray, axis: ndarray, *, exclusive: int = 0, reverse: int = 0) -> Any:
     along = normalize_axis(axis.item(), x.ndim)
-    rows = sw.moveaxis(x, along, 0)[:: -1 if reverse else 1]
+    rows = moveaxis(x, along, 0)[:: -1 if reverse else 1]
     if exclusive:
-        rows = sw.concatenate([sw.zeros_like(rows[:1]), rows[:-1]])
-    return sw.moveaxis(sw.cumsum(rows, 0, x.dtype)[:: -1 if reverse else 1], 0, along)
+        rows = concatenate([zeros_like(rows[:1]), rows[:-1]])
+    return moveaxis(cumsum(rows, 0, x.dtype)[:: -1 if reverse else 1], 0, along)
 
 
 def top_k(
-    x: sw.ndarray, k: sw.ndarray, *, axis: int = -1, largest: int = 1, sorted: int = 1
+    x: ndarray, k: ndarray, *, axis: int = -1, largest: int = 1, sorted: int = 1
 ) -> tuple[Any, Any]:
     """Ties go to the lower position, and NaN ranks highest."""
     axis, count = normalize_axis(axis, x.ndim), k.item()
     if not 0 <= count <= x.shape[axis]:
         raise ValueError(f"cannot take the top {count} of axis {axis} with size {x.shape[axis]}")
     if largest:
-        order = x.shape[axis] - 1 - sw.flip(sw.argsort(sw.flip(x, axis), axis), axis)
+        order = x.shape[axis] - 1 - flip(argsort(flip(x, axis), axis), axis)
     else:
-        order = sw.argsort(x, axis)
+        order = argsort(x, axis)
     indices = order[(*[slice(None)] * axis, slice(count))]
-    return sw.take_along_axis(x, indices, axis), indices
+    return take_along_axis(x, indices, axis), indices
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {
-    "ArgMax": functools.partial(position, sw.argmax),
-    "ArgMin": functools.partial(position, sw.argmin),
+    "ArgMax": functools.partial(position, argmax),
+    "ArgMin": functools.partial(position, argmin),
     "CumSum": cum_sum,
-    "MatMul": lambda a, b: sw.matmul(a, b),
+    "MatMul": lambda a, b: matmul(a, b),
     "ReduceMax": functools.partial(reduce, lambda a, **how: a.max(initial=_limits(a)[0], **how)),
     "ReduceMin": functools.partial(reduce, lambda a, **how: a.min(initial=_limits(a)[1], **how)),
-    "ReduceProd": functools.partial(reduce, sw.prod),
-    "ReduceSum": functools.partial(reduce, sw.sum),
+    "ReduceProd": functools.partial(reduce, prod),
+    "ReduceSum": functools.partial(reduce, reductions.sum),
     "TopK": top_k,
 }

@@ -3,14 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-import stridewise as sw
-
-from ..._axes import normalize_axis
+from ..._core.array import ndarray
+from ..._core.axes import normalize_axis
+from ..._core.conversion import array
+from ..._core.creation import arange, zeros
+from ..._routines import padding
+from ..._routines.manipulation import shapes
+from ..._routines.manipulation.joining import concatenate
+from ..._routines.manipulation.shapes import broadcast_shapes, broadcast_to, expand_dims, transpose
 
 
 def integers(given: Any) -> list[int]:
     """A list that is an input at some opsets and an attribute at others."""
-    return list(given.ravel().tolist() if isinstance(given, sw.ndarray) else given)
+    return list(given.ravel().tolist() if isinstance(given, ndarray) else given)
 
 
 def constant(
@@ -24,34 +29,34 @@ def constant(
     if value is not None:
         return value
     if value_float is not None or value_floats is not None:
-        return sw.array(value_floats if value_float is None else value_float, "float32")
-    return sw.array(value_ints if value_int is None else value_int, "int64")
+        return array(value_floats if value_float is None else value_float, "float32")
+    return array(value_ints if value_int is None else value_int, "int64")
 
 
-def constant_of_shape(shape: sw.ndarray, *, value: Any = None) -> Any:
-    element = sw.zeros((), "float32") if value is None else value.reshape(())
-    return sw.broadcast_to(element, integers(shape))
+def constant_of_shape(shape: ndarray, *, value: Any = None) -> Any:
+    element = zeros((), "float32") if value is None else value.reshape(())
+    return broadcast_to(element, integers(shape))
 
 
-def range_(start: sw.ndarray, limit: sw.ndarray, delta: sw.ndarray, *, stash_type: int = 1) -> Any:
-    return sw.arange(start.item(), limit.item(), delta.item()).astype(start.dtype)
+def range_(start: ndarray, limit: ndarray, delta: ndarray, *, stash_type: int = 1) -> Any:
+    return arange(start.item(), limit.item(), delta.item()).astype(start.dtype)
 
 
-def reshape(data: sw.ndarray, shape: sw.ndarray, *, allowzero: int = 0) -> Any:
+def reshape(data: ndarray, shape: ndarray, *, allowzero: int = 0) -> Any:
     lengths = enumerate(integers(shape))
     return data.reshape([n if n or allowzero else data.shape[axis] for axis, n in lengths])
 
 
-def expand(data: sw.ndarray, shape: sw.ndarray) -> Any:
-    return sw.broadcast_to(data, sw.broadcast_shapes(data.shape, tuple(integers(shape))))
+def expand(data: ndarray, shape: ndarray) -> Any:
+    return broadcast_to(data, broadcast_shapes(data.shape, tuple(integers(shape))))
 
 
-def squeeze(data: sw.ndarray, axes: Any = None) -> Any:
-    return sw.squeeze(data, None if axes is None else tuple(integers(axes)))
+def squeeze(data: ndarray, axes: Any = None) -> Any:
+    return shapes.squeeze(data, None if axes is None else tuple(integers(axes)))
 
 
 def pad(
-    data: sw.ndarray,
+    data: ndarray,
     pads: Any,
     constant_value: Any = None,
     axes: Any = None,
@@ -70,13 +75,13 @@ def pad(
     )
     widths = [(max(before, 0), max(after, 0)) for before, after in widths]
     if mode != "constant":
-        return sw.pad(data[kept], widths, mode)
+        return padding.pad(data[kept], widths, mode)
     value = 0 if constant_value is None else constant_value.reshape(())
-    return sw.pad(data, widths, constant_values=value)[kept]
+    return padding.pad(data, widths, constant_values=value)[kept]
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {
-    "Concat": lambda *inputs, axis: sw.concatenate(inputs, axis),
+    "Concat": lambda *inputs, axis: concatenate(inputs, axis),
     "Constant": constant,
     "ConstantOfShape": constant_of_shape,
     "Expand": expand,
@@ -84,9 +89,9 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "Pad": pad,
     "Range": range_,
     "Reshape": reshape,
-    "Shape": lambda data, *, start=0, end=None: sw.array(data.shape[start:end], "int64"),
-    "Size": lambda data: sw.array(data.size, "int64"),
+    "Shape": lambda data, *, start=0, end=None: array(data.shape[start:end], "int64"),
+    "Size": lambda data: array(data.size, "int64"),
     "Squeeze": squeeze,
-    "Transpose": lambda data, *, perm=None: sw.transpose(data, perm),
-    "Unsqueeze": lambda data, axes: sw.expand_dims(data, tuple(integers(axes))),
+    "Transpose": lambda data, *, perm=None: transpose(data, perm),
+    "Unsqueeze": lambda data, axes: expand_dims(data, tuple(integers(axes))),
 }

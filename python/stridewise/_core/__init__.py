@@ -1,0 +1,1 @@
+"""The array, its scalars, dtypes and keys, conversion, ufuncs and settings."""

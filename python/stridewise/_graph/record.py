@@ -1,0 +1,72 @@
+"""The graph: inputs, pure nodes in the order in which they run, and outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._meta.array import MetaArray
+from .._meta.dim import Dim
+from .._meta.scope import Node, Value, leaves_of, symbols_bound_by
+from .trees import Tree
+
+__all__ = ["GraphRecord", "Node", "Value", "values_in"]
+
+CONTROL_FLOW = ("cond", "while_loop")
+
+
+@dataclass(eq=False, repr=False)
+class GraphRecord:
+    """A traced function, a branch or a loop's body, in single-assignment form."""
+
+    inputs: tuple[Value, ...]
+    nodes: list[Node]
+    outputs: tuple[Value, ...]
+    #: For each input that the function writes to, its last value.
+    writes: dict[Value, Value] = field(default_factory=dict)
+    name: str = "graph"
+    input_names: tuple[str, ...] = ()
+    #: Whether inputs with other strides than the traced ones would eagerly give another result.
+    depends_on_layout: bool = False
+    input_tree: Tree | None = None
+    output_tree: Tree | None = None
+    #: For each output, the class that tells an array from a scalar and from a Python number.
+    output_kinds: tuple[type[MetaArray], ...] = ()
+
+
+def values_in(args: Iterable[Any]) -> Iterator[Value]:
+    """The values among a node's arguments, without those that only its subgraphs use."""
+    return (each for each in leaves_of(args) if isinstance(each, Value))
+
+
+def uses_of(node: Node) -> list[Value | str]:
+    """The values and the names of symbols that a node needs, with those that its subgraphs do."""
+    uses: list[Value | str] = []
+    for each in node.variables:
+        uses += each.symbols if isinstance(each, Dim) else (each,)
+    for value in node.outputs:
+        for length in () if value.is_list else value.shape:
+            uses += length.symbols if isinstance(length, Dim) and length.args else ()
+    for graph in node.args if node.op in CONTROL_FLOW else ():
+        if isinstance(graph, GraphRecord):
+            uses += [*graph.outputs, *(each for inner in graph.nodes for each in uses_of(inner))]
+    return uses
+
+
+def live_nodes(
+    nodes: list[Node], known: Iterable[str], results: Iterable[Value | str]
+) -> list[Node]:
+    """The nodes that `results` depend on, where the symbols `known` need none."""
+    bound = set(known)
+    first_bound = []
+    for node in nodes:
+        first_bound.append(set(symbols_bound_by(node.outputs)) - bound)
+        bound |= first_bound[-1]
+    needed: set[Value | str] = set(results)
+    live = []
+    for node, symbols in zip(nodes[::-1], first_bound[::-1], strict=True):
+        if not (needed.isdisjoint(node.outputs) and needed.isdisjoint(symbols)):
+            needed.update(uses_of(node))
+            live.append(node)
+    return live[::-1]

@@ -1,0 +1,182 @@
+"""NumPy's own functions, called with our arrays: `__array_ufunc__` and `__array_function__`.
+
+The engine runs what Stridewise has. For the rest, NumPy runs on views of the same memory.
+"""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+
+from .. import _engine
+from .._core.array import ndarray
+from .._core.creation import empty_like
+from .._core.dtypes import UnsupportedDTypeError, as_dtype
+from .._core.foreign import from_numpy, is_numpy_scalar, is_richer_than_numpy, needs_numpys_arrays
+from .._core.scalars import generic
+from .._core.shortcut import unwrapped
+from .own_methods import array_argument, has_own_member
+from .ufunc_callers import is_pandas, wants_array
+
+_Function = Callable[..., Any]
+
+
+@functools.lru_cache(maxsize=1024)
+def _counterpart(function: _Function) -> Any:
+    """What has the name here that `function` has in NumPy, or None. It hands nothing back."""
+    # SciPy has ufuncs of NumPy's names too, and before NumPy 2.2 a ufunc knows no module.
+    module = "numpy" if isinstance(function, np.ufunc) else function.__module__
+    package, *submodules = module.split(".")
+    theirs: Any = np
+    ours: Any = sys.modules["stridewise"]
+    for name in (*submodules, function.__name__):
+        theirs, ours = getattr(theirs, name, None), getattr(ours, name, None)
+    # A subclass passes on our own function, which it has been offered.
+    return unwrapped(ours) if theirs is function or package == "stridewise" else None
+
+
+def overrides(operand: Any, protocol: str) -> bool:
+    """Whether its class has a method of this name that is neither NumPy's nor ours."""
+    base = ndarray if isinstance(operand, _engine.Array) else np.ndarray
+    usual = getattr(base, protocol)
+    return getattr(type(operand), protocol, usual) is not usual
+
+
+def lent(a: Any) -> Any:
+    """One of our arrays or scalars as NumPy's, on the same memory."""
+    view = a.__array__()
+    return view[()] if isinstance(a, generic) else view
+
+
+def as_ours(value: Any) -> Any:
+    """One of NumPy's own arrays or scalars as ours, if we have its dtype. Anything else stays."""
+    if type(value) is not np.ndarray and not is_numpy_scalar(value):
+        return value
+    try:
+        as_dtype(value.dtype)
+    except UnsupportedDTypeError:
+        return value
+    result = from_numpy(np.asarray(value))
+    return result[()] if isinstance(value, np.generic) else result
+
+
+def _map_nested(convert: _Function, value: Any) -> Any:
+    if type(value) is dict:
+        return {name: _map_nested(convert, item) for name, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(_map_nested(convert, item) for item in value)
+    if isinstance(value, tuple) and hasattr(value, "_make"):
+        return value._make(_map_nested(convert, item) for item in value)
+    return convert(value)
+
+
+def run_in_numpy(function: _Function, arguments: Any, options: Any) -> Any:
+    """Call it on NumPy views of our arrays, and give back our arrays where we have the dtype."""
+    given: dict[int, Any] = {}
+    outs = options.get("out")
+    written = outs if isinstance(outs, tuple) else (outs,)
+
+    def lend(value: Any) -> Any:
+        if not isinstance(value, ndarray):
+            return value
+        view = lent(value)
+        given[id(view)] = value
+        return view
+
+    def take_back(value: Any) -> Any:
+        if any(value is out for out in written):
+            return value
+        if type(value) is np.ndarray and value.ndim and id(value) in given:
+            return given[id(value)]
+        return as_ours(value)
+
+    arguments, options = _map_nested(lend, (arguments, options))
+    return _map_nested(take_back, function(*arguments, **options))
+
+
+def _is_swapped(value: Any) -> bool:
+    """The engine would get a copy of such an array, and so could not write to it."""
+    if isinstance(value, tuple):
+        return any(map(_is_swapped, value))
+    return isinstance(value, np.ndarray) and not value.dtype.isnative
+
+
+def _without_placeholders(function: _Function, arguments: Any, options: Any) -> tuple[Any, Any]:
+    """NumPy's functions pass on a placeholder for an argument that they have not been given."""
+    placeholder = np._NoValue
+    if not any(each is placeholder for each in (*arguments, *options.values())):
+        return arguments, options
+    bound = inspect.signature(function).bind_partial(*arguments)
+    for name in [name for name, value in bound.arguments.items() if value is placeholder]:
+        del bound.arguments[name]
+    return bound.args, bound.kwargs | {k: v for k, v in options.items() if v is not placeholder}
+
+
+def _run(ours: _Function | None, theirs: _Function, arguments: Any, options: Any) -> Any:
+    if ours is not None and not _is_swapped((*arguments, *options.values())):
+        try:
+            return ours(*arguments, **options)
+        except UnsupportedDTypeError:
+            # By this refusal Dask learns to use a dict, and so keeps our chunks.
+            if ours is empty_like and np.dtype(options.get("dtype")).names:
+                raise
+    return run_in_numpy(theirs, arguments, options)
+
+
+def array_ufunc(self: Any, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any) -> Any:
+    """Runs NumPy's ufuncs and operators on the engine.
+
+    >>> import numpy as np
+    >>> type(np.arange(2) + sw.arange(2))
+    <class 'stridewise.ndarray'>
+    """
+    ours = None if "signature" in options else getattr(_counterpart(ufunc), method, None)
+    for operand in (*inputs, *options.get("out", ()), options.get("where")):
+        if type(operand) is ndarray:
+            continue
+        if needs_numpys_arrays(operand):
+            ours = None
+        elif overrides(operand, "__array_ufunc__"):
+            return NotImplemented
+    result = _run(ours, getattr(ufunc, method), inputs, options)
+    if type(result) is ndarray and type(self) is ndarray:
+        return result
+    caller = sys._getframe().f_back
+    if caller is None or "out" in options:
+        return result
+    if type(result) is ndarray:
+        return lent(result) if isinstance(self, np.generic) and is_pandas(caller) else result
+    if wants_array(caller):
+        return _map_nested(lambda a: a[...] if isinstance(a, generic) else a, result)
+    return result
+
+
+def array_function(
+    self: Any, function: _Function, types: Collection[type], arguments: Any, options: Any, /
+) -> Any:
+    """Runs NumPy's functions on the engine.
+
+    >>> import numpy as np
+    >>> type(np.concatenate([sw.ones(1), np.ones(1)]))
+    <class 'stridewise.ndarray'>
+    """
+    ours = _counterpart(function)
+    for cls in types:
+        if issubclass(cls, _engine.Array):
+            continue
+        if getattr(cls, "__array_function__", None) is not np.ndarray.__array_function__:
+            return NotImplemented
+        if is_richer_than_numpy(cls):
+            ours = None
+    # Dispatching once more would never end for an array inside a container that we do not open.
+    theirs = unwrapped(function)
+    if ours is None:
+        return run_in_numpy(theirs, arguments, options)
+    a = array_argument(function.__name__, arguments, options)
+    is_subclass = type(a) is not ndarray and isinstance(a, ndarray)
+    if is_subclass and has_own_member(a, function.__name__):
+        return unwrapped(getattr(np, function.__name__))(*arguments, **options)
+    return _run(ours, theirs, *_without_placeholders(ours, arguments, options))

@@ -1,0 +1,1 @@
+"""Reading, writing and finding elements by position or condition."""

@@ -1,0 +1,78 @@
+"""Views whose elements overlap."""
+
+import math
+from collections.abc import Sequence
+
+from ... import _engine
+from ..._core.arguments import as_tuple
+from ..._core.array import ndarray
+from ..._core.axes import normalize_axis
+from ..._core.conversion import asarray, writable_view
+from ..._core.modes import beside
+from ..._core.symbolic import Symbolic, certainly
+from ..._core.typing import ArrayLike, AxesLike, ShapeLike
+
+__all__ = ["as_strided", "sliding_window_view"]
+
+
+def _in_place(x: ArrayLike) -> ndarray:
+    """The caller's strides and writes are meant for an array's own memory, not for a copy."""
+    return asarray(writable_view(x) if getattr(x, "strides", ()) else x)
+
+
+def as_strided(
+    x: ArrayLike,
+    shape: Sequence[int] | None = None,
+    strides: Sequence[int] | None = None,
+    subok: bool = False,
+    writeable: bool = True,
+) -> ndarray:
+    """View an array's memory with any shape and byte strides.
+
+    Unlike NumPy's, it raises ValueError if the view would reach outside that memory.
+
+    >>> sw.as_strided(sw.arange(4), (3, 2), (8, 8)).tolist()
+    [[0, 1], [1, 2], [2, 3]]
+    """
+    a = _in_place(x)
+    lengths = a.shape if shape is None else as_tuple(tuple(shape))
+    if strides is None and a.flags.c_contiguous:
+        strides = [a.itemsize * math.prod(lengths[axis + 1 :]) for axis in range(len(lengths))]
+    view = _engine.as_strided(a, lengths, a.strides if strides is None else tuple(strides))
+    if not writeable:
+        view.flags.writeable = False
+    if not subok or not isinstance(x, ndarray) or type(x) is ndarray or x.ndim == 0:
+        return view
+    result = _engine.construct(type(x), view)
+    result.__array_finalize__(x)
+    return result
+
+
+def sliding_window_view(
+    x: ArrayLike,
+    window_shape: ShapeLike,
+    axis: AxesLike | None = None,
+    *,
+    subok: bool = False,
+    writeable: bool = False,
+) -> ndarray:
+    """View every window of a shape. The window's axes come last.
+
+    >>> sw.sliding_window_view(sw.arange(4), 3).tolist()
+    [[0, 1, 2], [1, 2, 3]]
+    """
+    a, window = _in_place(x) if writeable else asarray(x), as_tuple(window_shape)
+    axes = [normalize_axis(i, a.ndim) for i in (range(a.ndim) if axis is None else as_tuple(axis))]
+    if len(window) != len(axes):
+        raise ValueError(f"window shape {window} needs one length for each of {len(axes)} axes")
+    shape = list(a.shape)
+    for along, length in zip(axes, window, strict=True):
+        if certainly(length < 0) or certainly(length > shape[along]):
+            raise ValueError(f"window shape {window} does not fit an array of shape {a.shape}")
+        shape[along] -= length - 1
+    strides = [*a.strides, *(a.strides[along] for along in axes)]
+    if any(isinstance(each, Symbolic) for each in (a, *window)):
+        gather = beside((a, *window), "sliding_windows")
+        return gather(a, (*shape, *window), strides, axes, writeable)
+    source = x if subok and isinstance(x, ndarray) else a
+    return as_strided(source, (*shape, *window), strides, subok, writeable)

@@ -1,0 +1,1 @@
+"""Sums, differences, convolutions and composed elementwise functions."""

@@ -1,0 +1,87 @@
+"""`trace` and the `Graph` that it returns: the public face of `_graph` and of the exporter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, overload
+
+from ._core.array import ndarray
+from ._core.typing import ArrayLike, DTypeLike
+from ._graph.capture import trace_function
+from ._graph.printing import spell_graph
+from ._graph.record import GraphRecord
+from ._graph.running import call_graph
+from ._routines.products import contractions
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+__all__ = ["Graph", "trace"]
+
+
+class Graph(GraphRecord):
+    """A traced function in single-assignment form. Calling it runs it on the engine.
+
+    >>> graph = sw.trace(lambda x: x[1:] * 2, sw.meta(("n",), "int64"))
+    >>> graph(sw.arange(4))
+    array([2, 4, 6])
+    """
+
+    def __call__(self, *arguments: Any) -> Any:
+        return call_graph(self, arguments)
+
+    def __dir__(self) -> list[str]:
+        """The other fields are the package's own, and may change."""
+        return ["input_names", "name", "to_onnx"]
+
+    def __repr__(self) -> str:
+        return spell_graph(self)
+
+    def _repr_html_(self) -> str:
+        from ._io.drawing.listing import highlight
+
+        return highlight(repr(self))
+
+    def to_onnx(self, opset: int = 18) -> ModelProto:
+        """An ONNX model whose inputs are the arguments' arrays. It needs the extra `onnx`.
+
+        >>> model = sw.trace(lambda x: x[0, 1:], sw.meta(("n", "m"), "float32")).to_onnx()
+        >>> [node.op_type for node in model.graph.node]
+        ['Slice', 'Squeeze']
+        """
+        from .onnx._export import export
+
+        return export(self, opset)
+
+
+@overload
+def trace(a: Callable[..., Any], /, *arrays: Any) -> Graph: ...
+@overload
+def trace(
+    a: ArrayLike,
+    offset: int = 0,
+    axis1: int = 0,
+    axis2: int = 1,
+    dtype: DTypeLike = None,
+    out: ndarray | None = None,
+) -> ndarray: ...
+def trace(a: Any, *arguments: Any, **options: Any) -> Any:
+    """`trace(fn, *arrays)` is the `Graph` of a function; `trace(a)` is the sum of a diagonal.
+
+    The arrays may be meta or real, and nested in tuples, lists and dicts. Only their shapes,
+    strides and dtypes are used. The graph runs for any sizes of their named dimensions.
+
+    >>> sw.trace(lambda x: x[:, 0] + 1, sw.meta(("n", 3), "float32"))
+    graph lambda(x: float32[n, 3]):
+        %1: float32[n] = x[:, 0]
+        %2: float32[n] = add(%1, 1)
+        return %2
+
+    Of an array, it takes NumPy's `offset`, `axis1`, `axis2`, `dtype` and `out`.
+
+    >>> sw.trace([[1, 2], [3, 4]])
+    sw.int64(5)
+    """
+    if callable(a):
+        return Graph(**vars(trace_function(a, *arguments, **options)))
+    return contractions.trace(a, *arguments, **options)
