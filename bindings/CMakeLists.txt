@@ -18,9 +18,13 @@ target_link_libraries(_engine PRIVATE stridewise Python::NumPy)
 # The hot calls are in native/, regions/ and shortcuts/. The rest is templates, which compile faster so.
 target_compile_options(stridewise_bound PRIVATE $<$<CONFIG:Release>:-O1>)
 
+Python_add_library(_doors MODULE WITH_SOABI doors/module.cpp)
+stridewise_set_options(_doors)
+target_include_directories(_doors PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+
 if(SKBUILD)
   set_target_properties(_engine PROPERTIES INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/engine/lib")
-  install(TARGETS _engine LIBRARY DESTINATION stridewise)
+  install(TARGETS _engine _doors LIBRARY DESTINATION stridewise)
 else()
-  set_target_properties(_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${STRIDEWISE_PYTHON_DIR}/stridewise")
+  set_target_properties(_engine _doors PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${STRIDEWISE_PYTHON_DIR}/stridewise")
 endif()

@@ -181,7 +181,7 @@ Reference box(const Value& value) {
     case Tag::unbound: fail<MemoryError>({"this value was not computed, since memory ran out"});
     case Tag::none: return Reference::borrow(Py_None);
     case Tag::ellipsis: return Reference::borrow(Py_Ellipsis);
-    case Tag::dtype: return Reference::borrow(dtype_object(static_cast<DType>(value.integer)));
+    case Tag::dtype: return to_numpy_dtype(static_cast<DType>(value.integer));
     case Tag::slice: return box_slice(value);
     case Tag::boolean: return Reference::borrow(value.integer ? Py_True : Py_False);
     case Tag::integer: return Reference::steal(PyLong_FromLongLong(value.integer));

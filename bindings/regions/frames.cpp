@@ -1,6 +1,7 @@
 #include "regions/frames.hpp"
 
 #include "core/dimension.hpp"
+#include "regions/watching.hpp"
 
 namespace stridewise::python::regions {
 namespace {
@@ -12,7 +13,8 @@ PyTypeObject* frame_type = nullptr;
 
 class MachineSupervisor final : Supervisor {
  public:
-  explicit MachineSupervisor(Machine& machine) : machine_(machine) {}
+  explicit MachineSupervisor(Machine& machine) : machine_(machine) { ++watchers.running_machines; }
+  ~MachineSupervisor() { --watchers.running_machines; }
 
  private:
   void before_release() override { machine_.before_long_work(); }
@@ -21,19 +23,38 @@ class MachineSupervisor final : Supervisor {
   Machine& machine_;
 };
 
+/// Before Python 3.12, a call of C counts against the limit on recursion. The plain code makes
+/// none.
+struct UncountedCall {
+#if PY_VERSION_HEX < 0x030C0000
+  UncountedCall() { Py_LeaveRecursiveCall(); }
+  ~UncountedCall() {
+#if PY_VERSION_HEX < 0x030B0000
+    ++thread->recursion_depth;
+#else
+    --thread->recursion_remaining;
+#endif
+  }
+  PyThreadState* thread = PyThreadState_Get();
+#endif
+};
+
 /// What the frames of one call share.
 class Run {
  public:
-  Run(PythonHost& host, Machine& machine) : host(host), machine(machine) {}
+  Run(PythonHost& host, Machine& machine, PyObject* cells)
+      : host(host), machine(machine), cells(cells) {}
 
   /// Runs the machine until it stops, with all settled. An error waits until its frames are there.
   template <class Work>
   void proceed(const Work& first) {
     const MachineSupervisor supervisor(machine);
     try {
+      if (machine.pending.is_timed) machine.pending.add_time(nullptr);
       first();
-      machine.run();
+      watchers.checker ? run_checked(machine) : machine.run();
       machine.settle();
+      if (watchers.reporter) report_stop(machine);
     } catch (...) {
       keep_error();
     }
@@ -51,6 +72,7 @@ class Run {
 
   PythonHost& host;
   Machine& machine;
+  PyObject* cells;
 
  private:
   void keep_error() {
@@ -105,6 +127,7 @@ class Link {
     const auto operands = operands_of(machine, activation());
     Reference result;
     try {
+      [[maybe_unused]] const UncountedCall uncounted;
       result = is_innermost ? perform(instruction, {operands.begin(), operands.end()})
                             : run_.call_stand_in(level_ + 1);
     } catch (...) {
@@ -226,8 +249,9 @@ Reference Run::call_stand_in(int level) {
   reinterpret_cast<Frame*>(ending.frame.get())->link = &link;
   const Activation& activation = machine.activation(level);
   static PyObject* const method = PyUnicode_InternFromString("stand_in");
-  const Reference stand_in = Reference::steal(PyObject_CallMethodOneArg(
-      translation_of(*activation.program), method, object_of(activation.function)));
+  const Reference stand_in = Reference::steal(PyObject_CallMethodObjArgs(
+      translation_of(*activation.program), method, object_of(activation.function),
+      level == 0 ? cells : nullptr, nullptr));
   return call(stand_in.get(), Py_None, ending.frame.get());
 }
 
@@ -279,8 +303,8 @@ PyObject* frame_follow(PyObject* self, PyObject* callable) {
 
 }  // namespace
 
-Reference finish_call(PythonHost& host, Machine& machine) {
-  Run run(host, machine);
+Reference finish_call(PythonHost& host, Machine& machine, PyObject* cells) {
+  Run run(host, machine, cells);
   run.proceed([] {});
   const Instruction& last = *machine.top().current;
   if (run.has_error() || machine.depth() > 1 || last.opcode != Opcode::give_back)

@@ -7,8 +7,8 @@
 
 namespace stridewise::python::regions {
 
-/// The result of a started call.
-Reference finish_call(PythonHost& host, machine::Machine& machine);
+/// The result of a started call. If Python began it, `cells` has those of its captured variables.
+Reference finish_call(PythonHost& host, machine::Machine& machine, PyObject* cells = nullptr);
 
 /// The type of a stand-in's link to the machine.
 Reference make_frame_type();

@@ -4,6 +4,7 @@
 
 #include "machine/builtins/builtin.hpp"
 #include "native/convert.hpp"
+#include "regions/watching.hpp"
 
 namespace stridewise::python::regions {
 namespace {
@@ -214,10 +215,8 @@ std::optional<DType> PythonHost::dtype_of(const machine::Object& object, Family 
   if (object.builtin && object.builtin->dtype)
     return object.family == family || object.family == Family::numpy ? object.builtin->dtype
                                                                      : std::nullopt;
-  const bool is_spelling =
-      PyUnicode_CheckExact(spelling) || (PyType_CheckExact(spelling) && object.builtin);
-  const std::optional<DType> dtype = is_spelling ? known_dtype(spelling) : std::nullopt;
-  return dtype == DType::bfloat16 && family == Family::numpy ? std::nullopt : dtype;
+  return family == Family::stridewise && PyUnicode_CheckExact(spelling) ? known_dtype(spelling)
+                                                                        : std::nullopt;
 }
 
 Value PythonHost::resolve(machine::Object& callable) {
@@ -331,6 +330,10 @@ void PythonHost::report(int flags, const machine::Origin& origin) {
   Reference::steal(PyObject_CallMethod(translation_of(program), "report", "iis",
                                        program.position_of(*origin.instruction), flags,
                                        origin.name));
+}
+
+void PythonHost::add_time(const Instruction& instruction, std::int64_t ns) {
+  add_engine_time(instruction, ns);
 }
 
 void PythonHost::pause() {

@@ -47,6 +47,7 @@ class PythonHost : public machine::Host {
   machine::FloatModes float_modes() override;
   void report(int flags, const machine::Origin& origin) override;
   void pause() override;
+  void add_time(const Instruction& instruction, std::int64_t ns) override;
 
  private:
   Reference library_;

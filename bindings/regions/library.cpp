@@ -1,6 +1,7 @@
 #include "regions/library.hpp"
 
 #include "kernels/elementwise.hpp"
+#include "machine/machine.hpp"
 #include "native/slots.hpp"
 
 namespace stridewise::python::regions {
@@ -137,6 +138,14 @@ Py_ssize_t count_programs(PyObject* self) {
   return count;
 }
 
+/// Whether the machine has a program for a function, on which it has not kept losing time.
+PyObject* takes(PyObject* self, PyObject* function) {
+  return guarded([&] {
+    const Program* program = PyFunction_Check(function) ? as_library(self).find(function) : nullptr;
+    return PyBool_FromLong(program && program->losses < Program::max_losses);
+  });
+}
+
 }  // namespace
 
 PyTypeObject* library_type = nullptr;
@@ -146,13 +155,18 @@ Program* Library::find(PyObject* function) {
   if (const auto known = entries.find(code); known != entries.end())
     return known->second.program.get();
   Entry entry{Reference::borrow(code), call(translate, function), nullptr};
+  if (entry.translation.get() == Py_False) return nullptr;
   if (entry.translation.get() != Py_None) entry.program = read_program(entry.translation.get());
+  if (entry.program && entry.program->register_count > machine::Machine::max_registers)
+    entry.program = nullptr;
   // Another thread may have been first.
   return entries.try_emplace(code, std::move(entry)).first->second.program.get();
 }
 
 Reference make_library_type() {
-  PyType_Slot slots[] = {slot(Py_tp_new, new_library),
+  static PyMethodDef methods[] = {{"takes", takes, METH_O, nullptr}, {}};
+  PyType_Slot slots[] = {{Py_tp_methods, methods},
+                         slot(Py_tp_new, new_library),
                          slot(Py_tp_dealloc, delete_library),
                          slot(Py_tp_traverse, traverse_library),
                          slot(Py_sq_length, count_programs),

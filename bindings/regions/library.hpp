@@ -19,7 +19,7 @@ struct Library {
   machine::Program* find(PyObject* function);
 
   PyObject ob_base;
-  PyObject* translate;  ///< From a function to its translation, or None.
+  PyObject* translate;  ///< From a function to its translation; None, or False for "not yet".
   std::unordered_map<PyObject*, Entry> entries;
 };
 

@@ -5,8 +5,11 @@
 #include "machine/builtins/builtin.hpp"
 #include "machine/values/arithmetic.hpp"
 #include "native/slots.hpp"
+#include "regions/allocator.hpp"
 #include "regions/frames.hpp"
 #include "regions/rehearsal.hpp"
+#include "regions/resuming.hpp"
+#include "regions/watching.hpp"
 
 namespace stridewise::python::regions {
 namespace {
@@ -177,8 +180,51 @@ PyObject* connect_float_modes(PyObject*, PyObject* arguments) {
   Py_RETURN_NONE;
 }
 
+PyObject* resume(PyObject*, PyObject* arguments) {
+  PyObject* library = nullptr;
+  PyObject* function = nullptr;
+  int position = 0;
+  PyObject* variables = nullptr;
+  PyObject* cells = nullptr;
+  PyObject* rest = nullptr;
+  if (!PyArg_ParseTuple(arguments, "O!O!iO!O!O!", library_type, &library, &PyFunction_Type,
+                        &function, &position, &PyDict_Type, &variables, &PyTuple_Type, &cells,
+                        &PyList_Type, &rest)) {
+    return nullptr;
+  }
+  return guarded([&] {
+    PythonHost host(library);
+    const MachineLease machine;
+    machine->configure(settings);
+    start_midway(host, *machine, function, position, variables, cells, rest);
+    return finish_call(host, *machine, cells).release();
+  });
+}
+
+PyObject* lend_to_numpy(PyObject*, PyObject* allocations) {
+  return guarded([&] { return lend_allocator(allocations), Py_NewRef(Py_None); });
+}
+
+PyObject* watch(PyObject*, PyObject* arguments) {
+  PyObject* reporter = nullptr;
+  PyObject* checker = nullptr;
+  if (!PyArg_ParseTuple(arguments, "OO", &reporter, &checker)) return nullptr;
+  // Neither is ever freed: another thread may be about to call it, and instructions know it by
+  // address.
+  watchers.reporter = reporter == Py_None ? nullptr : Py_NewRef(reporter);
+  watchers.checker = checker == Py_None ? nullptr : Py_NewRef(checker);
+  settings.is_timed = watchers.reporter;
+  Py_RETURN_NONE;
+}
+
+PyObject* take_times(PyObject*, PyObject*) {
+  return guarded(
+      [] { return Py_BuildValue("Ni", take_engine_times().release(), watchers.running_machines); });
+}
+
 PyObject* take_everything(PyObject*, PyObject* on) {
-  settings = {.keeps_accounts = on != Py_True, .takes_everything = on == Py_True};
+  settings.takes_everything = on == Py_True;
+  settings.keeps_accounts = on != Py_True;
   Py_RETURN_NONE;
 }
 
@@ -207,6 +253,10 @@ void fill_module(PyObject* module) {
       {"connect_builtin", connect_builtin, METH_VARARGS, nullptr},
       {"connect_quiet_function", connect_quiet_function, METH_O, nullptr},
       {"connect_float_modes", connect_float_modes, METH_VARARGS, nullptr},
+      {"resume", resume, METH_VARARGS, nullptr},
+      {"lend_allocator", lend_to_numpy, METH_O, nullptr},
+      {"watch", watch, METH_VARARGS, nullptr},
+      {"take_times", take_times, METH_NOARGS, nullptr},
       {"take_everything", take_everything, METH_O, nullptr},
       {"rehearse", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(rehearse)),
        METH_FASTCALL | METH_KEYWORDS, nullptr},

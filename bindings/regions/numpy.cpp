@@ -1,15 +1,11 @@
 #include "regions/numpy.hpp"
 
-#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
-#define NPY_TARGET_VERSION NPY_2_0_API_VERSION
-#include <numpy/arrayobject.h>
-#include <numpy/arrayscalars.h>
-
 #include <algorithm>
 #include <memory>
 
 #include "core/tensor.hpp"
 #include "machine/values/elements.hpp"
+#include "regions/numpy_api.hpp"
 
 namespace stridewise::python::regions {
 namespace {
@@ -135,14 +131,29 @@ Value numpy_scalar(PyObject* object) {
 }
 
 std::optional<DType> numpy_dtype(PyObject* object) {
-  return PyArray_DescrCheck(object) ? dtype_of_descriptor(reinterpret_cast<PyArray_Descr*>(object))
-                                    : std::nullopt;
+  if (PyArray_DescrCheck(object))
+    return dtype_of_descriptor(reinterpret_cast<PyArray_Descr*>(object));
+  for (const auto& [type, dtype] : {std::pair(&PyFloat_Type, DType::float64),
+                                    {&PyLong_Type, DType::int64},
+                                    {&PyBool_Type, DType::bool_},
+                                    {&PyComplex_Type, DType::complex128}}) {
+    if (object == reinterpret_cast<PyObject*>(type)) return dtype;
+  }
+  for (int i = 0; i < dtype_count && PyUnicode_CheckExact(object); ++i) {
+    const auto dtype = static_cast<DType>(i);
+    if (descriptors[i] && PyUnicode_CompareWithASCIIString(object, name(dtype)) == 0) return dtype;
+  }
+  return {};
+}
+
+Reference to_numpy_dtype(DType dtype) {
+  auto* const known = reinterpret_cast<PyObject*>(descriptors[static_cast<int>(dtype)]);
+  return Reference::borrow(known ? known : dtype_object(dtype));
 }
 
 Reference to_numpy_array(const Tensor& tensor, PyObject* base) {
-  PyArray_Descr* descriptor = descriptors[static_cast<int>(tensor.dtype())];
-  if (!descriptor) descriptor = reinterpret_cast<PyArray_Descr*>(dtype_object(tensor.dtype()));
-  Py_INCREF(descriptor);
+  auto* const descriptor =
+      reinterpret_cast<PyArray_Descr*>(to_numpy_dtype(tensor.dtype()).release());
   const SmallVector<npy_intp> shape(tensor.shape().begin(), tensor.shape().end());
   const SmallVector<npy_intp> strides(tensor.strides().begin(), tensor.strides().end());
   if (!base && tensor.size() == 0)

@@ -27,6 +27,7 @@ Value numpy_scalar(PyObject* object);
 
 /// What a `numpy.dtype` is in the engine.
 std::optional<DType> numpy_dtype(PyObject* object);
+Reference to_numpy_dtype(DType dtype);
 
 /// An array that is a view of `base`, or without one takes over the tensor's memory as its own.
 Reference to_numpy_array(const Tensor& tensor, PyObject* base);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "regions/host.hpp"
+#include "regions/watching.hpp"
 
 namespace stridewise::python::regions {
 namespace {
@@ -20,7 +20,9 @@ class Rehearsal final : public PythonHost {
     for (int step = 0; step < max_steps; ++step) {
       const Instruction& instruction = *machine_.top().current;
       if (is_last_turn(instruction)) continue;
-      const bool has_numbers_or_arrays = computes(instruction);
+      const auto operands = operands_of(machine_, machine_.top());
+      const bool has_numbers_or_arrays = instruction.opcode == Opcode::enter_loop ||
+                                         computes(instruction, {operands.begin(), operands.end()});
       if (machine_.step()) {
         if (has_numbers_or_arrays) tell("engine", instruction, Py_None);
       } else if (instruction.opcode == Opcode::give_back) {
@@ -88,21 +90,6 @@ class Rehearsal final : public PythonHost {
     const machine::Program& program = *instruction.program;
     return Reference::steal(PyObject_CallMethod(observer_, event, "OiO", translation_of(program),
                                                 program.position_of(instruction), detail));
-  }
-
-  bool computes(const Instruction& instruction) {
-    const Opcode opcode = instruction.opcode;
-    const auto operands = operands_of(machine_, machine_.top());
-    if (opcode == Opcode::enter_loop) return true;
-    if (opcode == Opcode::call) {
-      const auto* object = operands[0]->get<machine::Object>();
-      const auto* method = operands[0]->get<machine::Method>();
-      return (object && object->builtin) || (method && method->builtin);
-    }
-    if (opcode == Opcode::get_item || opcode == Opcode::set_item)
-      return operands[opcode == Opcode::set_item]->tag == Tag::array;
-    return (opcode == Opcode::unary || opcode == Opcode::binary || opcode == Opcode::matmul) &&
-           operands[0]->tag != Tag::object;
   }
 
   bool is_last_turn(const Instruction& instruction) {

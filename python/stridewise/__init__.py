@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from . import linalg as linalg
     from . import onnx as onnx
     from . import random as random
+    from ._jit.launcher.notebook import load_ipython_extension as load_ipython_extension
     from ._late_names import *
     from ._namespace import *
     from ._namespace import __array_api_version__ as __array_api_version__
@@ -26,4 +27,5 @@ else:
     del TYPE_CHECKING
     __getattr__, __dir__ = _loading.find_name, _loading.list_names
     _former_modules.install()
-    _loading.load_namespace()
+    if not _loading.is_being_run():
+        _loading.load_namespace()

@@ -8,7 +8,11 @@ _SUBMODULES = ("exceptions", "lib", "linalg", "random")
 # It needs an extra, and a star import of it would hide the package of that name.
 _OPTIONAL = "onnx"
 # A decorator is used while the user's module is imported, which should not wait for all the rest.
-_LOADED_ALONE = {"jit": "._jit.decorator"}
+_LOADED_ALONE = {
+    "jit": "._jit.decorator",
+    "accelerate": "._jit.launcher.importing",
+    "load_ipython_extension": "._jit.launcher.notebook",
+}
 _loaded: set[str] = set()
 
 
@@ -25,6 +29,11 @@ def _load(module: str) -> None:
     for name, value in names.items():
         _PACKAGE.setdefault(name, value)
     _loaded.add(module)
+
+
+def is_being_run() -> bool:
+    """Whether `python -m stridewise` is starting, whose program may never need NumPy."""
+    return sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)].endswith("stridewise")
 
 
 def load_namespace() -> None:

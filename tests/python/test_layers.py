@@ -19,7 +19,7 @@ CPP_LAYERS = [
 ]
 #: The parts of the Python package, likewise. Within a part, folders and files form no cycle.
 PYTHON_LAYERS = [
-    *(["_version", "exceptions", "_engine"], ["_core"], ["_pickling", "_interop"], ["_meta"]),
+    *(["_version", "exceptions", "_engine", "_doors"], ["_core"], ["_pickling", "_interop"], ["_meta"]),
     *(["_graph"], ["_routines"], ["_io"], ["linalg", "random", "lib", "onnx"], ["_source"]),
     *(["_jit", "_tracing", "_members"], ["_connect"], ["_namespace", "_late_names"]),
     *(["_loading", "_former_modules"], ["__init__"], ["__main__"]),
@@ -91,7 +91,7 @@ def module_at(parts):
     """The file, as parts of a path, that defines a dotted name such as `_core.array.ndarray`."""
     for end in range(len(parts), -1, -1):
         for found in ((*parts[:end], "__init__"), tuple(parts[:end])):
-            if found in MODULES or found == ("_engine",):
+            if found in MODULES or found in (("_engine",), ("_doors",)):
                 return found
     raise AssertionError(parts)
 

@@ -1,7 +1,6 @@
 #include "loop/parallel.hpp"
 
 #include <sched.h>
-#include <time.h>  // NOLINT(modernize-deprecated-headers): clock_gettime is POSIX
 
 #include <atomic>
 #include <exception>
@@ -10,6 +9,7 @@
 #include <omp.h>
 #endif
 
+#include "core/clock.hpp"
 #include "core/dimension.hpp"
 #include "core/float_flags.hpp"
 #include "core/float_mode.hpp"
@@ -48,12 +48,6 @@ struct ThreadState {
 };
 
 thread_local ThreadState this_thread;
-
-int64_t now_ns() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
-}
 
 [[maybe_unused]] void note_start_of_worker(int64_t called_ns) {
   const int64_t now = now_ns();

@@ -63,6 +63,8 @@ class Host {
   /// Gives other threads and signal handlers their turn. Throws if the user has asked to stop.
   virtual void pause() = 0;
 
+  /// For a report: told of the time that the machine spends.
+  virtual void add_time(const Instruction& instruction, int64_t ns) = 0;
   /// For an explanation: told of each chain that runs.
   virtual void observe(const fuse::Chain& /*chain*/, std::span<const Origin> /*origins*/) {}
 };

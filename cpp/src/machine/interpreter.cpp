@@ -106,6 +106,33 @@ bool try_begin_range(const Instruction& instruction, Value* registers) {
   return true;
 }
 
+/// A turn of `for i, x in enumerate(a)` or of `for x, y in zip(a, b)` over vectors, with no tuple.
+bool try_unpack_next(Iterator& joined, const Instruction& next, Value* registers) {
+  const Instruction& unpack = *next.target;
+  const int first = joined.kind == Iterator::enumerate;
+  const char* elements[4];
+  if (unpack.opcode != Opcode::unpack || unpack.operands[0] != next.result ||
+      !unpack.has_temporaries || unpack.number != first + joined.sources.size() ||
+      joined.sources.size() > std::ssize(elements)) {
+    return false;
+  }
+  for (int i = 0; i < joined.sources.size(); ++i) {
+    const auto& source = joined.sources[i].as<Iterator>();
+    if (source.kind != Iterator::sequence) return false;
+    elements[i] = locate(source.sources[0], Value(Tag::integer, source.position));
+    if (!elements[i]) return false;
+  }
+  if (first) registers[unpack.result].set_integer(Tag::integer, joined.position);
+  ++joined.position;
+  for (int i = 0; i < joined.sources.size(); ++i) {
+    auto& source = joined.sources[i].as<Iterator>();
+    ++source.position;
+    load_element(registers[unpack.result + first + i], source.sources[0].as<Array>().element,
+                 elements[i]);
+  }
+  return true;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are labels
@@ -124,13 +151,11 @@ start:
   // While work is pending under a strict mode, or memory is about to change, nothing is plain.
   while (Held::wants_pause ||
          (!pending.is_empty() && (pending.is_strict() || pending.has_stores()))) {
-    if (Held::wants_pause) pause();
-    if (!step()) return;
+    if (!step_alone()) return;
   }
   base = reinterpret_cast<char*>(registers_of(top()));
   STRIDEWISE_GO_TO(top().current);
 
-do_store_outer:
 do_set_attribute:
 do_binary:
 do_matmul:
@@ -148,7 +173,7 @@ do_statement:
 do_leave:
 general:
   top().current = now;
-  if (!step()) return;
+  if (!step_alone()) return;
   goto start;
 
 on_vectors:
@@ -207,8 +232,26 @@ do_load_outer:
     STRIDEWISE_GO_TO(now + 1);
   }
 
-do_attribute:
+do_store_outer:
   {
+    const Activation& activation = top();
+    Value* const known = outers_.find_written(
+        now->number < 0 ? activation.globals : activation.cells[now->number], *now->name);
+    if (!known || known->tag == Tag::object) goto general;
+    *known = at(now->a);
+    if (now->has_temporaries) at(now->a).reset();
+    STRIDEWISE_GO_TO(now + 1);
+  }
+
+do_attribute:
+  if (const Array* array = at(now->a).get<Array>(); array && now->reads_length) {
+    const int64_t axis = wrap_negative(at(now[1].b).integer, array->tensor.ndim());
+    if (array->group || axis < 0 || axis >= array->tensor.ndim()) goto general;
+    const int64_t length = array->tensor.shape()[axis];
+    if (now->has_temporaries) at(now->a).reset();
+    at(now[1].out).set_integer(Tag::integer, length);
+    STRIDEWISE_GO_TO(now + 2);
+  } else {
     const Object* object = at(now->a).get<Object>();
     const Value* known = object ? outers_.find(object->scope(), *now->name) : nullptr;
     if (!known) goto general;
@@ -280,6 +323,9 @@ do_next:
     if ((fuel_ -= now->weight) < 0) goto general;
     if (state[0].tag != Tag::integer) {
       Iterator* const iterator = state->get<Iterator>();
+      if (iterator && iterator->kind > Iterator::sequence &&
+          try_unpack_next(*iterator, *now, &at(0)))
+        STRIDEWISE_GO_TO(now->target + 1);
       if (!iterator || iterator->kind != Iterator::sequence) goto general;
       const char* element = locate(iterator->sources[0], Value(Tag::integer, iterator->position));
       if (!element) goto general;
@@ -374,11 +420,28 @@ do_repeat:
   STRIDEWISE_SET_CASE(do_set_2, at(now->c), at(now->d))
   STRIDEWISE_SET_CASE(do_set_3, at(now->c), at(now->d), at(now->e))
 
+do_call_1:
+  {
+    const Object* function = at(now->a).get<Object>();
+    if (!function || !function->builtin) goto general;
+    pending.instruction = now;
+    const Array* array = at(now->b).get<Array>();
+    const Value* second = now->form == Opcode::call_2 ? &at(now->c) : nullptr;
+    Value result = array && !array->group && function->builtin == len_builtin && !second
+                       ? Value(Tag::integer, array->tensor.shape()[0])
+                       : try_call_on_numbers(pending, *function, at(now->b), second);
+    if (!result) goto general;
+    if (now->uses_up_object) at(now->a).reset();
+    if (now->uses_up_second) at(now->b).reset();
+    at(now->out) = std::move(result);
+  }
+  STRIDEWISE_GO_TO(now + 1);
+
 do_call_2:
   {
     const Object* function = at(now->a).get<Object>();
     const bool is_max = function && function->builtin == max_builtin;
-    if (!is_max && !(function && function->builtin == min_builtin)) goto general;
+    if (!is_max && !(function && function->builtin == min_builtin)) goto do_call_1;
     bool takes_second = false;
     if (!try_comparison<Operation::less>(at(is_max ? now->b : now->c), at(is_max ? now->c : now->b),
                                          takes_second))

@@ -1,6 +1,5 @@
 // Loops, and the accounts that decide whether the machine is worth its while.
-#include <chrono>
-
+#include "core/clock.hpp"
 #include "core/dimension.hpp"
 #include "machine/iteration.hpp"
 #include "machine/machine.hpp"
@@ -19,10 +18,6 @@ constexpr int64_t max_loss = 100'000;
 
 constexpr int64_t full_tank = 20'000;
 constexpr int64_t pause_interval_ns = 5'000'000;
-
-int64_t now_ns() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 }  // namespace
 
@@ -80,6 +75,7 @@ void Machine::pause_if_due() {
 void Machine::pause() {
   settle();
   host_->pause();
+  if (pending.is_timed) pending.add_time(nullptr);
   note_host_work();
   refresh_registers();
 }
@@ -113,6 +109,14 @@ bool Machine::try_loop(const Instruction& instruction) {
       state[2].integer > 0 ? position < state[1].integer : position > state[1].integer;
   state[0].integer += state[2].integer;
   return complete(instruction, has_more ? Value(Tag::integer, position) : Value()), true;
+}
+
+/// The plain arithmetic before an instruction counts as its time, which for a loop is its jump's.
+bool Machine::timed_step() {
+  const Instruction* const instruction = top().current;
+  pending.add_time(instruction);
+  const bool is_done = step();
+  return pending.add_time(instruction), is_done;
 }
 
 void Machine::before_long_work() {

@@ -6,6 +6,9 @@
 namespace stridewise::machine {
 namespace {
 
+/// In rough nanoseconds: what the host needs to hand over a call that it has begun.
+constexpr int64_t loss_per_takeover = 4000;
+
 bool holds_lost(const Value& value) {
   if (const Tuple* tuple = value.get<Tuple>()) return std::ranges::any_of(tuple->items, holds_lost);
   if (const Method* method = value.get<Method>()) return holds_lost(method->self);
@@ -23,13 +26,44 @@ bool has_large_array(Arguments arguments) {
 
 }  // namespace
 
-bool Machine::start(Host& host, const Value& callable, Arguments arguments,
-                    std::span<const Name* const> keywords) {
+void Machine::begin(Host& host) {
   pending.host = host_ = &host;
   pending.forget_modes();
   open_accounts();
   ++epoch;
+}
+
+bool Machine::start(Host& host, const Value& callable, Arguments arguments,
+                    std::span<const Name* const> keywords) {
+  begin(host);
   return try_enter(callable, arguments, keywords);
+}
+
+bool Machine::start_unbound(Host& host, const Value& function, int position) {
+  begin(host);
+  if (!host.resolve(function.as<Object>())) return false;
+  activate(function, 0);
+  jump_to(position);
+  balance_ -= loss_per_takeover;
+  return true;
+}
+
+void Machine::activate(const Value& function, int base) {
+  const auto& object = function.as<Object>();
+  Program& program = *object.program;
+  std::ranges::copy(program.constants, registers_.get() + base + program.variable_count);
+  Activation& activation = activations_[depth_++];
+  activation.program = &program;
+  activation.current = program.instructions.data();
+  activation.base = base;
+  activation.has_frame = false;
+  activation.globals = object.globals;
+  activation.function = function;
+  activation.cells.clear();
+  for (int i = 0; i < program.free_count; ++i)
+    activation.cells.push_back(host_->cell_of(object.host.handle, i));
+  activation.epoch = epoch;
+  activation.balance_at_start = balance();
 }
 
 bool Machine::try_enter(const Value& callable, Arguments arguments,
@@ -60,19 +94,7 @@ bool Machine::try_enter(const Value& callable, Arguments arguments,
     for (int i = 0; i < program.parameter_count; ++i) registers[i].reset();
     return false;
   }
-  std::ranges::copy(program.constants, registers + program.variable_count);
-  Activation& activation = activations_[depth_++];
-  activation.program = &program;
-  activation.current = program.instructions.data();
-  activation.base = base;
-  activation.has_frame = false;
-  activation.globals = function->globals;
-  activation.function = callable;
-  activation.cells.clear();
-  for (int i = 0; i < program.free_count; ++i)
-    activation.cells.push_back(host_->cell_of(function->host.handle, i));
-  activation.epoch = epoch;
-  activation.balance_at_start = balance();
+  activate(callable, base);
   return true;
 }
 

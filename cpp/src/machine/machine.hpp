@@ -26,6 +26,7 @@ struct Settings {
   bool takes_everything =
       false;                 ///< No work is too small for a chain, or left to the host for speed.
   bool is_observed = false;  ///< The host is told of each chain.
+  bool is_timed = false;     ///< And of the time of each instruction.
 };
 
 class Machine final : Pending::Owner {
@@ -35,6 +36,7 @@ class Machine final : Pending::Owner {
   void configure(const Settings& settings) {
     keeps_accounts_ = settings.keeps_accounts;
     pending.takes_everything = settings.takes_everything;
+    pending.is_timed = settings.is_timed;
     pending.is_observed = settings.is_observed;
   }
 
@@ -42,6 +44,9 @@ class Machine final : Pending::Owner {
   /// not fit, or the function has been losing time.
   bool start(Host& host, const Value& callable, Arguments arguments,
              std::span<const Name* const> keywords);
+
+  /// Starts it at an instruction, for the host to give it its variables and its own cells.
+  bool start_unbound(Host& host, const Value& function, int position);
 
   /// Runs until the host has to do the current instruction of the innermost activation. That may
   /// be the return of the outermost one, or of one that has a frame. If this throws, the host
@@ -72,17 +77,23 @@ class Machine final : Pending::Owner {
   Activation& top() { return activations_[depth_ - 1]; }
   Value* registers_of(const Activation& activation) { return registers_.get() + activation.base; }
 
+  static constexpr int max_registers = 4096;
+
   Pending pending;
   bool has_computed = false;  ///< Whether it has done an array operation, or a long loop.
   int64_t epoch = 0;          ///< Counts the times that the host has run code.
 
   /// Does the current instruction in the general way. False if the host has to.
   bool step();
+  /// The same, with the pause and the timing that may be due.
+  bool step_alone() {
+    if (Held::wants_pause) pause();
+    return pending.is_timed ? timed_step() : step();
+  }
 
  private:
   /// Deeper calls are the host's, which knows its own limit on recursion.
   static constexpr int max_depth = 48;
-  static constexpr int max_registers = 4096;
   /// In rough nanoseconds that are saved, and in instructions that take as long.
   static constexpr int64_t gain_per_array_operation = 200;
   static constexpr int64_t fuel_per_array_operation = 30;
@@ -96,6 +107,8 @@ class Machine final : Pending::Owner {
   Value read_attribute(const Instruction& instruction, const Value& object);
   Value read_item(const Instruction& instruction, Arguments operands);
   Value call_builtin(const Instruction& instruction, Arguments operands);
+  void begin(Host& host);
+  void activate(const Value& function, int base);
   bool try_enter(const Value& callable, Arguments arguments, std::span<const Name* const> keywords);
   bool try_call(const Instruction& instruction, Arguments operands);
   bool try_return();
@@ -112,6 +125,7 @@ class Machine final : Pending::Owner {
     fuel_ -= fuel_per_array_operation;
     fuel_given_ -= fuel_per_array_operation;
   }
+  bool timed_step();
   void refresh(Value& value);
   bool try_refuel(const Instruction& jump);
   void pause_if_due();

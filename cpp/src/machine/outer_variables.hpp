@@ -19,6 +19,15 @@ class OuterVariables {
     return nullptr;
   }
 
+  /// The same, if the host is yet to be given it, so that it can simply be replaced.
+  Value* find_written(Handle scope, const Name& name) {
+    if (name.number >= std::ssize(by_name_)) return nullptr;
+    for (Entry& entry : by_name_[name.number]) {
+      if (entry.scope == scope) return entry.is_written ? &entry.value : nullptr;
+    }
+    return nullptr;
+  }
+
   /// Notes what the host has. `keeper` keeps the scope alive.
   void remember(Handle scope, const Name& name, const Value& value, const Value& keeper);
   /// Notes a value that the host is given later.

@@ -18,8 +18,8 @@ Opcode form_of(const Instruction& instruction) {
   if (instruction.opcode == Opcode::get_item) return with_items(Opcode::get_1, 1);
   if (instruction.opcode == Opcode::set_item) return with_items(Opcode::set_1, 2);
   if (instruction.opcode == Opcode::call) {
-    const bool takes_two = instruction.operands.size() == 3 && instruction.keywords.empty();
-    return takes_two ? Opcode::call_2 : Opcode::call;
+    const int count = instruction.keywords.empty() ? instruction.operands.size() - 1 : 0;
+    return count == 1 ? Opcode::call_1 : count == 2 ? Opcode::call_2 : Opcode::call;
   }
   if (instruction.opcode != Opcode::binary) return instruction.opcode;
   switch (instruction.operation) {
@@ -30,6 +30,17 @@ Opcode form_of(const Instruction& instruction) {
 #undef STRIDEWISE_CASE
     default: return Opcode::binary;
   }
+}
+
+bool reads_length(const Instruction& attribute, const Instruction& item) {
+  if (attribute.opcode != Opcode::attribute || attribute.name->spelling != "shape" ||
+      item.form != Opcode::get_1 || !item.uses_up_object || item.operands[0] != attribute.result) {
+    return false;
+  }
+  const Program& program = *item.program;
+  const int constant = item.operands[1] - program.variable_count;
+  return constant >= 0 && !program.is_temporary(item.operands[1]) &&
+         program.constants[constant].tag == Tag::integer;
 }
 
 bool always_jumps(Opcode opcode) {
@@ -76,6 +87,7 @@ void Program::prepare() {
     const Instruction& branch = instructions[i];
     instructions[i - 1].branches = branch.opcode == Opcode::branch && branch.has_temporaries &&
                                    branch.operands[0] == instructions[i - 1].result;
+    instructions[i - 1].reads_length = reads_length(instructions[i - 1], instructions[i]);
   }
 }
 

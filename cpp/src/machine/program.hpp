@@ -66,7 +66,7 @@ Name& intern(std::string_view spelling);
 // Faster forms of some, which `Program::prepare` picks. An operator has three: for any numbers, and
 // for the types of integer or of double that it met last.
 #define STRIDEWISE_FORMS(X, OPERATOR) \
-  STRIDEWISE_OPCODES(X) X(get_1) X(get_2) X(get_3) X(set_1) X(set_2) X(set_3) X(call_2) \
+  STRIDEWISE_OPCODES(X) X(get_1) X(get_2) X(get_3) X(set_1) X(set_2) X(set_3) X(call_1) X(call_2) \
   STRIDEWISE_ARITHMETIC(OPERATOR) STRIDEWISE_COMPARISONS(OPERATOR)
 // clang-format on
 
@@ -123,7 +123,8 @@ struct Instruction {
   bool has_temporaries = false;  ///< That it uses up.
   bool uses_up_object = false;   ///< The array or function that it works on is one of them.
   bool uses_up_second = false;
-  bool branches = false;  ///< A comparison that only the next instruction, a branch, reads.
+  bool branches = false;      ///< A comparison that only the next instruction, a branch, reads.
+  bool reads_length = false;  ///< `.shape`, of which the next instruction takes a constant item.
   int result = -1;
   /// The result and the first operands, as offsets in bytes.
   int out = 0, a = 0, b = 0, c = 0, d = 0, e = 0;
@@ -137,6 +138,8 @@ struct Instruction {
   std::vector<const Name*> keywords;
   Program* program = nullptr;
   mutable Backoff backoff;
+  mutable std::uint64_t visits = 0;   ///< Counted only while the host checks results.
+  mutable Handle reporter = nullptr;  ///< Who has been told why the host does it.
 
   bool has(Flag flag) const { return flags & flag; }
 };

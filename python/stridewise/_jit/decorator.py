@@ -30,7 +30,7 @@ class Jitted(Protocol[_Parameters, _Result_co]):
 
 
 def _new_library(function: object) -> regions.Library:
-    return regions.Library(functools.partial(try_translate, package_of(function)))
+    return regions.Library(functools.partial(try_translate, [package_of(function)]))
 
 
 class _Function(regions.Jitted):

@@ -15,8 +15,8 @@ import numpy as np
 
 from .._core.array import ndarray
 from .._engine import regions
-from .._source.reading import first_line
 from .._source.scopes import bound_names
+from .._source.statements import first_line
 from .instructions import HAS_TUPLE_KEY, IN_PLACE, Instruction
 from .reasons import function_name, reason_for
 from .translation import DeclinedError, Translation, package_of, translate_own, try_translate
@@ -179,7 +179,7 @@ class Explanation:
         instruction = program.instructions[position]
         opcode, node = instruction.opcode, instruction.node
         is_known = not any(operand is _UNKNOWN for operand in operands)
-        reason = reason_for(instruction, operands, self._package) if is_known else ""
+        reason = reason_for(instruction, operands, [self._package]) if is_known else ""
         self._note(translation, position, f"Python: {reason}" if reason else "?")
         self.has_gaps = self.has_gaps or not is_known
         if opcode == "statement":
@@ -219,7 +219,7 @@ def _why_declined(function: Any, package: str) -> str:
     if not isinstance(function, FunctionType):
         return "it is not written in Python"
     try:
-        translate_own(function, package)
+        translate_own(function, [package])
     except DeclinedError as error:
         return str(error)
     return "its arguments have no data, or do not fit its parameters"
@@ -230,7 +230,7 @@ def rehearse(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Ex
         return rehearse(function.func, (*function.args, *args), {**function.keywords, **kwargs})
     package = package_of(function)
     explanation = Explanation(package)
-    library = regions.Library(functools.partial(try_translate, package))
+    library = regions.Library(functools.partial(try_translate, [package]))
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         try:

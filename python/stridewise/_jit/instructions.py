@@ -76,6 +76,8 @@ class Program:
         self.instructions: list[Instruction] = []
         self.constants: list[object] = []
         self.temporary_count = 0
+        #: The instruction at which a call that Python has begun can go on, for each site.
+        self.entries: dict[int, int] = {}
         #: For each variable, whether code that Python runs, or a string, names it.
         self.seen_by_python: list[bool] = []
         self.registers = {n: i for i, n in enumerate(names.variables) if n not in names.cells}

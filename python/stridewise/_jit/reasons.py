@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -55,15 +55,15 @@ def _obstacle(value: Any) -> str:
     return "" if value.ndim else "an array without axes; `a[()]` gives its scalar"
 
 
-def _call_reason(function: Any, arguments: Sequence[Any], package: str) -> str:
+def _call_reason(function: Any, arguments: Sequence[Any], packages: Iterable[str]) -> str:
     name = function_name(function)
     inner = getattr(function, "__func__", function)
     if isinstance(inner, FunctionType) and package_of(inner) not in ("numpy", "stridewise"):
         try:
-            translate_own(inner, package)
+            translate_own(inner, packages)
         except DeclinedError as error:
             return f"{name} runs unchanged, since {error}"
-        return f"the call of {name} is too deep, or has lost time in the engine"
+        return f"the call of {name} is one of its first, too deep, or has lost time in the engine"
     owner = getattr(function, "__self__", None)
     if name not in _BUILTINS or not (
         owner is None
@@ -79,14 +79,16 @@ def _call_reason(function: Any, arguments: Sequence[Any], package: str) -> str:
     )
 
 
-def reason_for(instruction: Instruction, operands: Sequence[Any], package: str) -> str:
+def reason_for(instruction: Instruction, operands: Sequence[Any], packages: Iterable[str]) -> str:
     opcode, node = instruction.opcode, instruction.node
     if opcode in ("expression", "statement"):
         return _CONSTRUCTS.get(type(node), f"`{type(node).__name__.lower()}`")
+    if opcode == "enter_loop":
+        return "most of this loop's work is Python's, so it has the whole loop"
     if opcode in ("check", "load_outer"):
         return f"{getattr(node, 'id', '')} has no value"
     if opcode == "call":
-        return _call_reason(operands[0], operands[1:], package)
+        return _call_reason(operands[0], operands[1:], packages)
     if opcode in ("attribute", "set_attribute"):
         return f"the attribute {instruction.name} of {type(operands[0]).__name__}"
     if obstacle := next(filter(None, map(_obstacle, operands)), ""):

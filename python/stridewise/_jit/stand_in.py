@@ -17,16 +17,18 @@ from __future__ import annotations
 import ast
 import copy
 import sys
+from collections.abc import Sequence
 from types import CodeType
 from typing import Any
 
-from .._source.reading import Definition, Scope
-from .._source.rewriting import Position, compile_in_place, position_of, signature
+from .._source.reading import Definition
+from .._source.rewriting import compile_in_place
+from .._source.statements import Position, Scope, position_of, signature
 from .instructions import Block, Instruction, Program
 
 # No name of the program can be one of these.
 _LINK, _GO, _SITE, _FIRST = ".link", ".go", ".site", ".first"
-_NEVER_STOP = {"move", "discard", "jump", "make_tuple", "begin_range", "store_outer"}
+_NEVER_STOP = {"move", "discard", "jump", "begin_range", "store_outer"}
 _LOAD, _STORE, _LESS = ast.Load(), ast.Store(), ast.Lt()
 
 
@@ -139,11 +141,11 @@ class _Builder:
             self.dispatch(block.start, block.end),
         ]
 
-    def body(self) -> list[ast.stmt]:
+    def body(self, shared: Sequence[str]) -> list[ast.stmt]:
         program, at = self._program, self._at
         names = program.names
         # A closure has its cells in the order of their names.
-        own = sorted({*names.variables, *names.cells[names.free_count :]})
+        own = sorted({*names.variables, *names.cells[names.free_count :]}.difference(shared))
         reader = ast.Lambda(
             signature((), at), ast.Tuple([ast.Name(n, _LOAD, **at) for n in own], _LOAD, **at), **at
         )
@@ -161,8 +163,11 @@ class _Builder:
         ]
 
 
-def compile_stand_in(definition: Definition, code: CodeType, program: Program) -> CodeType:
+def compile_stand_in(
+    definition: Definition, code: CodeType, program: Program, shared: Sequence[str]
+) -> CodeType:
     """It takes None in place of its first argument, where `super()` looks, and then the link."""
-    body = _Builder(program, position_of(definition.node)).body()
+    body = _Builder(program, position_of(definition.node)).body(shared)
     first = program.names.parameters[0] if code.co_argcount else _FIRST
-    return compile_in_place(definition, code, (first, _LINK), body)
+    first = _FIRST if first in shared else first
+    return compile_in_place(definition, code, (first, _LINK), body, shared)

@@ -9,20 +9,13 @@ from collections.abc import Sequence
 from types import CodeType
 from typing import Any
 
-from .._source.reading import Definition, Scope
-from .._source.scopes import Names, blocks_of, body_of, statements_in
+from .._source.reading import Definition
+from .._source.scopes import Names, body_of
+from .._source.statements import Scope, escapes, site_of, statements_in
 from .expressions import OPERATIONS, Expressions, has_star
 from .instructions import IN_PLACE, IN_UPDATE, KEEPS, Block, Instruction, Program
 
 _LOOPS = ast.For | ast.While
-
-
-def _escapes(statement: ast.stmt) -> bool:
-    """Whether a `break` or `continue` in it belongs to a loop around it."""
-    if isinstance(statement, ast.Break | ast.Continue):
-        return True
-    blocks = [statement.orelse] if isinstance(statement, _LOOPS) else blocks_of(statement)
-    return any(_escapes(inner) for block in blocks for inner in block)
 
 
 def _has_starred_target(target: ast.expr) -> bool:
@@ -46,6 +39,7 @@ class _Statements(Expressions):
     def block(self, statements: Sequence[ast.stmt]) -> None:
         for statement in statements:
             top = self.top
+            self.program.entries[site_of(statement)] = len(self.code)
             if self._has_instructions(statement):
                 _METHODS[type(statement)](self, statement)
             else:
@@ -71,7 +65,7 @@ class _Statements(Expressions):
         if isinstance(statement, ast.For) and _has_starred_target(statement.target):
             return False
         if isinstance(statement, _LOOPS):
-            return not _escapes(statement) and self._keeps_its_jumps(statement.body)
+            return not escapes(statement) and self._keeps_its_jumps(statement.body)
         return True
 
     def _keeps_its_jumps(self, body: Sequence[ast.stmt]) -> bool:
@@ -80,15 +74,16 @@ class _Statements(Expressions):
             if isinstance(statement, ast.If) and self._has_instructions(statement):
                 if not self._keeps_its_jumps(statement.body + statement.orelse):
                     return False
-            elif not isinstance(statement, ast.Break | ast.Continue) and _escapes(statement):
+            elif not isinstance(statement, ast.Break | ast.Continue) and escapes(statement):
                 return False
         return True
 
     def _leave_to_python(self, statement: ast.stmt) -> None:
         self.show_to_python(statement)
         instruction = self.emit("statement", statement)
-        first = len(self.code)
+        first, entries, self.program.entries = len(self.code), self.program.entries, {}
         instruction.node = self._with_blocks(statement, is_repeated=False)
+        self.program.entries = entries
         if len(self.code) > first:
             instruction.number = first
         self.land(
@@ -104,7 +99,7 @@ class _Statements(Expressions):
         def is_worth_a_block(inner: ast.stmt) -> bool:
             # In a loop of Python's, the way there and back must not cost more than the work.
             is_large = not is_repeated or isinstance(inner, _LOOPS)
-            return is_large and self._has_instructions(inner) and not _escapes(inner)
+            return is_large and self._has_instructions(inner) and not escapes(inner)
 
         result = copy.copy(statement)
         for field in ("body", "orelse", "finalbody"):
@@ -254,6 +249,10 @@ class _Statements(Expressions):
             self._leave_to_python(ast.copy_location(failure, node))
             self.land(holds)
 
+    def _enter_loop(self, node: ast.For | ast.While, *state: int) -> Instruction:
+        self.program.entries[site_of(node, in_loop=True)] = len(self.code)
+        return self.emit("enter_loop", node, state, flags=KEEPS)
+
     def _loop_body(self, node: ast.For | ast.While) -> list[Instruction]:
         """Returns the `break`s. A `continue` lands after the body."""
         self._loops.append(([], []))
@@ -277,7 +276,7 @@ class _Statements(Expressions):
 
     def _while(self, node: ast.While) -> None:
         position, bound = len(self.code), set(self.bound)
-        entry = self.emit("enter_loop", node)
+        entry = self._enter_loop(node)
         self.land([entry])
         ends = self.jumps_if(node.test, False)
         breaks = self._loop_body(node)
@@ -297,7 +296,7 @@ class _Statements(Expressions):
         self.top = state + 3
         self.land(shortcuts)
         position = len(self.code)
-        entry = self.emit("enter_loop", node, (state,), flags=KEEPS)
+        entry = self._enter_loop(node, state)
         item = self._register_of(node.target)
         self._store(node.target, item := self.temporary() if item is None else item)
         breaks = self._loop_body(node)

@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-import functools
-import os
 import sys
 import warnings
-from types import CodeType, FunctionType
+from collections.abc import Iterable
+from types import CellType, CodeType, FunctionType
+from typing import Any
 
 from .._core.float_errors import report_float_errors
-from .._source.reading import NoSourceError, read
+from .._source.ownership import is_installed, is_named
+from .._source.reading import Definition, NoSourceError, own_code, read
 from .._source.rewriting import with_code
+from .._source.statements import LOOKS_AT_FRAME, SUSPENDS
 from .statements import lower
-
-_SUSPENDS = 0x20 | 0x80 | 0x200  # The flags of generators and coroutines.
-#: Code that uses one of these names looks at its own frame, and would find a stand-in's.
-_LOOKS_AT_FRAME = {
-    *("locals", "vars", "dir", "eval", "exec", "breakpoint", "set_trace", "settrace"),
-    *("_getframe", "currentframe", "getrefcount"),
-}
-_LIBRARY_FOLDERS = (
-    os.path.dirname(os.__file__) + os.sep,
-    os.path.dirname(os.path.dirname(__file__)) + os.sep,
-    "<frozen ",
-)
 
 
 class DeclinedError(Exception):
@@ -31,29 +21,24 @@ class DeclinedError(Exception):
 
 
 class Translation:
-    def __init__(self, function: FunctionType) -> None:
-        self.code = code = function.__code__
-        self.globals = function.__globals__
-        if code.co_flags & _SUSPENDS:
-            raise DeclinedError("it is a generator or a coroutine")
-        if names := _LOOKS_AT_FRAME.intersection(code.co_names):
-            raise DeclinedError(f"it uses {min(names)}, which looks at its frame")
+    def __init__(self, definition: Definition, code: CodeType, scope: dict[str, Any]) -> None:
+        self.definition, self.code, self.globals = definition, code, scope
+        self._stand_ins: dict[bool, CodeType] = {}
         try:
-            self.definition = read(function)
-            self.program = lower(self.definition, code)
-        except NoSourceError as error:
-            raise DeclinedError(*error.args) from None
+            self.program = lower(definition, code)
         except RecursionError:
             raise DeclinedError("it is nested too deeply") from None
 
-    @functools.cached_property
-    def _stand_in_code(self) -> CodeType:
-        from .stand_in import compile_stand_in
+    def stand_in(self, function: FunctionType, cells: tuple[CellType, ...] = ()) -> FunctionType:
+        """`cells` are those of the captured variables, if Python has begun the call."""
+        names = self.program.names
+        shared = dict(zip(names.cells[names.free_count :], cells, strict=False))
+        if (code := self._stand_ins.get(bool(cells))) is None:
+            from .stand_in import compile_stand_in
 
-        return compile_stand_in(self.definition, self.code, self.program)
-
-    def stand_in(self, function: FunctionType) -> FunctionType:
-        return with_code(function, self._stand_in_code)
+            code = compile_stand_in(self.definition, self.code, self.program, list(shared))
+            self._stand_ins[bool(cells)] = code
+        return with_code(function, code, shared)
 
     def line_of(self, position: int) -> int:
         from .stand_in import position_in_traceback
@@ -77,28 +62,28 @@ def package_of(function: object) -> str:
     return str(getattr(function, "__module__", None)).partition(".")[0]
 
 
-def is_installed(filename: str) -> bool:
-    """Whether a file belongs to the standard library, to Stridewise or to an installed package."""
-    folders = filename.split(os.sep)
-    return (
-        filename.startswith(_LIBRARY_FOLDERS)
-        or "site-packages" in folders
-        or "dist-packages" in folders
-    )
-
-
-def translate_own(function: FunctionType, package: str) -> Translation:
-    """The translation of a function of the user's, or of the installed package that is sped up."""
-    home = str(function.__globals__.get("__name__")).partition(".")[0]
-    if is_installed(function.__code__.co_filename) and (
-        home != package or home in ("numpy", "stridewise") or home in sys.stdlib_module_names
+def translate_own(function: FunctionType, packages: Iterable[str]) -> Translation:
+    """The translation of a function of the user's, or of an installed package that is sped up."""
+    code, module = own_code(function), str(function.__globals__.get("__name__"))
+    home = module.partition(".")[0]
+    if is_installed(code.co_filename) and (
+        not is_named(module, packages)
+        or home in ("numpy", "stridewise")
+        or home in sys.stdlib_module_names
     ):
         raise DeclinedError(f"it belongs to the library {home}")
-    return Translation(function)
-
-
-def try_translate(package: str, function: FunctionType) -> Translation | None:
+    if code.co_flags & SUSPENDS:
+        raise DeclinedError("it is a generator or a coroutine")
+    if names := LOOKS_AT_FRAME.intersection(code.co_names):
+        raise DeclinedError(f"it uses {min(names)}, which looks at its frame")
     try:
-        return translate_own(function, package)
+        return Translation(read(function), code, function.__globals__)
+    except NoSourceError as error:
+        raise DeclinedError(*error.args) from None
+
+
+def try_translate(packages: Iterable[str], function: FunctionType) -> Translation | None:
+    try:
+        return translate_own(function, packages)
     except DeclinedError:
         return None

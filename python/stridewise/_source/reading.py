@@ -1,24 +1,27 @@
 """Finds the syntax tree of a function, and proves that its code was compiled from that tree."""
 
 from __future__ import annotations
-import __future__
 
 import ast
-import contextlib
 import functools
 import linecache
-import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-Function = ast.FunctionDef | ast.Lambda
-Scope = Function | ast.AsyncFunctionDef | ast.ClassDef
+from .. import _doors
+from .statements import (
+    FUTURE_FLAGS,
+    Function,
+    Scope,
+    compile_quietly,
+    first_line,
+    nested_code,
+    parse_quietly,
+)
 
-FUTURE_FLAGS = __future__.annotations.compiler_flag
 #: A line that no file has, which marks one of several lambdas on a line.
 _MARK = 2**30
-_COMPILER_WARNINGS = SyntaxWarning, DeprecationWarning
 _carried: dict[str, None] = {}
 
 
@@ -34,40 +37,9 @@ class Definition(NamedTuple):
     may_assign_in_expressions: bool
 
 
-@contextlib.contextmanager
-def _without_warnings(filename: str) -> Iterator[None]:
-    """Python has given a file's warnings once already.
-
-    `catch_warnings` would also hide those of other threads, and forget which have been shown.
-    """
-    filters: Any = warnings.filters
-    filters.insert(
-        0, entry := ("ignore", None, _COMPILER_WARNINGS, filename.removesuffix(".py"), 0)
-    )
-    try:
-        yield
-    finally:
-        filters.remove(entry)
-
-
-def compile_quietly(tree: ast.Module, filename: str, flags: int) -> CodeType:
-    with _without_warnings(filename):
-        code: CodeType = compile(tree, filename, "exec", flags & FUTURE_FLAGS, dont_inherit=True)
-    return code
-
-
-def nested_code(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from nested_code(constant)
-
-
-def first_line(node: ast.AST) -> int:
-    """The line at which Python says that a statement or a lambda starts."""
-    decorators = getattr(node, "decorator_list", None)
-    line: int = getattr(decorators[0] if decorators else node, "lineno", 0)
-    return line
+def own_code(function: FunctionType) -> CodeType:
+    """A function's code as Python would have compiled it, without the launcher's doors."""
+    return getattr(_doors.door_of(function), "code", function.__code__)
 
 
 def _definitions(
@@ -97,8 +69,7 @@ def _meaning(code: CodeType) -> object:
 class _File:
     def __init__(self, filename: str, text: str, flags: int) -> None:
         self.filename, self.flags = filename, flags
-        with _without_warnings(filename):
-            self.tree = ast.parse(text, filename)
+        self.tree = parse_quietly(text, filename)
         self.codes = list(nested_code(compile_quietly(self.tree, filename, flags)))
 
     def _compile(self, body: list[ast.stmt]) -> list[CodeType]:
@@ -133,9 +104,18 @@ def _find(code: CodeType, lines: list[str]) -> Definition | None:
     found = list(_definitions(file.tree, code, ())) if body else []
     for node, scopes in found:
         if len(found) == 1 or file.is_lambda_of(node, code, body or []):
-            own_lines = lines[node.lineno - 1 : node.end_lineno]
-            return Definition(node, scopes, any(":=" in line for line in own_lines))
+            return _definition(node, scopes, lines)
     return None
+
+
+def _definition(node: Function, scopes: tuple[Scope, ...], lines: list[str]) -> Definition:
+    own_lines = lines[node.lineno - 1 : node.end_lineno]
+    return Definition(node, scopes, any(":=" in line for line in own_lines))
+
+
+def definition_in(tree: ast.Module, lines: list[str], code: CodeType) -> Definition:
+    """The `def` of some code, which is known to come from this tree."""
+    return _definition(*next(_definitions(tree, code, ())), lines)
 
 
 def text_around(function: object) -> str:
@@ -152,7 +132,7 @@ def carry(text: str) -> None:
 
 def read(function: FunctionType) -> Definition:
     """The definition that a function was compiled from. It is shared, and must not be changed."""
-    code = function.__code__
+    code = own_code(function)
     for is_fresh in (False, True):
         if is_fresh:
             linecache.checkcache(code.co_filename)

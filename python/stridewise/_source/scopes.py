@@ -3,33 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from types import CodeType
 
-from .reading import Definition, Scope
+from .reading import Definition
+from .statements import Scope, statements_in
 
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _VARARGS, _VARKEYWORDS = 0x04, 0x08
-
-
-def blocks_of(statement: ast.AST) -> Iterator[list[ast.stmt]]:
-    """The lists of statements in a statement that belong to the same scope."""
-    if isinstance(statement, Scope) or (
-        not hasattr(statement, "body") and not hasattr(statement, "cases")
-    ):
-        return
-    for clause in (*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
-        yield clause.body
-    for field in ("body", "orelse", "finalbody"):
-        if block := getattr(statement, field, None):
-            yield block
-
-
-def statements_in(block: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
-    for statement in block:
-        yield statement
-        for inner in blocks_of(statement):
-            yield from statements_in(inner)
 
 
 def bound_names(node: ast.AST) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/clock.hpp"
 #include "core/tensor.hpp"
 #include "loop/overlap.hpp"
 #include "stridewise/indexing.hpp"
@@ -212,6 +213,7 @@ void Pending::add_store(Group& group, int step, Array& array, const Tensor& targ
 /// taken from, as its tensor and its owner.
 void Pending::add_outputs(Group& group) {
   is_running_ = true;
+  if (is_timed) add_time(instruction);
   fuse::Chain& chain = group.chain;
   if (element_count(chain.shape) >= min_dropped_elements || takes_everything)
     owner_.drop_unread(group);
@@ -245,8 +247,20 @@ void Pending::finish(Group& group) {
     if (chain.steps[i].flags) reports_.push_back({chain.steps[i].flags, group.origins[i]});
   }
   elements += element_count(chain.shape) * std::ssize(chain.steps);
+  if (is_timed) share_out_time(group);
   if (is_observed) host->observe(chain, group.origins);
   close(group);
+}
+
+void Pending::add_time(const Instruction* spender) {
+  const int64_t earlier = std::exchange(timed_until_ns_, now_ns());
+  if (spender) host->add_time(*spender, timed_until_ns_ - earlier);
+}
+
+void Pending::share_out_time(const Group& group) {
+  const int64_t earlier = std::exchange(timed_until_ns_, now_ns());
+  for (const Origin& origin : group.origins)
+    host->add_time(*origin.instruction, (timed_until_ns_ - earlier) / std::ssize(group.origins));
 }
 
 void Pending::close(Group& group) {

@@ -106,9 +106,13 @@ class Pending {
   /// Settles, and reports all flags in the program's order. `current` says which one may throw.
   void deliver_reports(const Instruction*& current);
 
+  /// Tells the host of the time since the last call, unless it is no instruction's.
+  void add_time(const Instruction* spender);
+
   Host* host = nullptr;
   const Instruction* instruction = nullptr;  ///< The one that is being done.
   bool is_observed = false;
+  bool is_timed = false;
   bool takes_everything =
       false;             ///< No work is too small for a chain, or left to the host for speed.
   int64_t elements = 0;  ///< How many the engine has computed, for the machine's accounts.
@@ -124,6 +128,7 @@ class Pending {
   void run_touching(const Tensor& target, const Group* spared);
   void add_outputs(Group& group);
   void finish(Group& group);
+  void share_out_time(const Group& group);
   void close(Group& group);
 
   Owner& owner_;
@@ -133,6 +138,7 @@ class Pending {
   int store_count_ = 0;
   int failing_count_ = 0;  ///< Groups that may fail, and errors that are yet to be raised.
   int64_t order_ = 0;
+  int64_t timed_until_ns_ = 0;
   std::optional<FloatModes> modes_;
   std::vector<Report> reports_;
 };

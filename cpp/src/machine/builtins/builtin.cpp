@@ -2,6 +2,7 @@
 
 #include "core/dimension.hpp"
 #include "machine/values/arithmetic.hpp"
+#include "stridewise/error.hpp"
 
 namespace stridewise::machine {
 namespace {
@@ -56,6 +57,28 @@ bool Call::bind(const Value* self, Arguments arguments, std::span<const Name* co
   const std::optional<Family> common = common_family({given, given + count}, function_family);
   family = common.value_or(family);
   return common.has_value();
+}
+
+Value try_call_on_numbers(Pending& pending, const Object& function, const Value& first,
+                          const Value* second) {
+  const Builtin& builtin = *function.builtin;
+  const auto fits = [&](const Value& number) {
+    return is_plain_number(number.tag) ||
+           (is_scalar(number.tag) && family_of(number.tag) == function.family);
+  };
+  if (!builtin.takes_numbers || builtin.required != 1 + (second != nullptr) || !fits(first) ||
+      (second && !fits(*second)))
+    return {};
+  Call call(pending, builtin);
+  call.family = function.family;
+  call.count = builtin.required;
+  call.given[0] = &first;
+  call.given[1] = second;
+  try {
+    return builtin.run(call);
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 Array& Call::array(int i) {

@@ -31,8 +31,9 @@ struct Builtin {
   /// Declines as the functions of arrays/operations.hpp do.
   Value (*run)(Call& call);
   Operation operation = {};
-  std::optional<DType> dtype = {};   ///< Of a scalar type.
-  double (*real)(double) = nullptr;  ///< The C library's function of the same meaning.
+  std::optional<DType> dtype = {};      ///< Of a scalar type.
+  bool takes_numbers = kind == python;  ///< For numbers it makes no array, and has no effect.
+  double (*real)(double) = nullptr;     ///< The C library's function of the same meaning.
 };
 
 /// One call's arguments, by the numbers of their parameters. An accessor that meets what it does
@@ -100,6 +101,10 @@ extern const Builtin* const range_builtin;
 extern const Builtin* const min_builtin;
 extern const Builtin* const max_builtin;
 extern const Builtin* const len_builtin;
+
+/// A call of one of Python's functions or of a ufunc, if all arguments are numbers; else unbound.
+Value try_call_on_numbers(Pending& pending, const Object& function, const Value& first,
+                          const Value* second);
 
 /// `ufunc.outer`, bound to a builtin ufunc; else unbound.
 Value ufunc_attribute(const Value& ufunc, const Name& name);

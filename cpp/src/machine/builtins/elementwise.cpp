@@ -124,13 +124,14 @@ std::vector<Builtin> make_table() {
                      ufunc,
                      operation,
                      {},
+                     true,
                      c_library_function(operation)});
     table.back().parameters[info.inputs] = "out";
   }
   for (int number = 0; number < dtype_count; ++number) {
     const auto dtype = static_cast<DType>(number);
     if (has_scalars(dtype))
-      table.push_back({name(dtype), Builtin::function, 1, {""}, scalar_of_type, {}, dtype});
+      table.push_back({name(dtype), Builtin::function, 1, {""}, scalar_of_type, {}, dtype, true});
   }
   return table;
 }

@@ -1,0 +1,149 @@
+"""Finds the lines that take a program's time, and says why Python runs those that it does.
+
+The machine times its own instructions. For the rest, a thread looks at the program's frames.
+"""
+
+from __future__ import annotations
+
+import _thread
+import contextlib
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from types import FrameType
+from typing import TYPE_CHECKING
+
+from ..._source.ownership import is_installed, is_named
+from ..._source.statements import LOOKS_AT_FRAME, SUSPENDS
+from .doors import Door, Settings, refusals
+from .tables import Place, Row, Table
+
+if TYPE_CHECKING:
+    from ..translation import Translation
+
+_INTERVAL = 0.002
+_MAX_ROWS = 12
+#: A line, or Python's part of one, with a smaller share of the time is not worth a word.
+_MIN_SHARE = 0.01
+
+
+def _module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
+def _is_the_users(frame: FrameType) -> bool:
+    name = frame.f_code.co_filename
+    return name != "<string>" and (
+        not is_installed(name) or is_named(_module_of(frame), Settings.packages)
+    )
+
+
+def _why_plain(frame: FrameType, callee: FrameType | None) -> str:
+    """Why Python runs a line that the machine has never reached."""
+    code = frame.f_code
+    library = _module_of(callee).partition(".")[0] if callee else ""
+    if library in ("importlib", "_frozen_importlib"):
+        return "importing"
+    if library == "stridewise":
+        return "preparing the engine"
+    if library and library != "numpy":
+        hint = "" if library in sys.stdlib_module_names else f"; --package {library} takes it in"
+        return f"the library {library} is left alone{hint}"
+    if code.co_flags & SUSPENDS:
+        return "generators and coroutines stay in Python; move the work into a function"
+    if code.co_name != "<module>" and (names := {"warn", *LOOKS_AT_FRAME} & {*code.co_names}):
+        return f"the function uses {min(names)}, which looks at frames; move that to another one"
+    if code.co_name.endswith(("comp>", "genexpr>")):
+        return "a comprehension; a `for` loop would run in the engine"
+    if any(isinstance(constant, Door) for constant in code.co_consts):
+        return "too little work on arrays had been seen by then"
+    return ""
+
+
+class Reporter:
+    def __init__(self) -> None:
+        self._engine: dict[Place, float] = defaultdict(float)
+        self._python: dict[Place, float] = defaultdict(float)
+        self._stops: dict[Place, dict[str, None]] = defaultdict(dict)
+        self._plain: dict[Place, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        self._seconds = 0.0
+
+    def stopped(self, translation: Translation, position: int, operands: list[object]) -> None:
+        from ..reasons import reason_for
+
+        instruction = translation.program.instructions[position]
+        if instruction.opcode not in ("give_back", "leave", "need_frame"):
+            place = translation.code.co_filename, translation.line_of(position)
+            self._stops[place][reason_for(instruction, operands, Settings.packages)] = None
+
+    def _take_engine_times(self) -> tuple[float, bool]:
+        """The machine's seconds since the last call, and whether it is running."""
+        regions = getattr(sys.modules.get("stridewise._engine"), "regions", None)
+        times, is_running = regions.take_times() if hasattr(regions, "take_times") else ([], False)  # type: ignore[union-attr]
+        for translation, position, ns in times:
+            self._engine[translation.code.co_filename, translation.line_of(position)] += ns / 1e9
+        return sum(ns for _, _, ns in times) / 1e9, is_running
+
+    def _sample(self, frame: FrameType | None, seconds: float) -> None:
+        callee = None
+        while frame and not _is_the_users(frame):
+            callee, frame = frame, frame.f_back
+        if frame:
+            place = frame.f_code.co_filename, frame.f_lineno or frame.f_code.co_firstlineno
+            self._python[place] += seconds
+            self._plain[place][_why_plain(frame, callee)] += seconds
+
+    @contextlib.contextmanager
+    def sampling(self) -> Iterator[None]:
+        thread, start = _thread.get_ident(), time.perf_counter()
+        running, ended = _thread.allocate_lock(), _thread.allocate_lock()
+
+        def keep_sampling() -> None:
+            accounted = start
+            while not running.acquire(timeout=_INTERVAL):
+                frame = sys._current_frames().get(thread)
+                seconds, is_in_engine = self._take_engine_times()
+                accounted += seconds
+                if not is_in_engine and (now := time.perf_counter()) > accounted:
+                    self._sample(frame, now - accounted)
+                    accounted = now
+                del frame
+            ended.release()
+
+        running.acquire()
+        ended.acquire()
+        _thread.start_new_thread(keep_sampling, ())
+        try:
+            yield
+        finally:
+            running.release()
+            ended.acquire(timeout=1)  # A forked child has no such thread.
+            self._take_engine_times()
+            self._seconds = time.perf_counter() - start
+
+    def _why_python(self, place: Place) -> str:
+        plain = self._plain[place]
+        reason = max(plain, key=plain.__getitem__)
+        if self._stops[place] and (not reason or reason.startswith("too little")):
+            return "; ".join(list(self._stops[place])[:2])
+        closed = [
+            why for (name, lines), why in refusals.items() if name == place[0] and place[1] in lines
+        ]
+        return reason or next(
+            iter(closed), "no code around it has worked on large arrays, or for long"
+        )
+
+    def table(self) -> Table:
+        totals = {p: self._engine[p] + self._python[p] for p in {*self._engine, *self._python}}
+        least, rows = _MIN_SHARE * self._seconds, []
+        for place in sorted(totals, key=totals.__getitem__, reverse=True)[:_MAX_ROWS]:
+            if totals[place] < least:
+                break
+            share = self._engine[place] / totals[place]
+            where = "engine" if share > 0.9 else "Python" if share < 0.1 else "both"
+            note = "" if where == "engine" else self._why_python(place)
+            rows.append(Row(place, (f"{totals[place]:.2f}", where), note))
+        engine = sum(self._engine.values())
+        title = f"Stridewise: {self._seconds:.2f} s in all, {engine:.2f} s in the engine"
+        return Table(title, ("seconds", "run by"), rows)
