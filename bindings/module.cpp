@@ -1,7 +1,7 @@
 // The extension module: its types, its link to the package, and its submodules.
 #include "regions/module.hpp"
 #include "define.hpp"
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "loop/cpu_quota.hpp"
 #include "loop/team.hpp"
 #include "native/companions.hpp"

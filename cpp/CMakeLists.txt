@@ -23,7 +23,7 @@ if(STRIDEWISE_ONE_SHOT)
 endif()
 
 # These loops share their template, and so its hint to vectorize, with those that can.
-set_property(SOURCE src/kernels/scalar_loops.cpp APPEND PROPERTY COMPILE_OPTIONS
+set_property(SOURCE src/kernels/elementwise/scalar_loops.cpp APPEND PROPERTY COMPILE_OPTIONS
              $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 
 # Each case of the machine's loop must keep its own jump, which the processor then predicts by itself.
@@ -73,7 +73,7 @@ foreach(target IN LISTS targets)
             "$<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>"
             "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>")
   if(STRIDEWISE_ONE_SHOT)
-    target_precompile_headers(${loops} PRIVATE src/kernels/vector.hpp)
+    target_precompile_headers(${loops} PRIVATE src/kernels/vectors/vector.hpp)
   endif()
   target_sources(stridewise PRIVATE $<TARGET_OBJECTS:${loops}>)
   if(CMAKE_NM AND NOT target STREQUAL "baseline" AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")

@@ -306,7 +306,7 @@ def write(name: str, declarations: Iterable[str]) -> None:
     parts = [
         "// Written by tools/fit_math_constants.py: change that script, not this file.\n"
         "#pragma once",
-        '#include "kernels/vector.hpp"',
+        '#include "kernels/vectors/vector.hpp"',
         f"namespace {namespace} {{",
         *declarations,
         f"}}  // namespace {namespace}\n",

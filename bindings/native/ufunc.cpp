@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "native/convert.hpp"
 #include "native/errors.hpp"
 #include "native/foreign.hpp"

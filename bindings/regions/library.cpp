@@ -1,6 +1,6 @@
 #include "regions/library.hpp"
 
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "machine/machine.hpp"
 #include "native/slots.hpp"
 

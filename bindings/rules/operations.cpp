@@ -1,9 +1,9 @@
 // The rules of reductions, sorting, joining, random arrays, linear algebra and neural networks, for
 // arrays without data.
 #include "linalg/linalg_rules.hpp"
-#include "ops/joining_rules.hpp"
+#include "ops/joining/joining_rules.hpp"
 #include "ops/nn/nn_rules.hpp"
-#include "ops/random_rules.hpp"
+#include "ops/random/random_rules.hpp"
 #include "ops/reduce/reduction_rules.hpp"
 #include "ops/sort/sorting_rules.hpp"
 #include "rules/casters.hpp"

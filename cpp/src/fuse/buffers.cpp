@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "fuse/schedule.hpp"
-#include "kernels/prefetch.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise::fuse {
 

@@ -1,7 +1,7 @@
 #include "fuse/chain.hpp"
 
 #include "core/tensor.hpp"
-#include "kernels/fold.hpp"
+#include "kernels/reducing/fold.hpp"
 #include "ops/elementwise_rules.hpp"
 
 namespace stridewise::fuse {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "stridewise/tensor.hpp"
 
 namespace stridewise::fuse {

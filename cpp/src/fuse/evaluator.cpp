@@ -2,8 +2,8 @@
 
 #include "core/float_flags.hpp"
 #include "fuse/gather.hpp"
-#include "kernels/move.hpp"
-#include "kernels/prefetch.hpp"
+#include "kernels/moving/move.hpp"
+#include "kernels/vectors/prefetch.hpp"
 #include "ops/reduce/reducer.hpp"
 
 namespace stridewise::fuse {

@@ -1,7 +1,7 @@
 #include "fuse/gather.hpp"
 
 #include "core/dimension.hpp"
-#include "kernels/offsets.hpp"
+#include "kernels/moving/offsets.hpp"
 #include "loop/stage.hpp"
 
 namespace stridewise::fuse {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "fuse/tiles.hpp"
-#include "kernels/cast.hpp"
-#include "kernels/formula.hpp"
+#include "kernels/elementwise/cast.hpp"
+#include "kernels/elementwise/formula.hpp"
 
 namespace stridewise::fuse {
 

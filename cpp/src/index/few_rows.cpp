@@ -1,8 +1,8 @@
 #include "index/few_rows.hpp"
 
 #include "core/tensor.hpp"
-#include "kernels/masks.hpp"
-#include "kernels/offsets.hpp"
+#include "kernels/moving/masks.hpp"
+#include "kernels/moving/offsets.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
 

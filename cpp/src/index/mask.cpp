@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "core/tensor.hpp"
-#include "kernels/masks.hpp"
+#include "kernels/moving/masks.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"
 #include "loop/tile_offsets.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/function_ref.hpp"
-#include "kernels/masks.hpp"
+#include "kernels/moving/masks.hpp"
 #include "loop/nest.hpp"
 
 namespace stridewise {

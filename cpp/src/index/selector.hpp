@@ -3,7 +3,7 @@
 
 #include "index/mask.hpp"
 #include "index/plan.hpp"
-#include "kernels/offsets.hpp"
+#include "kernels/moving/offsets.hpp"
 
 namespace stridewise {
 

@@ -1,7 +1,7 @@
 #include "index/walk.hpp"
 
 #include "core/tensor.hpp"
-#include "kernels/prefetch.hpp"
+#include "kernels/vectors/prefetch.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"

@@ -2,8 +2,8 @@
 
 #include "core/tensor.hpp"
 #include "index/few_rows.hpp"
-#include "kernels/cast.hpp"
-#include "kernels/masks.hpp"
+#include "kernels/elementwise/cast.hpp"
+#include "kernels/moving/masks.hpp"
 #include "loop/copy.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "core/dimension.hpp"
-#include "kernels/move.hpp"
+#include "kernels/moving/move.hpp"
 #include "linalg/real_product.hpp"
 #include "linalg/vector_products.hpp"
 #include "loop/parallel.hpp"

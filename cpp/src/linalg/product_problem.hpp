@@ -1,7 +1,7 @@
 // A product of stacks of real matrices, and the blocks into which it is cut.
 #pragma once
 
-#include "kernels/product.hpp"
+#include "kernels/products/product.hpp"
 #include "loop/parallel.hpp"
 #include "stridewise/tensor.hpp"
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "core/tensor.hpp"
-#include "kernels/move.hpp"
+#include "kernels/moving/move.hpp"
 #include "linalg/packed_product.hpp"
 
 namespace stridewise::linalg {

@@ -1,7 +1,7 @@
 // Picks a loop for a product of real matrices, cuts the product into blocks, and runs them.
 #pragma once
 
-#include "kernels/product.hpp"
+#include "kernels/products/product.hpp"
 #include "stridewise/tensor.hpp"
 
 namespace stridewise::linalg {

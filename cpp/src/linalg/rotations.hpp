@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "kernels/columns.hpp"
+#include "kernels/products/columns.hpp"
 #include "linalg/blocks.hpp"
 
 namespace stridewise::linalg {

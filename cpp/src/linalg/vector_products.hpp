@@ -1,7 +1,7 @@
 // Products of blocks in which one side is a single column. Each reads its matrix once.
 #pragma once
 
-#include "kernels/columns.hpp"
+#include "kernels/products/columns.hpp"
 #include "linalg/blocks.hpp"
 
 namespace stridewise::linalg {

@@ -1,7 +1,7 @@
 #include "loop/copy.hpp"
 
 #include "core/tensor.hpp"
-#include "kernels/move.hpp"
+#include "kernels/moving/move.hpp"
 #include "loop/nest.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"

@@ -1,7 +1,7 @@
 #include "loop/map.hpp"
 
-#include "kernels/masks.hpp"
-#include "kernels/offsets.hpp"
+#include "kernels/moving/masks.hpp"
+#include "kernels/moving/offsets.hpp"
 #include "loop/nest.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"

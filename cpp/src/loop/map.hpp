@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "stridewise/tensor.hpp"
 
 namespace stridewise {

@@ -1,6 +1,6 @@
 #include "loop/runs.hpp"
 
-#include "kernels/move.hpp"
+#include "kernels/moving/move.hpp"
 
 namespace stridewise {
 namespace {

@@ -2,7 +2,7 @@
 // common case by far, and needs no tiles.
 #pragma once
 
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "loop/stream.hpp"
 
 namespace stridewise {

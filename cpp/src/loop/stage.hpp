@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "kernels/cast.hpp"
+#include "kernels/elementwise/cast.hpp"
 #include "kernels/plane.hpp"
 #include "stridewise/dtype.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "core/dimension.hpp"
-#include "kernels/prefetch.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise {
 

@@ -1,7 +1,7 @@
 // Where in an operand the elements lie that a tile's mask chooses.
 #pragma once
 
-#include "kernels/masks.hpp"
+#include "kernels/moving/masks.hpp"
 #include "loop/nest.hpp"
 
 namespace stridewise {

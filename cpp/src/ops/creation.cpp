@@ -2,7 +2,7 @@
 
 #include "core/dispatch_dtype.hpp"
 #include "core/tensor.hpp"
-#include "kernels/cast.hpp"
+#include "kernels/elementwise/cast.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"
 

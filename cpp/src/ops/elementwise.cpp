@@ -1,8 +1,8 @@
 #include "stridewise/elementwise.hpp"
 
 #include "core/tensor.hpp"
-#include "kernels/cast.hpp"
-#include "kernels/masks.hpp"
+#include "kernels/elementwise/cast.hpp"
+#include "kernels/moving/masks.hpp"
 #include "loop/map.hpp"
 #include "loop/overlap.hpp"
 #include "ops/direct_call.hpp"

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/shape_rules.hpp"
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "stridewise/tensor.hpp"
 
 namespace stridewise {

@@ -1,8 +1,8 @@
 // Sums, products and signs. Integers wrap.
 #pragma once
 
-#include "kernels/float_bits.hpp"
 #include "kernels/functors/libm.hpp"
+#include "kernels/vectors/float_bits.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 

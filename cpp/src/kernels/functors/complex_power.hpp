@@ -1,7 +1,7 @@
 // Powers of complex numbers. Small whole exponents take NumPy's products, in NumPy's order.
 #pragma once
 
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "kernels/functors/division.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {

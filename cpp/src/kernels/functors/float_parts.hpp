@@ -1,8 +1,8 @@
 // Classification, and the sign, mantissa and exponent of floats.
 #pragma once
 
-#include "kernels/float_bits.hpp"
 #include "kernels/functors/libm.hpp"
+#include "kernels/vectors/float_bits.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 

@@ -16,7 +16,7 @@
 #pragma once
 
 #include "core/float_flags.hpp"
-#include "kernels/element.hpp"
+#include "kernels/vectors/element.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 

@@ -1,7 +1,7 @@
 // Written by tools/fit_math_constants.py: change that script, not this file.
 #pragma once
 
-#include "kernels/vector.hpp"
+#include "kernels/vectors/vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET::math {
 

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "kernels/vector.hpp"
+#include "kernels/vectors/vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET::math {
 

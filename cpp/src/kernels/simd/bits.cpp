@@ -1,6 +1,6 @@
-#include "kernels/bits.hpp"
+#include "kernels/moving/bits.hpp"
 
-#include "kernels/truth_bits.hpp"
+#include "kernels/vectors/truth_bits.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

@@ -1,7 +1,7 @@
-#include "kernels/cast.hpp"
+#include "kernels/elementwise/cast.hpp"
 
 #include "core/half.hpp"
-#include "kernels/element.hpp"
+#include "kernels/vectors/element.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

@@ -1,6 +1,6 @@
-#include "kernels/columns.hpp"
+#include "kernels/products/columns.hpp"
 
-#include "kernels/tile.hpp"
+#include "kernels/products/tile.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/dispatch_dtype.hpp"
-#include "kernels/fold.hpp"
-#include "kernels/vector.hpp"
+#include "kernels/reducing/fold.hpp"
+#include "kernels/vectors/vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

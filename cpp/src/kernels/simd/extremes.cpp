@@ -1,9 +1,9 @@
 // Least and greatest elements, and where they are.
-#include "kernels/cast.hpp"
-#include "kernels/element.hpp"
-#include "kernels/fold.hpp"
+#include "kernels/elementwise/cast.hpp"
 #include "kernels/math/arithmetic.hpp"
-#include "kernels/prefetch.hpp"
+#include "kernels/reducing/fold.hpp"
+#include "kernels/vectors/element.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/formula.hpp"
+#include "kernels/elementwise/formula.hpp"
 
 #include "kernels/math/arithmetic.hpp"
 

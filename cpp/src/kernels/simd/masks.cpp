@@ -1,8 +1,8 @@
-#include "kernels/masks.hpp"
+#include "kernels/moving/masks.hpp"
 
 #include "core/dispatch_dtype.hpp"
-#include "kernels/prefetch.hpp"
-#include "kernels/truth_bits.hpp"
+#include "kernels/vectors/prefetch.hpp"
+#include "kernels/vectors/truth_bits.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

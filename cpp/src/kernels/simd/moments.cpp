@@ -1,8 +1,8 @@
 // Means and squared deviations, in two passes over each tile.
-#include "kernels/element.hpp"
-#include "kernels/fold.hpp"
-#include "kernels/prefetch.hpp"
-#include "kernels/running_sums.hpp"
+#include "kernels/reducing/fold.hpp"
+#include "kernels/reducing/running_sums.hpp"
+#include "kernels/vectors/element.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

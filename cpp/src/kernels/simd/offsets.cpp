@@ -1,9 +1,9 @@
-#include "kernels/offsets.hpp"
+#include "kernels/moving/offsets.hpp"
 
 #include "core/dispatch_dtype.hpp"
-#include "kernels/prefetch.hpp"
-#include "kernels/short_copy.hpp"
-#include "kernels/vector.hpp"
+#include "kernels/moving/short_copy.hpp"
+#include "kernels/vectors/prefetch.hpp"
+#include "kernels/vectors/vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

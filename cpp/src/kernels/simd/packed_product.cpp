@@ -1,7 +1,7 @@
 // A few rows of `a` meet strips of `b`, each one tile wide, which stream from the L2 cache.
-#include "kernels/move.hpp"
-#include "kernels/product.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/moving/move.hpp"
+#include "kernels/products/product.hpp"
+#include "kernels/products/tile.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

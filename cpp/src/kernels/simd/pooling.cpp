@@ -1,6 +1,6 @@
-#include "kernels/pooling.hpp"
+#include "kernels/reducing/pooling.hpp"
 
-#include "kernels/vector.hpp"
+#include "kernels/vectors/vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

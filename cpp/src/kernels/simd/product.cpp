@@ -1,7 +1,7 @@
-#include "kernels/product.hpp"
+#include "kernels/products/product.hpp"
 
-#include "kernels/prefetch.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/products/tile.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

@@ -1,8 +1,8 @@
-#include "kernels/quicksort.hpp"
+#include "kernels/sorting/quicksort.hpp"
 
-#include "kernels/prefetch.hpp"
-#include "kernels/sort_keys.hpp"
-#include "kernels/sorting_network.hpp"
+#include "kernels/sorting/sort_keys.hpp"
+#include "kernels/sorting/sorting_network.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

@@ -1,6 +1,6 @@
 #include "kernels/random.hpp"
 
-#include "kernels/element.hpp"
+#include "kernels/vectors/element.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

@@ -1,6 +1,6 @@
-#include "kernels/search_tree.hpp"
+#include "kernels/sorting/search_tree.hpp"
 
-#include "kernels/key_vector.hpp"
+#include "kernels/sorting/key_vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/short_runs.hpp"
+#include "kernels/elementwise/short_runs.hpp"
 
 #include "kernels/functors/division.hpp"
 

@@ -1,7 +1,7 @@
-#include "kernels/sort_keys.hpp"
+#include "kernels/sorting/sort_keys.hpp"
 
-#include "kernels/element.hpp"
-#include "kernels/float_bits.hpp"
+#include "kernels/vectors/element.hpp"
+#include "kernels/vectors/float_bits.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

@@ -1,10 +1,10 @@
 // Sums. Floats are added as doubles, in an order that is the same at any vector width.
-#include "kernels/cast.hpp"
-#include "kernels/element.hpp"
-#include "kernels/fold.hpp"
-#include "kernels/masks.hpp"
-#include "kernels/prefetch.hpp"
-#include "kernels/running_sums.hpp"
+#include "kernels/elementwise/cast.hpp"
+#include "kernels/moving/masks.hpp"
+#include "kernels/reducing/fold.hpp"
+#include "kernels/reducing/running_sums.hpp"
+#include "kernels/vectors/element.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/make_loops.hpp"
+#include "kernels/elementwise/make_loops.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 

@@ -1,6 +1,6 @@
 // Arithmetic on short vectors of floats, of which loops over rows and columns are made. It costs
 // less than finding its loop in the general way would.
-#include "kernels/short_runs.hpp"
+#include "kernels/elementwise/short_runs.hpp"
 #include "loop/overlap.hpp"
 #include "machine/arrays/operations.hpp"
 #include "machine/values/arithmetic.hpp"

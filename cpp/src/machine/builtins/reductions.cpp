@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "core/shape_rules.hpp"
-#include "kernels/cast.hpp"
+#include "kernels/elementwise/cast.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "machine/values/arithmetic.hpp"
 #include "ops/reduce/reducer.hpp"

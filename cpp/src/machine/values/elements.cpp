@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/cast.hpp"
+#include "kernels/elementwise/cast.hpp"
 #include "stridewise/runtime.hpp"
 
 namespace stridewise::machine {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "machine/values/objects.hpp"
 
 namespace stridewise::machine {

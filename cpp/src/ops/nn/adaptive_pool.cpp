@@ -1,5 +1,5 @@
 #include "core/tensor.hpp"
-#include "kernels/pooling.hpp"
+#include "kernels/reducing/pooling.hpp"
 #include "loop/parallel.hpp"
 #include "ops/nn/nn_rules.hpp"
 #include "stridewise/creation.hpp"

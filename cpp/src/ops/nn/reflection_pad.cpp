@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "core/tensor.hpp"
-#include "kernels/short_copy.hpp"
+#include "kernels/moving/short_copy.hpp"
 #include "loop/parallel.hpp"
 #include "ops/nn/nn_rules.hpp"
 #include "stridewise/creation.hpp"

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstring>
 
-#include "kernels/move.hpp"
+#include "kernels/moving/move.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"
 

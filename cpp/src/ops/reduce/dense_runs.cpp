@@ -1,6 +1,6 @@
 #include "ops/reduce/dense_runs.hpp"
 
-#include "kernels/cast.hpp"
+#include "kernels/elementwise/cast.hpp"
 #include "loop/parallel.hpp"
 #include "ops/reduce/tree_plan.hpp"
 

@@ -1,6 +1,6 @@
 #include "ops/reduce/ordered.hpp"
 
-#include "kernels/chain.hpp"
+#include "kernels/reducing/chain.hpp"
 #include "loop/map.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"

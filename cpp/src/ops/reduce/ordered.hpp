@@ -1,7 +1,7 @@
 // Scans, and reductions whose order matters. Vectors and threads work across the results.
 #pragma once
 
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "ops/reduce/split_nest.hpp"
 
 namespace stridewise {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "kernels/cast.hpp"
+#include "kernels/elementwise/cast.hpp"
 
 namespace stridewise {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "kernels/elementwise.hpp"
-#include "kernels/fold.hpp"
+#include "kernels/elementwise/table.hpp"
+#include "kernels/reducing/fold.hpp"
 
 namespace stridewise {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/shape_rules.hpp"
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "stridewise/scalar.hpp"
 
 namespace stridewise {

@@ -5,8 +5,8 @@
 
 #include "core/dimension.hpp"
 #include "loop/parallel.hpp"
+#include "ops/scratch.hpp"
 #include "ops/sort/key_sort.hpp"
-#include "ops/sort/scratch.hpp"
 
 namespace stridewise {
 namespace {

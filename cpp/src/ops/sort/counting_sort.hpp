@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/sort_keys.hpp"
+#include "kernels/sorting/sort_keys.hpp"
 
 namespace stridewise {
 

@@ -5,12 +5,12 @@
 #include <numeric>
 
 #include "core/dimension.hpp"
-#include "kernels/quicksort.hpp"
-#include "kernels/sort_keys.hpp"
+#include "kernels/sorting/quicksort.hpp"
+#include "kernels/sorting/sort_keys.hpp"
 #include "loop/parallel.hpp"
+#include "ops/scratch.hpp"
 #include "ops/sort/counting_sort.hpp"
 #include "ops/sort/key_tree.hpp"
-#include "ops/sort/scratch.hpp"
 #include "stridewise/small_vector.hpp"
 
 namespace stridewise {

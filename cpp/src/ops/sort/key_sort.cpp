@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/dimension.hpp"
-#include "kernels/quicksort.hpp"
+#include "kernels/sorting/quicksort.hpp"
 #include "loop/parallel.hpp"
 #include "stridewise/small_vector.hpp"
 

@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "core/function_ref.hpp"
-#include "kernels/search_tree.hpp"
-#include "ops/sort/scratch.hpp"
+#include "kernels/sorting/search_tree.hpp"
+#include "ops/scratch.hpp"
 
 namespace stridewise {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/tensor.hpp"
-#include "kernels/cast.hpp"
-#include "kernels/offsets.hpp"
-#include "kernels/quicksort.hpp"
-#include "kernels/sort_keys.hpp"
+#include "kernels/elementwise/cast.hpp"
+#include "kernels/moving/offsets.hpp"
+#include "kernels/sorting/quicksort.hpp"
+#include "kernels/sorting/sort_keys.hpp"
 #include "loop/parallel.hpp"
 #include "ops/sort/key_sort.hpp"
 #include "ops/sort/key_tree.hpp"

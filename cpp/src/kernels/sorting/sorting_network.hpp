@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "kernels/key_vector.hpp"
+#include "kernels/sorting/key_vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 

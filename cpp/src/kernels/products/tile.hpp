@@ -1,7 +1,7 @@
 // What the loops of matrix products are made of: a block of sums in vector registers.
 #pragma once
 
-#include "kernels/vector.hpp"
+#include "kernels/vectors/vector.hpp"
 
 #define STRIDEWISE_UNROLLED _Pragma("GCC unroll 8")
 

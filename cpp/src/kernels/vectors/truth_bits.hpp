@@ -1,7 +1,7 @@
 // Turns bytes, of which any nonzero one is true, into bits.
 #pragma once
 
-#include "kernels/vector.hpp"
+#include "kernels/vectors/vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 

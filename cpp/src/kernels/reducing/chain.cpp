@@ -1,10 +1,10 @@
-#include "kernels/chain.hpp"
+#include "kernels/reducing/chain.hpp"
 
 #include "core/half.hpp"
 #include "kernels/functors/bitwise.hpp"
 #include "kernels/functors/comparison.hpp"
 #include "kernels/functors/division.hpp"
-#include "kernels/prefetch.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise::kernels {
 namespace {

@@ -1,7 +1,7 @@
 // Makes the inner loops of every row of operations.def from its functor.
 #pragma once
 
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "kernels/functors/arithmetic.hpp"
 #include "kernels/functors/bitwise.hpp"
 #include "kernels/functors/comparison.hpp"
@@ -10,7 +10,7 @@
 #include "kernels/functors/power.hpp"
 #include "kernels/functors/rounding.hpp"
 #include "kernels/functors/transcendental.hpp"
-#include "kernels/prefetch.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 

@@ -2,10 +2,10 @@
 
 #include "core/dispatch_dtype.hpp"
 #include "core/tensor.hpp"
-#include "kernels/move.hpp"
+#include "kernels/moving/move.hpp"
 #include "loop/copy.hpp"
 #include "loop/parallel.hpp"
-#include "ops/joining_rules.hpp"
+#include "ops/joining/joining_rules.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/joining.hpp"

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/offsets.hpp"
+#include "kernels/moving/offsets.hpp"
 #include "kernels/target.hpp"
 
 namespace stridewise::kernels {

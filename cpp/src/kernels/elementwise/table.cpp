@@ -1,7 +1,7 @@
-#include "kernels/elementwise.hpp"
+#include "kernels/elementwise/table.hpp"
 
 #include "core/dimension.hpp"
-#include "kernels/cast.hpp"
+#include "kernels/elementwise/cast.hpp"
 
 namespace stridewise {
 namespace kernels {

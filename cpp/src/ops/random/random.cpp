@@ -3,10 +3,10 @@
 #include <cstring>
 
 #include "core/tensor.hpp"
-#include "kernels/cast.hpp"
+#include "kernels/elementwise/cast.hpp"
 #include "kernels/random.hpp"
 #include "loop/parallel.hpp"
-#include "ops/random_rules.hpp"
+#include "ops/random/random_rules.hpp"
 #include "stridewise/creation.hpp"
 
 namespace stridewise::random {

@@ -1,7 +1,7 @@
 // Adds floats as doubles, in an order that is the same at any vector width.
 #pragma once
 
-#include "kernels/vector.hpp"
+#include "kernels/vectors/vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 

@@ -1,7 +1,7 @@
 // Extremes of complex numbers, which order by real and then imaginary part. A new leader is rare,
 // so a branch does better here than vectors would.
-#include "kernels/element.hpp"
-#include "kernels/fold.hpp"
+#include "kernels/reducing/fold.hpp"
+#include "kernels/vectors/element.hpp"
 
 namespace stridewise::kernels {
 namespace {

@@ -1,8 +1,8 @@
 #include <cstring>
 
-#include "kernels/bits.hpp"
+#include "kernels/moving/bits.hpp"
 #include "loop/parallel.hpp"
-#include "ops/sort/fill_rows.hpp"
+#include "ops/fill_rows.hpp"
 #include "ops/sort/sorting_rules.hpp"
 #include "stridewise/sorting.hpp"
 

@@ -1,8 +1,8 @@
 #include "core/tensor.hpp"
-#include "kernels/move.hpp"
+#include "kernels/moving/move.hpp"
 #include "loop/copy.hpp"
 #include "loop/parallel.hpp"
-#include "ops/joining_rules.hpp"
+#include "ops/joining/joining_rules.hpp"
 #include "stridewise/joining.hpp"
 #include "stridewise/views.hpp"
 

@@ -1,9 +1,9 @@
 #include <atomic>
 
-#include "kernels/cast.hpp"
-#include "kernels/sort_keys.hpp"
+#include "kernels/elementwise/cast.hpp"
+#include "kernels/sorting/sort_keys.hpp"
 #include "loop/parallel.hpp"
-#include "ops/sort/scratch.hpp"
+#include "ops/scratch.hpp"
 #include "ops/sort/sorting_rules.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/sorting.hpp"

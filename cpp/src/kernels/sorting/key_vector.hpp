@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "kernels/vector.hpp"
+#include "kernels/vectors/vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 

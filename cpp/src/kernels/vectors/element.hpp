@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "core/dispatch_dtype.hpp"
-#include "kernels/vector.hpp"
+#include "kernels/vectors/vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 
