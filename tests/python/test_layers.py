@@ -19,7 +19,12 @@ CPP_LAYERS = [
 ]
 #: The parts of the Python package, likewise. Within a part, folders and files form no cycle.
 PYTHON_LAYERS = [
-    *(["_version", "exceptions", "_engine", "_doors"], ["_core"], ["_pickling", "_interop"], ["_meta"]),
+    *(
+        ["_version", "exceptions", "_engine", "_doors"],
+        ["_core"],
+        ["_pickling", "_interop"],
+        ["_meta"],
+    ),
     *(["_graph"], ["_routines"], ["_io"], ["linalg", "random", "lib", "onnx"], ["_source"]),
     *(["_jit", "_tracing", "_members"], ["_connect"], ["_namespace", "_late_names"]),
     *(["_loading", "_former_modules"], ["__init__"], ["__main__"]),

@@ -3,12 +3,14 @@
     python tests/python/jit/random_programs.py 0 100000
 
 runs a range of seeds, and prints each program that fails, shrunk. After a crash, `--isolate` finds
-and shrinks the program that caused it.
+and shrinks the program that caused it. With `--doors`, the launcher takes the place of `jit`.
 """
 
 import argparse
+import ast
 import contextlib
 import functools
+import itertools
 import linecache
 import math
 import os
@@ -17,6 +19,7 @@ import signal
 import sys
 import warnings
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 from jitted import compiled, difference, observe, taking_everything
@@ -24,6 +27,7 @@ from random_statements import write_program
 from shrinking import shrink
 
 import stridewise as sw
+from stridewise._jit.launcher import doors, importing, opening
 
 POOL_SIZE = 4099
 
@@ -35,15 +39,18 @@ class Mode(NamedTuple):
     warnings: str
     float_errors: str
     calls: int
+    #: With doors in place of `jit`: how many are passed before each one that opens.
+    doors_passed: int | None = None
 
 
-def mode_of(seed):
+def mode_of(seed, has_doors=False):
     pick = random.Random(f"mode {seed}").choice
     libraries = pick([("np", "np")] * 13 + [("sw", "sw")] * 6 + [("sw", "np")])
     errors = pick(
         [("always", "warn")] * 5 + [("error", "warn"), ("always", "raise"), ("always", "ignore")]
     )
-    return Mode(*libraries, pick([False, True]), *errors, calls=pick([1] * 7 + [2]))
+    mode = Mode(*libraries, pick([False, True]), *errors, calls=pick([1] * 7 + [2]))
+    return mode._replace(doors_passed=pick(range(6))) if has_doors else mode
 
 
 @functools.cache
@@ -129,6 +136,26 @@ def _run(code, inputs, mode, wrap):
         return [observe(function, arguments, state, **options) for _ in range(mode.calls)], function
 
 
+def _run_with_doors(code, source, inputs, mode):
+    """The machine takes over in the middle of calls, and of loops."""
+    turns = itertools.cycle(range(mode.doors_passed + 1))
+
+    class LateDoor(opening.OpeningDoor):
+        def __getattribute__(self, name):
+            is_refused = name == "decide" and next(turns) < mode.doors_passed
+            return (lambda *_: False) if is_refused else super().__getattribute__(name)
+
+    with (
+        mock.patch.object(doors.Settings, "opens_every_door", True),
+        mock.patch.object(importing, "OpeningDoor", LateDoor),
+    ):
+        return _run(importing.add_doors(code, source, ast.parse(source)), inputs, mode, _same)[0]
+
+
+def _same(function):
+    return function
+
+
 def _assignments(program):
     return "".join(f"{name} = {text}\n" for name, text in program.inputs.items())
 
@@ -139,12 +166,15 @@ def fault_of(program, mode):
         warnings.simplefilter("ignore", SyntaxWarning)
         code, inputs = compiled(program.source), compile(_assignments(program), "inputs", "exec")
     try:
-        wanted, _ = _run(code, inputs, mode, lambda function: function)
-        got, jitted = _run(code, inputs, mode, sw.jit)
+        wanted, _ = _run(code, inputs, mode, _same)
+        if mode.doors_passed is not None:
+            got = _run_with_doors(code, program.source, inputs, mode)
+        else:
+            got, jitted = _run(code, inputs, mode, sw.jit)
+            if not jitted.cache_size():
+                return "the function was not translated"
     finally:
         del linecache.cache[code.co_filename]
-    if not jitted.cache_size():
-        return "the function was not translated"
     return next(filter(None, map(difference, got, wanted)), None)
 
 
@@ -202,11 +232,12 @@ def main():
     parser.add_argument("--most", type=int, default=10, help="stop after so many failures")
     parser.add_argument("--whole", action="store_true", help="do not shrink")
     parser.add_argument("--isolate", action="store_true", help="run each program in a child")
+    parser.add_argument("--doors", action="store_true", help="test the launcher, not jit")
     options = parser.parse_args()
     find = _isolated_fault_of if options.isolate else fault_of
     count = failures = 0
     for seed in range(options.first, options.end or options.first + 1):
-        program, mode = write_program(seed), mode_of(seed)
+        program, mode = write_program(seed), mode_of(seed, options.doors)
         count += 1
         if fault := find(program, mode):
             program = program if options.whole else _shrunk(program, mode, fault, find)

@@ -1,6 +1,7 @@
 """A jitted function needs no more memory, stack or copies than the plain one."""
 
 import numpy as np
+import pytest
 from child import run_python
 from jitted import check, compare
 
@@ -14,6 +15,7 @@ def output_of_script(folder, text):
     return process.stdout.strip()
 
 
+@pytest.mark.plain_build("freed memory is held back there")
 def test_waiting_work_does_not_keep_every_temporary(tmp_path):
     text = """
 @sw.jit
@@ -32,6 +34,7 @@ print((peak() - before) * 1024 // (2 * x.nbytes))
     assert int(output_of_script(tmp_path, text)) < 16
 
 
+@pytest.mark.plain_build("frames are several times as large there")
 def test_deep_recursion_ends_in_an_error(tmp_path):
     text = """
 @sw.jit

@@ -20,12 +20,15 @@ from .opening import OpeningDoor
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import ast
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from .insertion import DoorPlan
 
 __all__ = ["accelerate"]
+
+#: Such a file is left to Python, which runs it or says what is wrong.
+_UNREADABLE = SyntaxError, ValueError, RecursionError
 
 
 def _may_meet_arrays(text: str) -> bool:
@@ -76,26 +79,24 @@ def add_doors(code: CodeType, text: str, tree: ast.Module) -> CodeType:
 
 def compile_script(data: bytes, path: str) -> CodeType:
     code = compile(data, path, "exec", dont_inherit=True)
-    if not _may_meet_arrays(text := decode_source(data)):
-        return code
-    from ..._source.statements import parse_quietly
+    with contextlib.suppress(*_UNREADABLE):
+        if _may_meet_arrays(text := decode_source(data)):
+            from ..._source.statements import parse_quietly
 
-    try:
-        return add_doors(code, text, parse_quietly(text, path))
-    except RecursionError:  # A tree may not be as deep as code may.
-        return code
+            return add_doors(code, text, parse_quietly(text, path))
+    return code
 
 
 class _Loader(SourceFileLoader):
-    def get_code(self, fullname: str) -> CodeType | None:
-        data = self.get_data(self.path)
-        try:
-            text = decode_source(data)
-            if _may_meet_arrays(text):
-                return hang_doors(Source(self.path, text), *self._compiled(data, text))
-        except (SyntaxError, ValueError, RecursionError):
-            pass  # Python's loader says what is wrong, with none of our frames in the traceback.
-        return super().get_code(fullname)
+    @property
+    def get_code(self) -> Callable[[str], CodeType | None]:  # type: ignore[override]
+        """A property, so that no frame of ours is open when Python's loader finds a fault."""
+        with contextlib.suppress(OSError, *_UNREADABLE):
+            data = self.get_data(self.path)
+            if _may_meet_arrays(text := decode_source(data)):
+                code = hang_doors(Source(self.path, text), *self._compiled(data, text))
+                return lambda name: code
+        return super().get_code
 
     def _compiled(self, data: bytes, text: str) -> Any:
         # Python never looks for this name.
