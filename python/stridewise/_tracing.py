@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import dataclasses
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 from ._core.array import ndarray
 from ._core.typing import ArrayLike, DTypeLike
 from ._graph.capture import trace_function
 from ._graph.printing import spell_graph
-from ._graph.record import GraphRecord
+from ._graph.record import GraphRecord, subgraphs_of
 from ._graph.running import call_graph
 from ._routines.products import contractions
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["Graph", "trace"]
 
 
-class Graph(GraphRecord):
+class Graph:
     """A traced function in single-assignment form. Calling it runs it on the engine.
 
     >>> graph = sw.trace(lambda x: x[1:] * 2, sw.meta(("n",), "int64"))
@@ -27,15 +28,45 @@ class Graph(GraphRecord):
     array([2, 4, 6])
     """
 
+    def __init__(self, record: GraphRecord) -> None:
+        self._record, self.nodes = record, record.nodes
+
+    @property
+    def name(self) -> str:
+        """That of the traced function, which the ONNX model takes too."""
+        return self._record.name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._record = dataclasses.replace(self._record, name=name)
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        """A name for each array among the arguments."""
+        return self._record.input_names
+
+    @input_names.setter
+    def input_names(self, names: Sequence[str]) -> None:
+        self._record = dataclasses.replace(self._record, input_names=tuple(names))
+
     def __call__(self, *arguments: Any) -> Any:
-        return call_graph(self, arguments)
+        return call_graph(self._record, arguments)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Release 0.1 stored the record's fields, and a `Graph` for each branch and body."""
+        if "_record" not in state:
+            fields = {each.name: state[each.name] for each in dataclasses.fields(GraphRecord)}
+            state = vars(Graph(GraphRecord(**fields)))
+            if fields["input_tree"] is not None:  # By now, all that it holds is complete.
+                _unwrap_subgraphs(state["_record"])
+        vars(self).update(state)
 
     def __dir__(self) -> list[str]:
-        """The other fields are the package's own, and may change."""
+        """The nodes are the package's own, and may change."""
         return ["input_names", "name", "to_onnx"]
 
     def __repr__(self) -> str:
-        return spell_graph(self)
+        return spell_graph(self._record)
 
     def _repr_html_(self) -> str:
         from ._io.drawing.listing import highlight
@@ -51,7 +82,14 @@ class Graph(GraphRecord):
         """
         from .onnx._export import export
 
-        return export(self, opset)
+        return export(self._record, opset)
+
+
+def _unwrap_subgraphs(record: GraphRecord) -> None:
+    for node in record.nodes:
+        node.args = tuple(each._record if isinstance(each, Graph) else each for each in node.args)
+        for inner in subgraphs_of(node):
+            _unwrap_subgraphs(inner)
 
 
 @overload
@@ -83,5 +121,5 @@ def trace(a: Any, *arguments: Any, **options: Any) -> Any:
     sw.int64(5)
     """
     if callable(a):
-        return Graph(**vars(trace_function(a, *arguments, **options)))
+        return Graph(trace_function(a, *arguments, **options))
     return contractions.trace(a, *arguments, **options)

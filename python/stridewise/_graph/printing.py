@@ -8,12 +8,12 @@ from typing import Any
 
 from .._core.dtypes import dtype
 from .._core.ufunc import ufunc
-from .._meta.dispatch import PARAMETERS
-from .record import GraphRecord, Node, Value
+from .record import GraphRecord, Node, Value, subgraphs_of
 
 _INDEXERS = ("", ".oindex", ".vindex")
 _MAX_SHOWN_ELEMENTS = 8
-_OPERANDS = (Value, list, ufunc)
+_OPERANDS = (Value, list, ufunc, GraphRecord)
+_VARIADIC = ("operands", "state", "elements")
 
 
 class _Printer:
@@ -62,22 +62,23 @@ class _Printer:
 
     def arguments(self, node: Node) -> Iterator[str]:
         """Operands come first and bare. Options have their names, and are left out if off."""
-        names = PARAMETERS.get(node.op, ())
         is_option = False
-        for i, argument in enumerate(node.args):
-            is_option |= len(names) == len(node.args) and not isinstance(argument, _OPERANDS)
+        for name, argument in node.attributes.items():
+            if name in _VARIADIC:
+                yield from map(self.spell, argument)
+                continue
+            is_option |= not isinstance(argument, _OPERANDS)
             if not is_option and not isinstance(argument, GraphRecord):
                 yield self.spell(argument)
             elif is_option and argument is not None and argument is not False:
-                yield f"{names[i]}={self.spell(argument)}"
+                yield f"{name}={self.spell(argument)}"
 
     def lines(self, graph: GraphRecord, head: str) -> Iterator[str]:
         yield f"{head}({self.declare(graph.inputs)}):"
         for node in graph.nodes:
             yield f"    {self.declare(node.outputs)} = {self.expression(node)}"
-            for inner in node.args:
-                if isinstance(inner, GraphRecord):
-                    yield from (f"        {line}" for line in self.lines(inner, inner.name))
+            for inner in subgraphs_of(node):
+                yield from (f"        {line}" for line in self.lines(inner, inner.name))
         for first, last in graph.writes.items():
             yield f"    {self.spell(first)}[...] = {self.spell(last)}"
         names = list(map(self.spell, graph.outputs))

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from .._meta.array import MetaArray
 from .._meta.dim import Dim
-from .._meta.scope import Node, Value, leaves_of, symbols_bound_by
+from .._meta.scope import PARAMETERS, Node, Value, symbols_bound_by
 from .trees import Tree
 
-__all__ = ["GraphRecord", "Node", "Value", "values_in"]
+__all__ = ["GraphRecord", "Node", "Value", "subgraphs_of"]
 
-CONTROL_FLOW = ("cond", "while_loop")
+CONTROL_FLOW = {
+    "cond": ("predicate", "if_true", "if_false"),
+    "while_loop": ("test", "body", "*state"),
+}
+PARAMETERS.update(CONTROL_FLOW)
 
 
 @dataclass(eq=False, repr=False)
@@ -35,9 +38,9 @@ class GraphRecord:
     output_kinds: tuple[type[MetaArray], ...] = ()
 
 
-def values_in(args: Iterable[Any]) -> Iterator[Value]:
-    """The values among a node's arguments, without those that only its subgraphs use."""
-    return (each for each in leaves_of(args) if isinstance(each, Value))
+def subgraphs_of(node: Node) -> list[GraphRecord]:
+    arguments = node.args if node.op in CONTROL_FLOW else ()
+    return [each for each in arguments if isinstance(each, GraphRecord)]
 
 
 def uses_of(node: Node) -> list[Value | str]:
@@ -48,9 +51,8 @@ def uses_of(node: Node) -> list[Value | str]:
     for value in node.outputs:
         for length in () if value.is_list else value.shape:
             uses += length.symbols if isinstance(length, Dim) and length.args else ()
-    for graph in node.args if node.op in CONTROL_FLOW else ():
-        if isinstance(graph, GraphRecord):
-            uses += [*graph.outputs, *(each for inner in graph.nodes for each in uses_of(inner))]
+    for graph in subgraphs_of(node):
+        uses += [*graph.outputs, *(each for inner in graph.nodes for each in uses_of(inner))]
     return uses
 
 

@@ -16,10 +16,20 @@ from .._meta.array import MetaNumber, array_of
 from .._meta.dim import fresh, symbol
 from .._meta.dispatch import as_array, as_count
 from .._meta.recording import record, record_all, value_of
-from .._meta.scope import Cell, Value, current, inside, leaves_of
+from .._meta.scope import PARAMETERS, Cell, Value, current, inside, leaves_of
 from ..exceptions import NoDataError
 
 __all__ = ["TensorArray"]
+
+PARAMETERS.update(
+    list_new=("*elements",),
+    list_set=("items", "position", "value"),
+    list_get=("items", "position"),
+    list_slice=("items", "key"),
+    list_length=("items",),
+    list_stack=("items", "axis"),
+    list_concat=("items", "axis"),
+)
 
 #: Stands for a length that differs between the elements of a list.
 VARYING = symbol("?")

@@ -9,14 +9,13 @@ from typing import Any, TypeAlias, TypeVar
 
 from .. import _engine
 from .._core.array import ndarray
-from .._core.dtypes import as_dtype
 from .._core.modes import RULES
 from .._core.symbolic import Symbolic
 from ..exceptions import NoDataError
 from .array import MetaArray, Spec, array_of
 from .dim import Dim, fresh, unknown_integer
 from .recording import record_all
-from .scope import Value
+from .scope import PARAMETERS, Value
 
 _Rule = TypeVar("_Rule", bound=Callable[..., Any])
 
@@ -25,8 +24,9 @@ Count: TypeAlias = Any
 Counts: TypeAlias = tuple[Any, ...]
 Axes: TypeAlias = tuple[int, ...]
 
-#: The names of the arguments of each primitive that makes new arrays, for listings.
-PARAMETERS: dict[str, tuple[str, ...]] = {}
+Converter: TypeAlias = Callable[[Any], Any]
+
+as_int, as_axes = operator.index, _engine.rules.integers
 
 
 def call_without_data(name: str, arguments: tuple[Any, ...], error: Exception) -> Any:
@@ -37,6 +37,10 @@ def call_without_data(name: str, arguments: tuple[Any, ...], error: Exception) -
 
 def as_array(given: Any) -> ndarray:
     return given if isinstance(given, ndarray) else _engine.to_array(given, None)
+
+
+def as_arrays(given: Any) -> list[ndarray]:
+    return list(map(as_array, given))
 
 
 def as_count(given: Any) -> Count:
@@ -65,37 +69,26 @@ def integer_of(count: Count) -> Any:
     return unknown_integer() if isinstance(count, ndarray | Value) else count
 
 
-_CONVERTERS: dict[str, Callable[[Any], Any]] = {
-    "ndarray": as_array,
-    "list[ndarray]": lambda arrays: list(map(as_array, arrays)),
-    "DType": as_dtype,
-    "int": operator.index,
-    "bool": bool,
-    "Count": as_count,
-    "Counts": as_counts,
-    "Axes": _engine.rules.integers,
-}
+def optional(convert: Converter) -> Converter:
+    return lambda given: None if given is None else convert(given)
 
 
-def _converter(annotation: str) -> Callable[[Any], Any]:
-    convert = _CONVERTERS.get(annotation.removesuffix(" | None"), lambda given: given)
-    if annotation.endswith(" | None"):
-        return lambda given: None if given is None else convert(given)
-    return convert
+def _register(
+    name: str, function: Callable[..., Any], converters: dict[str, Converter], then: Any
+) -> None:
+    names = PARAMETERS[name] = function.__code__.co_varnames[: function.__code__.co_argcount]
+    each = [converters.get(parameter, lambda given: given) for parameter in names]
+    RULES[name] = lambda *given: then(*[f(x) for f, x in zip(each, given, strict=True)])
 
 
-def _converting(function: Callable[..., Any], then: Callable[..., Any]) -> Callable[..., Any]:
-    """As the bindings do, converts each argument by its parameter's type."""
-    types = [text for name, text in function.__annotations__.items() if name != "return"]
-    converters = list(map(_converter, types))
-    return lambda *given: then(*[f(each) for f, each in zip(converters, given, strict=True)])
+def rule(name: str, /, **converters: Converter) -> Callable[[_Rule], _Rule]:
+    """Registers a function that does all that the primitive `name` does without data.
 
-
-def rule(name: str) -> Callable[[_Rule], _Rule]:
-    """Registers a function that does all that the primitive `name` does without data."""
+    As in the bindings, an argument is converted first, by the function given under its name.
+    """
 
     def register(function: _Rule) -> _Rule:
-        RULES[name] = _converting(function, function)
+        _register(name, function, converters, function)
         return function
 
     return register
@@ -110,12 +103,11 @@ def _apply(name: str, infer: Callable[..., Any], *arguments: Any) -> Any:
     return results[0] if isinstance(found, Spec) else results
 
 
-def pure_rule(name: str) -> Callable[[_Rule], _Rule]:
+def pure_rule(name: str, /, **converters: Converter) -> Callable[[_Rule], _Rule]:
     """The same for a primitive that makes new arrays: the function only finds their `Spec`s."""
 
     def register(function: _Rule) -> _Rule:
-        RULES[name] = _converting(function, functools.partial(_apply, name, function))
-        PARAMETERS[name] = function.__code__.co_varnames[: function.__code__.co_argcount]
+        _register(name, function, converters, functools.partial(_apply, name, function))
         return function
 
     return register

@@ -15,6 +15,9 @@ from .dim import Dim
 
 _SEQUENCES = (tuple, list)
 
+#: The names of each operation's arguments. A last name with a star takes all that are left.
+PARAMETERS: dict[str, tuple[str, ...]] = {}
+
 
 class Value:
     """An array, or a list of arrays, that never changes."""
@@ -60,7 +63,7 @@ class Node:
         loop: tuple[DType, ...] | None,
     ) -> None:
         self.op = op  #: The name of a ufunc, of a primitive of the engine, or of control flow.
-        self.args = args  #: Its positional arguments, with values for arrays.
+        self.args = args  #: With values for arrays. Pickles hold them by position, without names.
         self.outputs = outputs
         self.loop = loop  #: For a ufunc, the dtypes that its operands take.
         #: The values and symbolic lengths among its arguments.
@@ -68,6 +71,15 @@ class Node:
         self.float_errors = geterr()  #: The `errstate` in force when it was recorded.
         frame = user_frame()
         self.file, self.line = frame.f_code.co_filename, frame.f_lineno
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        """Its arguments by name."""
+        names = ("*operands",) if self.loop is not None else PARAMETERS[self.op]
+        if not names[-1].startswith("*"):
+            return dict(zip(names, self.args, strict=True))
+        *single, rest = names
+        return {**dict(zip(single, self.args, strict=False)), rest[1:]: self.args[len(single) :]}
 
     @property
     def operands(self) -> list[Value]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
 import operator
 from collections import ChainMap
 from collections.abc import Callable, Sequence
@@ -146,16 +145,14 @@ class _Walk:
             operands = map(forms.as_array, self.convert(node.args), node.loop)
             return elementwise.compute(node.op, list(operands))
         if node.op == "cond":
-            return self.cond(*node.args)
+            return self.cond(**node.attributes)
         if node.op == "while_loop":
-            return self.while_loop(*node.args)
+            return self.while_loop(**node.attributes)
         if node.op not in LOWERINGS:
             raise NotImplementedError("it has no counterpart among ONNX's operators")
-        lowering = LOWERINGS[node.op]
-        wants_result = "result" in inspect.signature(lowering).parameters
-        return lowering(
-            *self.convert(node.args), **({"result": node.outputs[0]} if wants_result else {})
-        )
+        function, with_result = LOWERINGS[node.op]
+        options = {"result": node.outputs[0]} if with_result else {}
+        return function(*self.convert(node.args), **options)
 
     def cond(self, predicate: Value, if_true: GraphRecord, if_false: GraphRecord) -> list[Wire]:
         return control.branch(
@@ -164,12 +161,14 @@ class _Walk:
             lambda: self.results(if_false),
         )
 
-    def while_loop(self, test: GraphRecord, body: GraphRecord, *initial: Value) -> list[Wire]:
+    def while_loop(
+        self, test: GraphRecord, body: GraphRecord, state: Sequence[Value]
+    ) -> list[Wire]:
         def step(*state: Wire) -> list[Wire]:
             following = self.results(body, state)
             return self.results(test, following) + following
 
-        first = self.convert(initial)
+        first = self.convert(state)
         (going,) = self.results(test, first)
         return control.loop_while(going, first, list(map(_type_of, body.inputs)), step)
 
@@ -177,8 +176,8 @@ class _Walk:
 def _title(node: Node) -> str:
     """The operation as the user knows it."""
     name = node.op.rpartition(".")[2]
-    if node.args and isinstance(node.args[0], ufunc):
-        return f"{node.args[0].__name__}.{name.removeprefix('apply_')}"
+    if isinstance(operation := node.attributes.get("operation"), ufunc):
+        return f"{operation.__name__}.{name.removeprefix('apply_')}"
     return name
 
 

@@ -277,6 +277,18 @@ def test_tracing_leaves_its_examples_alone_and_notes_the_line():
     ]
 
 
+def test_nodes_name_their_arguments():
+    def function(x):
+        return sw.while_loop(lambda y: y.any(), lambda y: y[1:], x.T.sum(0) + 1)
+
+    moved, summed, added, looped = sw.trace(function, sw.meta(("n", 3))).nodes
+    assert moved.attributes["axes"] == (1, 0)
+    assert (summed.attributes["axes"], summed.attributes["keepdims"]) == ((0,), False)
+    assert added.attributes == {"operands": (summed.outputs[0], 1)}
+    assert looped.attributes["state"] == added.outputs
+    assert [node.op for node in looped.attributes["body"].nodes] == ["get_item"]
+
+
 def test_a_graph_runs_on_meta_arrays_and_inside_a_trace():
     def inner(x):
         out = sw.zeros(2)

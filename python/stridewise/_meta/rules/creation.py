@@ -17,7 +17,7 @@ from ...exceptions import NoDataError
 from .. import lengths
 from ..array import MetaArray, Spec, Window, array_over, dense
 from ..dim import Dim, fresh
-from ..dispatch import Counts, lengths_of, pure_rule, rule
+from ..dispatch import Counts, as_array, as_counts, lengths_of, optional, pure_rule, rule
 from ..numbers import Condition
 from ..recording import new_array
 
@@ -33,19 +33,19 @@ def dense_like(a: ndarray, dtype: DType, order: str = "K") -> Spec:
     return Spec(*rules.dense_like(a, a.itemsize, dtype, order), dtype)
 
 
-@pure_rule("empty")
-@pure_rule("zeros")
+@pure_rule("empty", shape=as_counts, dtype=as_dtype)
+@pure_rule("zeros", shape=as_counts, dtype=as_dtype)
 def empty(shape: Counts, dtype: DType, order: str) -> Spec:
     return dense(lengths_of(shape), dtype, order)
 
 
-@rule("empty_like")
+@rule("empty_like", a=as_array, dtype=optional(as_dtype))
 def empty_like(a: ndarray, dtype: DType | None, order: str) -> ndarray:
     spec = dense_like(a, a.dtype if dtype is None else dtype, order)
     return new_array("empty", (spec.shape, spec.dtype, "C"), spec)
 
 
-@pure_rule("astype")
+@pure_rule("astype", a=as_array, dtype=as_dtype)
 def astype(a: ndarray, dtype: DType, order: str) -> Spec:
     warn_of_cast(a.dtype, dtype)
     return dense_like(a, dtype, order)
@@ -67,7 +67,7 @@ def _one_like(bound: Any) -> Any:
     return 1 if isinstance(bound, Dim) else type(bound)(1)
 
 
-@rule("arange")
+@rule("arange", dtype=optional(as_dtype))
 def arange(start: Any, stop: Any, step: Any, dtype: DType | None) -> ndarray:
     bounds = start, stop, step = _bound(start), _bound(stop), _bound(step)
     # An empty range from numbers of the same kinds has the dtype.
@@ -80,7 +80,7 @@ def arange(start: Any, stop: Any, step: Any, dtype: DType | None) -> ndarray:
     return new_array("arange", (*bounds, dtype), dense((length,), dtype))
 
 
-@rule("to_array")
+@rule("to_array", dtype=optional(as_dtype))
 def to_array(source: Any, dtype: DType | None) -> Any:
     if isinstance(source, MetaArray):
         return source
@@ -96,19 +96,19 @@ def to_array(source: Any, dtype: DType | None) -> Any:
     return joined if rules.is_contiguous(joined, joined.itemsize, "C") else joined.copy()
 
 
-@rule("view_as_class")
+@rule("view_as_class", a=as_array)
 def view_as_class(a: ndarray, cls: type) -> ndarray:
     if cls is not ndarray:
         raise NoDataError(f"an array without data cannot be viewed as a {cls.__name__}")
     return a[...] if isinstance(a, AnyScalar) else a
 
 
-@rule("is_contiguous")
+@rule("is_contiguous", a=as_array)
 def is_contiguous(a: ndarray, order: str) -> bool:
     return rules.is_contiguous(a, a.itemsize, order)
 
 
-@rule("is_aligned")
+@rule("is_aligned", a=as_array)
 def is_aligned(a: ndarray) -> bool:
     return True
 
@@ -118,12 +118,12 @@ def is_writable(a: MetaArray) -> bool:
     return a._window.writable
 
 
-@rule("set_writable")
+@rule("set_writable", writable=bool)
 def set_writable(a: MetaArray, writable: bool) -> None:
     a._window.writable = writable
 
 
-@rule("shares_memory")
+@rule("shares_memory", a=as_array, b=as_array, exactly=bool)
 def shares_memory(a: ndarray, b: ndarray, exactly: bool) -> bool:
     cells = [each._window.cell if isinstance(each, MetaArray) else None for each in (a, b)]
     if cells[0] is not cells[1]:
@@ -133,7 +133,7 @@ def shares_memory(a: ndarray, b: ndarray, exactly: bool) -> bool:
     return True
 
 
-@rule("count_sharers")
+@rule("count_sharers", a=as_array)
 def count_sharers(a: ndarray) -> int:
     return 0
 

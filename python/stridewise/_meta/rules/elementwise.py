@@ -103,7 +103,7 @@ def _result_spec(
     return Spec(*rules.elementwise(arrays, outs, dtype, order, all_fortran), dtype)
 
 
-@rule("ufunc")
+@rule("ufunc", makes_scalars=bool)
 def call_ufunc(
     name: str,
     inputs: tuple[Any, ...],

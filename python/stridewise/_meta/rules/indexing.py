@@ -10,7 +10,7 @@ from ..._core.keys import NUMPY, normalize_key
 from ..._core.ufunc import ufunc
 from ..._engine import rules
 from ..array import MetaArray, MetaScalar, Spec, Step, array_of, dense
-from ..dispatch import Counts, lengths_of, pure_rule, rule
+from ..dispatch import Counts, as_array, as_counts, as_int, lengths_of, optional, pure_rule, rule
 from ..keys import count_of, plan_key
 from ..recording import as_target, check_writable, record, undo_get_item, value_of, view_of
 from ..scope import Value, leaves_of, map_leaves
@@ -28,7 +28,7 @@ def _is_same(a: Any, b: Any) -> bool:
     return a is b or (type(a) is type(b) is int and a == b)
 
 
-@rule("get_item")
+@rule("get_item", a=as_array)
 def get_item(a: ndarray, key: Any, indexing: Any) -> ndarray:
     key = normalize_key(key)
     plan = plan_key(a, key, indexing)
@@ -54,7 +54,7 @@ def _is_view_through(value: ndarray, a: ndarray, key: tuple[Any, ...]) -> bool:
     return all(map(_is_same, window.step.args[0], map_leaves(value_of, key)))
 
 
-@rule("set_item")
+@rule("set_item", a=as_array)
 def set_item(a: ndarray, key: Any, value: Any, indexing: Any) -> None:
     check_writable(a)
     key = normalize_key(key)
@@ -67,7 +67,7 @@ def set_item(a: ndarray, key: Any, value: Any, indexing: Any) -> None:
         target._window.write(record("set_item", (a, key, value, indexing), a.shape, a.dtype))
 
 
-@rule("apply_at")
+@rule("apply_at", a=as_array, value=optional(as_array))
 def apply_at(operation: ufunc, a: ndarray, key: Any, value: ndarray | None) -> None:
     key = normalize_key(key)
     # With nothing selected, the engine makes all the checks that need no shape.
@@ -79,13 +79,13 @@ def apply_at(operation: ufunc, a: ndarray, key: Any, value: ndarray | None) -> N
     target._window.write(record("apply_at", (operation, a, key, value), a.shape, a.dtype))
 
 
-@rule("plan")
+@rule("plan", shape=as_counts, indexing=as_int)
 def plan(shape: Counts, key: Any, indexing: int) -> tuple[tuple[Any, ...], list[Any]]:
     found = plan_key(Value(lengths_of(shape), INT64), normalize_key(key), indexing)
     return found.shape, found.placements
 
 
-@pure_rule("nonzero")
+@pure_rule("nonzero", a=as_array)
 def nonzero(a: ndarray) -> list[Spec]:
     _engine.nonzero(_engine.zeros((0,) * a.ndim, bool, "C"))  # It refuses a 0-d array.
     return [dense((count_of(a),), INT64)] * a.ndim

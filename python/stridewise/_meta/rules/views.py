@@ -12,7 +12,18 @@ from ..._core.modes import RULES
 from ..._engine import rules
 from .. import lengths
 from ..array import Spec, Step, dense
-from ..dispatch import Axes, Counts, integer_of, lengths_of, rule
+from ..dispatch import (
+    Axes,
+    Counts,
+    as_array,
+    as_axes,
+    as_counts,
+    as_int,
+    integer_of,
+    lengths_of,
+    optional,
+    rule,
+)
 from ..recording import cannot_undo, new_array, record, undo_get_item, undo_reshape, view_of
 from ..scope import Value, current
 
@@ -26,7 +37,7 @@ def _undo_transpose(parent: Value, value: Value, args: tuple[Any, ...]) -> Value
     return record("transpose", (value, inverse), parent.shape, parent.dtype)
 
 
-@rule("transpose")
+@rule("transpose", a=as_array, axes=as_axes)
 def transpose(a: ndarray, axes: Axes) -> ndarray:
     spec = Spec(*rules.transposed(a, axes), a.dtype)
     axes = normalize_axes(axes, a.ndim)
@@ -51,13 +62,13 @@ def _reshaped(a: ndarray, shape: Counts, order: str) -> tuple[tuple[Any, ...], A
     return resolved, rules.reshaped(a, resolved, a.itemsize, order)
 
 
-@rule("reshapes_as_view")
+@rule("reshapes_as_view", a=as_array, shape=as_counts)
 def reshapes_as_view(a: ndarray, shape: Counts, order: str) -> bool:
     current().root.depends_on_layout = True
     return _reshaped(a, shape, order)[1] is not None
 
 
-@rule("reshape")
+@rule("reshape", a=as_array, shape=as_counts)
 def reshape(a: ndarray, shape: Counts, order: str) -> ndarray:
     resolved, layout = _reshaped(a, shape, order)
     if _is_fortran(a, order):
@@ -70,7 +81,7 @@ def reshape(a: ndarray, shape: Counts, order: str) -> ndarray:
     return view_of(a, Spec(layout[0], layout[1], a.dtype), step)
 
 
-@rule("ravel")
+@rule("ravel", a=as_array)
 def ravel(a: ndarray, order: str) -> ndarray:
     if order in ("A", "a", "K", "k"):
         current().root.depends_on_layout = True
@@ -80,18 +91,18 @@ def ravel(a: ndarray, order: str) -> ndarray:
     return reshape(flat, (a.size if a.ndim == 1 else -1,), "C")
 
 
-@rule("broadcast_to")
+@rule("broadcast_to", a=as_array, shape=as_counts)
 def broadcast_to(a: ndarray, shape: Counts) -> ndarray:
     spec = Spec(*rules.broadcast_layout(a, lengths_of(shape), a.itemsize), a.dtype)
     return view_of(a, spec, Step("broadcast_to", (shape,), cannot_undo("a broadcast")), False)
 
 
-@rule("broadcast_shapes")
+@rule("broadcast_shapes", a=as_counts, b=as_counts)
 def broadcast_shapes(a: Counts, b: Counts) -> tuple[Any, ...]:
     return rules.broadcast_shapes(a, b)
 
 
-@rule("squeeze")
+@rule("squeeze", a=as_array, axes=optional(as_axes))
 def squeeze(a: ndarray, axes: Axes | None) -> ndarray:
     spec = Spec(*rules.squeezed(a, axes), a.dtype)
     if axes is None:
@@ -102,14 +113,14 @@ def squeeze(a: ndarray, axes: Axes | None) -> ndarray:
     return view_of(a, spec, step if axes else None)
 
 
-@rule("expand_dims")
+@rule("expand_dims", a=as_array, axes=as_axes)
 def expand_dims(a: ndarray, axes: Axes) -> ndarray:
     spec = Spec(*rules.expanded(a, axes), a.dtype)
     step = Step("expand_dims", (normalize_axes(axes, len(spec.shape)),), undo_reshape)
     return view_of(a, spec, step if axes else None)
 
 
-@rule("diagonal")
+@rule("diagonal", a=as_array, offset=as_int, axis1=as_int, axis2=as_int)
 def diagonal(a: ndarray, offset: int, axis1: int, axis2: int) -> ndarray:
     spec = Spec(*rules.diagonal_layout(a, offset, axis1, axis2), a.dtype)
     args = offset, normalize_axis(axis1, a.ndim), normalize_axis(axis2, a.ndim)
@@ -128,12 +139,12 @@ def _part(a: ndarray, name: str, position: int) -> ndarray:
     return view_of(a, Spec(a.shape, a.strides, real_dtype(a.dtype)), Step(name, (), undo))
 
 
-@rule("real")
+@rule("real", a=as_array)
 def real(a: ndarray) -> ndarray:
     return _part(a, "real", 0) if a.dtype.kind == "c" else view(a, a.dtype)
 
 
-@rule("imag")
+@rule("imag", a=as_array)
 def imag(a: ndarray) -> ndarray:
     if a.dtype.kind == "c":
         return _part(a, "imag", 1)
@@ -146,13 +157,13 @@ def _undo_view(parent: Value, value: Value, _: Any) -> Value:
     return record("view", (value, parent.dtype), parent.shape, parent.dtype)
 
 
-@rule("view")
+@rule("view", a=as_array, dtype=as_dtype)
 def view(a: ndarray, dtype: DType) -> ndarray:
     spec = Spec(*rules.reinterpreted(a, a.itemsize, dtype.itemsize), dtype)
     return view_of(a, spec, None if dtype == a.dtype else Step("view", (dtype,), _undo_view))
 
 
-@rule("as_strided")
+@rule("as_strided", a=as_array, shape=as_counts, strides=as_counts)
 def as_strided(a: ndarray, shape: Counts, strides: Counts) -> ndarray:
     if current().is_tracing:
         raise NotImplementedError("as_strided() cannot be traced: a graph's values have no strides")
@@ -161,7 +172,7 @@ def as_strided(a: ndarray, shape: Counts, strides: Counts) -> ndarray:
     return view_of(a, spec, Step("as_strided", (shape, strides), cannot_undo("as_strided()")))
 
 
-@rule("sliding_windows")
+@rule("sliding_windows", a=as_array, shape=as_counts, axes=as_axes, writable=bool)
 def sliding_windows(a: ndarray, shape: Counts, strides: Any, axes: Axes, writable: bool) -> ndarray:
     """Without strides, a graph gathers the windows, whose axes follow those of `a`."""
 

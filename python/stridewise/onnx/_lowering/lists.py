@@ -18,7 +18,7 @@ def _element(result: Any) -> Type:
     return Type(result.dtype, [n if isinstance(n, int) else None for n in result.shape])
 
 
-@lowers("list_new")
+@lowers("list_new", with_result=True)
 def new(*elements: Wire, result: Any) -> Wire:
     return sequence_of([cast(element, result.dtype) for element in elements], result.dtype)
 
@@ -28,7 +28,7 @@ def length(items: Wire) -> Wire:
     return emit("SequenceLength", [items], [Type(INT64)])[0]
 
 
-@lowers("list_get")
+@lowers("list_get", with_result=True)
 def get(items: Wire, position: Length, *, result: Any) -> Wire:
     return emit("SequenceAt", [items, as_wire(forms.as_position(position))], [_element(result)])[0]
 
@@ -48,7 +48,7 @@ def set_(items: Wire, position: Length | None, value: Wire) -> Wire:
     return branch(place < length(items), overwrite, lambda: [_insert(items, value, place)])[0]
 
 
-@lowers("list_slice")
+@lowers("list_slice", with_result=True)
 def sliced(items: Wire, item: slice, *, result: Any) -> Wire:
     places = slices.positions(slices.plain(item), length(items))
 
@@ -58,11 +58,11 @@ def sliced(items: Wire, item: slice, *, result: Any) -> Wire:
     return loop_for(places.shape[0], sequence_of([], items.dtype), append)
 
 
-@lowers("list_stack")
+@lowers("list_stack", with_result=True)
 def stack(items: Wire, axis: int, *, result: Any) -> Wire:
     return emit("ConcatFromSequence", [items], [_element(result)], axis=axis, new_axis=1)[0]
 
 
-@lowers("list_concat")
+@lowers("list_concat", with_result=True)
 def concat(items: Wire, axis: int, *, result: Any) -> Wire:
     return emit("ConcatFromSequence", [items], [_element(result)], axis=axis)[0]

@@ -114,7 +114,7 @@ def _fold(name: str, rows: Wire, start: Wire | None, mask: Wire | None) -> Wire:
     return loop_for(rows.shape[0], forms.expand(start, rows.shape[1:]), step)
 
 
-@lowers("reductions.reduce")
+@lowers("reductions.reduce", with_result=True)
 def reduce(
     ufunc: Ufunc,
     a: Wire,
@@ -142,7 +142,7 @@ def reduce(
     return _kept(total, axes, keepdims)
 
 
-@lowers("reductions.accumulate")
+@lowers("reductions.accumulate", with_result=True)
 def accumulate(ufunc: Ufunc, a: Wire, axis: int, dtype: Any, *, result: Any) -> Wire:
     name, x, axis = ufunc.__name__, cast(a, result.dtype), normalize_axis(axis, a.ndim)
     if name == "add" and x.dtype != BOOL and not is_half(x):
@@ -185,13 +185,13 @@ def average(x: Wire, axes: Axes, keepdims: bool, correction: Any = 0) -> Wire:
     return forms.reduce("ReduceSum", cast(x, FLOAT64), axes, keepdims) / count
 
 
-@lowers("reductions.mean")
+@lowers("reductions.mean", with_result=True)
 def mean(a: Wire, axes: Axes | None, dtype: Any, keepdims: bool, *, result: Any) -> Wire:
     x = a if dtype is None else cast(a, dtype)
     return cast(average(x, _axes(a, axes), keepdims), result.dtype)
 
 
-@lowers("reductions.variance")
+@lowers("reductions.variance", with_result=True)
 def variance(
     a: Wire,
     axes: Axes | None,
@@ -208,7 +208,7 @@ def variance(
     return cast(apply("Sqrt", spread) if takes_root else spread, result.dtype)
 
 
-@lowers("reductions.var_mean")
+@lowers("reductions.var_mean", with_result=True)
 def var_mean(a: Wire, axes: Axes | None, keepdims: bool, correction: Any, *, result: Any) -> Any:
     spread = variance(a, axes, None, keepdims, correction, False, result=result)
     return spread, mean(a, axes, None, keepdims, result=result)

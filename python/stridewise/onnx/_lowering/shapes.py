@@ -31,7 +31,7 @@ def _lengths(shape: Sequence[Length]) -> list[Length]:
     return [forms.as_position(length) for length in shape]
 
 
-@lowers("to_array", "astype")
+@lowers("to_array", "astype", with_result=True)
 def astype(a: Any, dtype: Any, order: str = "K", *, result: Any) -> Wire:
     return forms.as_array(a, result.dtype)
 
@@ -41,7 +41,7 @@ def zeros(shape: Sequence[Length], dtype: Any, order: str) -> Wire:
     return forms.full(_lengths(shape), 0, dtype)
 
 
-@lowers("arange")
+@lowers("arange", with_result=True)
 def arange(start: Any, stop: Any, step: Any, dtype: Any, *, result: Any) -> Wire:
     bounds = [
         bound if isinstance(bound, Wire) else constant(bound) for bound in (start, stop, step)
@@ -58,7 +58,7 @@ def arange(start: Any, stop: Any, step: Any, dtype: Any, *, result: Any) -> Wire
     return cast(first + cast(counts, working) * (second - first), result.dtype)
 
 
-@lowers("reshape")
+@lowers("reshape", with_result=True)
 def reshape(a: Wire, shape: Sequence[Length], order: str, *, result: Any) -> Wire:
     given = _lengths(shape)
 
@@ -92,7 +92,7 @@ def diagonal(a: Wire, offset: Length, axis1: int, axis2: int) -> Wire:
     return forms.from_front(picked, [picked.ndim - 1])
 
 
-@lowers("view")
+@lowers("view", with_result=True)
 def view(a: Wire, dtype: Any, *, result: Any) -> Wire:
     keeps_bits = a.dtype.kind in "biu" and result.dtype.kind in "iu"
     if a.dtype != result.dtype and not (keeps_bits and a.dtype.itemsize == result.dtype.itemsize):
@@ -100,13 +100,13 @@ def view(a: Wire, dtype: Any, *, result: Any) -> Wire:
     return cast(a, result.dtype)
 
 
-@lowers("joining.concatenate")
+@lowers("joining.concatenate", with_result=True)
 def concatenate(arrays: Sequence[Any], axis: int, dtype: Any, *, result: Any) -> Wire:
     parts = [forms.as_array(a, result.dtype) for a in arrays]
     return forms.concat(parts, normalize_axis(axis, result.ndim))
 
 
-@lowers("joining.stack")
+@lowers("joining.stack", with_result=True)
 def stack(arrays: Sequence[Any], axis: int, dtype: Any, *, result: Any) -> Wire:
     parts = [forms.as_array(a, result.dtype) for a in arrays]
     return forms.stack(parts, normalize_axis(axis, result.ndim))
@@ -126,7 +126,7 @@ def repeat_each(x: Wire, counts: Wire, axis: int) -> Wire:
     return forms.gather(x, searchsorted(ends, places, right=True), axis)
 
 
-@lowers("linalg.matmul")
+@lowers("linalg.matmul", with_result=True)
 def matmul(a: Wire, b: Wire, *, result: Any) -> Wire:
     dtype = INT64 if result.dtype == BOOL else result.dtype
     # The runtime fuses a Transpose into MatMul, and then multiplies a vector wrongly.

@@ -168,7 +168,7 @@ def apply_at(ufunc: Ufunc, a: Wire, key: Sequence[Any], value: Wire | None) -> W
     return _written(selection, selection.groups, once)
 
 
-@lowers("sorting.bincount")
+@lowers("sorting.bincount", with_result=True)
 def bincount(x: Wire, weights: Wire | None, minlength: Any, *, result: Any) -> Wire:
     positions = forms.as_index(x)
     least = forms.vector([forms.as_position(minlength)])
