@@ -15,7 +15,7 @@ import stridewise as sw
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "api.md"
 ENTRY = re.compile(r"^- \*\*([\w.]+)\*\*.*$", re.MULTILINE)
-SUBMODULES = ["exceptions", "lib.stride_tricks", "linalg", "onnx", "onnx.backend", "random"]
+SUBMODULES = ["exceptions", "fft", "lib.stride_tricks", "linalg", "onnx", "onnx.backend", "random"]
 #: Classes whose instances come from other calls, or whose constructor needs no words.
 SHOWN_WITHOUT_SIGNATURE = (Exception, sw.generic, sw.Dim, sw.Graph, sw.ufunc, sw.flatiter)
 

@@ -12,6 +12,7 @@ from ._version import __version__ as __version__
 TYPE_CHECKING = False  # Importing `typing` takes milliseconds, and checkers know the name.
 if TYPE_CHECKING:
     from . import exceptions as exceptions
+    from . import fft as fft
     from . import lib as lib
     from . import linalg as linalg
     from . import onnx as onnx

@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 _PACKAGE = vars(sys.modules["stridewise"])
-_SUBMODULES = ("exceptions", "lib", "linalg", "random")
+_SUBMODULES = ("exceptions", "fft", "lib", "linalg", "random")
 # It needs an extra, and a star import of it would hide the package of that name.
 _OPTIONAL = "onnx"
 # A decorator is used while the user's module is imported, which should not wait for all the rest.

@@ -25,7 +25,7 @@ PYTHON_LAYERS = [
         ["_pickling", "_interop"],
         ["_meta"],
     ),
-    *(["_graph"], ["_routines"], ["_io"], ["linalg", "random", "lib", "onnx"], ["_source"]),
+    *(["_graph"], ["_routines"], ["_io"], ["linalg", "fft", "random", "lib", "onnx"], ["_source"]),
     *(["_jit", "_tracing", "_members"], ["_connect"], ["_namespace", "_late_names"]),
     *(["_loading", "_former_modules"], ["__init__"], ["__main__"]),
 ]
@@ -132,7 +132,7 @@ def test_neither_python_files_nor_their_folders_import_each_other_in_a_cycle():
 
 
 def test_public_functions_and_classes_name_a_public_module():
-    for module in (sw, sw.linalg, sw.random, sw.lib.stride_tricks):
+    for module in (sw, sw.linalg, sw.fft, sw.random, sw.lib.stride_tricks):
         values = [getattr(module, name) for name in dir(module) if not name.startswith("_")]
         named = [each for each in values if callable(each) and not inspect.ismethod(each)]
         assert len(named) >= 2

@@ -12,7 +12,7 @@ from .._core.array import ndarray
 from .._core.scalar_base import AnyScalar
 from .._core.symbolic import Symbolic, shapes_differ
 from .._core.ufuncs import BY_NAME
-from .._interop import lapack
+from .._interop import lapack, pocketfft
 from .._meta.array import MetaArray, MetaNumber, array_of
 from .._meta.dim import Dim
 from .._meta.numbers import PLAIN_NUMBERS
@@ -57,6 +57,7 @@ _OWN_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "list_stack": TensorArray.stack,
     "list_concat": TensorArray.concat,
     **lapack.PRIMITIVES,
+    **pocketfft.PRIMITIVES,
 }
 
 

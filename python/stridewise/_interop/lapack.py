@@ -4,24 +4,21 @@ LAPACK never sees a matrix that is not finite. On an infinity its SVD can loop f
 NaN `eigh` can return finite numbers.
 """
 
-import functools
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 
 from .. import _engine
 from .._core.array import ndarray
 from .._core.foreign import to_numpy
-from .._core.modes import beside
-from .._core.symbolic import Symbolic
 from .._engine import LinAlgError, rules
+from .primitives import primitive_of
 from .stacks import MatrixFunction, NumpyArray, map_matrices, owned
 
-_Primitive = TypeVar("_Primitive", bound=Callable[..., tuple[ndarray, ...]])
-
 #: By the names that they have in a graph, and that their rules in `_meta` have.
-PRIMITIVES: dict[str, Callable[..., tuple[ndarray, ...]]] = {}
+PRIMITIVES: dict[str, Callable[..., Any]] = {}
+_primitive = primitive_of("linalg", PRIMITIVES)
 
 #: How much of an orthonormal factor is computed. These are the numbers of the engine's `Basis`.
 NONE, REDUCED, COMPLETE = range(3)
@@ -32,21 +29,6 @@ _MAX_CLOSED_FORM_SIZE = 2
 #: Up to so many rows, OpenBLAS finds the values alone, the vectors, or a Hermitian matrix's vectors
 #: on one thread. Beyond that it starts its own, and calls from several of ours wait for each other.
 _SERIAL_VALUES, _SERIAL_VECTORS, _SERIAL_HERMITIAN = 56, 40, 25
-
-
-def _primitive(function: _Primitive) -> _Primitive:
-    """As with the engine's primitives, a call on an array without data goes to the rule."""
-    name = f"linalg.{function.__name__}"
-
-    @functools.wraps(function)
-    def call(*arguments: Any) -> Any:
-        for argument in arguments:
-            if isinstance(argument, Symbolic):
-                return beside(arguments, name)(*arguments)
-        return function(*arguments)
-
-    PRIMITIVES[name] = call
-    return cast("_Primitive", call)
 
 
 def _is_finite(a: NumpyArray) -> bool:

@@ -1,8 +1,5 @@
 """Runs a NumPy function of matrices on a stack of ours, and shares a large stack among threads."""
 
-import contextlib
-import contextvars
-import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -11,6 +8,7 @@ import numpy as np
 from .. import _engine
 from .._core.array import ndarray
 from .._core.foreign import from_numpy, to_numpy
+from .sharing import share
 
 NumpyArray: TypeAlias = np.ndarray[Any, Any]
 #: Takes a matrix or a stack of them. Each of its results has the stack's axes first.
@@ -22,43 +20,11 @@ _PIECE_ELEMENTS = 1 << 14
 #: NumPy keeps the GIL during a call whose results are no larger than this.
 _MAX_GIL_ELEMENTS = 500
 
-#: Held by the one caller that has helpers, so that many Python threads start no team each.
-_team = threading.Lock()
-
 
 def owned(result: NumpyArray) -> ndarray:
     """A copy that owns its memory, as the engine's results do: it can be resized, for example."""
     view = from_numpy(result)
     return _engine.astype(view, view.dtype, "C")
-
-
-def _share(run: Callable[[int], None], pieces: range, helper_count: int) -> None:
-    """Call `run` on each piece, here and on helpers. An error ends the work and is raised here."""
-    waiting = iter(pieces)
-    errors: list[BaseException] = []
-
-    def work() -> None:
-        try:
-            for piece in waiting:
-                if errors:
-                    return
-                run(piece)
-        except BaseException as error:
-            errors.append(error)
-
-    # Threads of a pool would be missing after a fork, and a pool takes no work at exit.
-    helpers = []
-    with contextlib.suppress(RuntimeError):  # No thread can be started.
-        for _ in range(helper_count):
-            # The context holds the caller's `errstate`.
-            helper = threading.Thread(target=contextvars.copy_context().run, args=(work,))
-            helper.start()
-            helpers.append(helper)
-    work()
-    for helper in helpers:
-        helper.join()
-    if errors:
-        raise errors[0]
 
 
 def _map_in_pieces(function: MatrixFunction, a: NumpyArray) -> tuple[ndarray, ...]:
@@ -72,13 +38,7 @@ def _map_in_pieces(function: MatrixFunction, a: NumpyArray) -> tuple[ndarray, ..
         for target, part in zip(targets, function(stack[first : first + step]), strict=True):
             target[first : first + step] = part
 
-    pieces = range(0, len(stack), step)
-    has_team = _team.acquire(blocking=False)
-    try:
-        _share(run, pieces, min(_engine.get_num_threads(), len(pieces)) - 1 if has_team else 0)
-    finally:
-        if has_team:
-            _team.release()
+    share(run, range(0, len(stack), step))
     return results
 
 

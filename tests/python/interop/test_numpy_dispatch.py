@@ -219,4 +219,4 @@ def test_numpys_functions_take_arrays_without_data():
     x = sw.meta(("n", 3), "float32")
     assert np.concatenate([np.sin(x), np.ones(3) + x], axis=1).shape == (x.shape[0], 6)
     with pytest.raises(sw.exceptions.NoDataError):
-        np.fft.fft(x)
+        np.unwrap(x)

@@ -135,6 +135,11 @@ CALLS = [
     sw.linalg.matrix_power(S, -2), sw.linalg.qr(A, "raw")
     sw.linalg.tensorinv(S, 1), sw.linalg.tensorsolve(S, v)
     sw.linalg.eig(S + 0j), sw.linalg.eigvals(S * 1j)
+    sw.fft.fft(A), sw.fft.ifft(Z.T, 5, 0), sw.fft.rfft(B, norm="ortho"), sw.fft.irfft(Z, w.size)
+    sw.fft.hfft(Z), sw.fft.ihfft(A), sw.fft.fft2(T), sw.fft.ifft2(Z), sw.fft.fft(w, p + 1)
+    sw.fft.rfft2(A), sw.fft.irfft2(Z, A.shape), sw.fft.fftn(T), sw.fft.ifftn(T, (3, -1), (2, 0))
+    sw.fft.rfftn(T), sw.fft.irfftn(Z), sw.fft.fftshift(A), sw.fft.ifftshift(T, 1)
+    sw.fft.fftfreq(v.size, 0.1), sw.fft.rfftfreq(w.size)
     sw.index_select(A, 0, i), sw.adaptive_avg_pool2d(T, (2, None))
     sw.adaptive_avg_pool3d(T[None], 2)
     sw.reflection_pad2d(T, (1, 0, 0, v.size - 1))
@@ -248,7 +253,8 @@ def test_no_public_function_or_method_is_left_out():
         return lambda name: f"{prefix}{name}" in text
 
     calls = CALLS + META_CALLS + NEED_DATA
-    for module, prefix in [(sw, "sw."), (sw.linalg, "sw.linalg."), (sw.random, "sw.random.")]:
+    for module in (sw, sw.fft, sw.linalg, sw.random):
+        prefix = module.__name__.replace("stridewise", "sw") + "."
         functions = [
             f"{name}("
             for name, value in inspect.getmembers(module)

@@ -3,6 +3,7 @@
 from . import (
     creation,
     elementwise,
+    fft,
     indexing,
     joining,
     linalg,
@@ -16,6 +17,7 @@ from . import (
 __all__ = [
     "creation",
     "elementwise",
+    "fft",
     "indexing",
     "joining",
     "linalg",

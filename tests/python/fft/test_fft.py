@@ -1,0 +1,116 @@
+"""Fourier transforms have NumPy's bits and errors, on any layout and at any thread count."""
+
+import threading
+
+import numpy as np
+import pytest
+from oracle import DTYPES, assert_same, outcome, pick, random_array, random_shape
+
+import stridewise as sw
+from stridewise._interop.threaded_fft import MIN_SHARED_ELEMENTS, threaded_transforms
+
+ALONG_AN_AXIS = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
+OVER_AXES = [kind + rank for kind in ALONG_AN_AXIS[:4] for rank in "2n"]
+NORMS = [None, "backward", "ortho", "forward"]
+
+
+@pytest.fixture
+def three_threads():
+    before = sw.get_num_threads()
+    sw.set_num_threads(3)
+    yield
+    sw.set_num_threads(before)
+
+
+def random_options(rng, name, ndim):
+    options = {"norm": pick(rng, NORMS * 5 + ["other"])}
+    if name in ALONG_AN_AXIS:
+        return options | {"n": pick(rng, [None, None, 0, 1, 4, 9]), "axis": rng.integers(-2, ndim)}
+    axes = rng.integers(-ndim, ndim + (rng.random() < 0.1), rng.integers(1, 4)).tolist()
+    s = [pick(rng, [-1, 1, 2, 5, 6, None]) for _ in axes]
+    return options | pick(rng, [{}, {"axes": axes}, {"axes": axes, "s": s}, {"s": s}])
+
+
+@pytest.mark.parametrize("name", ALONG_AN_AXIS + OVER_AXES)
+def test_transforms_equal_numpys(name, rng):
+    for _ in range(100):
+        shape = (*random_shape(rng, 2, (1, 2, 3, 8)), pick(rng, (1, 2, 7, 12)))
+        a = random_array(rng, shape, pick(rng, DTYPES))
+        options = random_options(rng, name, a.ndim)
+        got = outcome(getattr(sw.fft, name), sw.asarray(a), **options)
+        want = outcome(getattr(np.fft, name), a, **options)
+        # With two faults in a call, either may be found first.
+        if not (isinstance(got, Exception) and isinstance(want, Exception)):
+            assert_same(got, want, note=(a.dtype, shape, options))
+
+
+@pytest.mark.parametrize("name", threaded_transforms())
+@pytest.mark.usefixtures("three_threads")
+def test_shared_batches_have_numpys_bits(name, rng):
+    for shape in [(2, 35001), (263, 257), (5, 33, 402)]:
+        a = random_array(rng, shape, pick(rng, ["int16", "float32", "float64", "complex64"]))
+        a = a.real if name.startswith("r") else a
+        options = {"norm": pick(rng, NORMS)}
+        if name in ALONG_AN_AXIS:
+            options["axis"] = pick(rng, range(a.ndim))
+        want = getattr(np.fft, name)(a, **options)
+        got = threaded_transforms()[name](a, **options)
+        assert (type(got), got.dtype, got.strides) == (np.ndarray, want.dtype, want.strides)
+        assert got.tobytes() == want.tobytes()
+        assert getattr(sw.fft, name)(a, **options).tobytes() == want.tobytes()
+
+
+@pytest.mark.usefixtures("three_threads")
+def test_a_batch_is_cut_and_has_helpers(monkeypatch):
+    shapes, started, theirs = [], [], np.fft.fft
+    monkeypatch.setattr(np.fft, "fft", lambda a, *rest: shapes.append(a.shape) or theirs(a, *rest))
+    start = threading.Thread.start
+    monkeypatch.setattr(threading.Thread, "start", lambda self: started.append(start(self)))
+    sw.fft.fft(sw.ones((48, 1024)))
+    assert (shapes[-3:], len(started)) == ([(16, 1024)] * 3, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        *(("fft", (0,)), ("fft", (2.5,)), ("fft", (None, 2)), ("ifft", (None, 0, "other"))),
+        *(("rfft", ()), ("fftn", ((2, 2), (0,))), ("irfftn", (None, ())), ("fft2", (None, (0, 5)))),
+    ],
+)
+def test_bad_calls_raise_as_numpys(name, arguments):
+    a = np.ones((2, MIN_SHARED_ELEMENTS), complex)
+    want = outcome(getattr(np.fft, name), a, *arguments)
+    assert isinstance(want, Exception)
+    assert repr(outcome(threaded_transforms()[name], a, *arguments)) == repr(want)
+    assert_same(outcome(getattr(sw.fft, name), a, *arguments), want)
+
+
+def test_out_receives_the_result():
+    a = sw.arange(8.0).reshape(2, 4) * 1j
+    want = np.fft.ifft2(np.asarray(a))
+    assert sw.fft.ifft2(a, out=a) is a
+    assert_same(a, want)
+    with pytest.raises(ValueError, match="shape"):
+        sw.fft.fft(a, 3, out=a)
+
+
+def test_an_empty_signal_is_padded_with_zeros():
+    assert_same(sw.fft.irfft(sw.ones((2, 0)), 4), np.zeros((2, 4)))
+
+
+def test_bfloat16_is_transformed_as_float32():
+    assert_same(sw.fft.rfft(sw.arange(6, dtype=sw.bfloat16)), np.fft.rfft(np.arange(6, dtype="f4")))
+
+
+@pytest.mark.parametrize("name", ["fftfreq", "rfftfreq"])
+def test_frequencies_equal_numpys(name):
+    for arguments in [(1,), (8, 0.3), (9, 7), (0,), (2.0,), (np.int8(5), np.float32(0.1))]:
+        want = outcome(getattr(np.fft, name), *arguments)
+        assert_same(outcome(getattr(sw.fft, name), *arguments), want, note=arguments)
+
+
+@pytest.mark.parametrize("name", ["fftshift", "ifftshift"])
+@pytest.mark.parametrize("axes", [None, 0, -1, (0, 2), [1, 1]])
+def test_shifts_equal_numpys(name, axes):
+    a = np.arange(60).reshape(3, 4, 5)
+    assert_same(getattr(sw.fft, name)(a, axes), getattr(np.fft, name)(a, axes))
