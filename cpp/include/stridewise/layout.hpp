@@ -9,7 +9,7 @@ namespace stridewise {
 /// The most axes that an array can have.
 inline constexpr int max_ndim = 64;
 
-/// The length of each axis.
+/// The length of each axis: `{2, 3}`, a single `3`, or a `std::vector` or span of integers.
 using Shape = SmallVector<std::int64_t>;
 
 /// The distance in bytes between neighbours along each axis. It may be negative, zero or unaligned.

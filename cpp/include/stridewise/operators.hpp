@@ -83,30 +83,7 @@ void update(Operation operation, Selection& target, const Input& value);
     return std::forward<Target>(target);                                              \
   }
 
-STRIDEWISE_UNARY(+, positive)
-STRIDEWISE_UNARY(-, negative)
-STRIDEWISE_UNARY(~, invert)
-STRIDEWISE_UNARY(!, logical_not)
-STRIDEWISE_BINARY(==, equal)
-STRIDEWISE_BINARY(!=, not_equal)
-STRIDEWISE_BINARY(<, less)
-STRIDEWISE_BINARY(<=, less_equal)
-STRIDEWISE_BINARY(>, greater)
-STRIDEWISE_BINARY(>=, greater_equal)
-STRIDEWISE_ARITHMETIC(+, add)
-STRIDEWISE_ARITHMETIC(-, subtract)
-STRIDEWISE_ARITHMETIC(*, multiply)
-STRIDEWISE_ARITHMETIC(/, divide)
-STRIDEWISE_ARITHMETIC(%, remainder)
-STRIDEWISE_ARITHMETIC(&, bitwise_and)
-STRIDEWISE_ARITHMETIC(|, bitwise_or)
-STRIDEWISE_ARITHMETIC(^, bitwise_xor)
-STRIDEWISE_ARITHMETIC(<<, left_shift)
-STRIDEWISE_ARITHMETIC(>>, right_shift)
-
-#undef STRIDEWISE_UNARY
-#undef STRIDEWISE_BINARY
-#undef STRIDEWISE_ARITHMETIC
+#include "stridewise/operators.def"
 
 /// Whether two arrays have the same shape and equal elements.
 bool array_equal(const Tensor& a, const Tensor& b);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "stridewise/operation.hpp"
@@ -25,6 +26,17 @@ class ReducedAxes {
   ReducedAxes(std::initializer_list<std::int64_t> axes) : listed_(Axes(axes)) {}
   /// The listed axes, which may be none.
   ReducedAxes(Axes axes) : listed_(std::move(axes)) {}
+  /// The same from a `std::vector` or a span.
+  template <detail::IntegerList List>
+  ReducedAxes(const List& axes) : listed_(Axes(axes)) {}
+  /// Does not compile, so that `max(a, 0.5)` cannot pass for a reduction of axis 0.
+  template <class T>
+    requires(std::is_floating_point_v<T> || std::is_same_v<T, Tensor>)
+  ReducedAxes(const T&) {
+    static_assert(sizeof(T) == 0,
+                  "an axis must be an integer: max and min reduce an array along axes, while "
+                  "maximum(a, b) and minimum(a, b) compare element by element");
+  }
 
   /// The list, or nothing for all axes.
   const std::optional<Axes>& listed() const noexcept { return listed_; }

@@ -9,6 +9,20 @@
 #include <utility>
 
 namespace stridewise {
+namespace detail {
+
+/// An integer type that counts something, which `bool` and `char` do not.
+template <class T>
+concept Integer = std::is_integral_v<T> && !std::is_same_v<T, bool> && !std::is_same_v<T, char>;
+
+/// A `std::vector`, `std::span`, `std::array` or the like of integers.
+template <class T>
+concept IntegerList = requires(const T& list) {
+  list.size();
+  requires Integer<std::remove_cvref_t<decltype(*list.data())>>;
+} && !requires(const T& matrix) { matrix.innerStride(); };  // Eigen's may have gaps.
+
+}  // namespace detail
 
 /// A vector that keeps up to `N` elements inline, so that shapes of ordinary rank need no heap.
 /// Its members mean what those of `std::vector` mean, but sizes and positions are `int`.
@@ -28,6 +42,19 @@ class SmallVector {
     requires(!std::is_arithmetic_v<Iterator>)
   SmallVector(Iterator first, Iterator last) : SmallVector() {
     append(first, last);
+  }
+  /// As in NumPy, one integer is a shape or a list of axes: it is the only item, and not a size.
+  template <detail::Integer Item>
+    requires std::is_same_v<T, std::int64_t>
+  SmallVector(Item item) : SmallVector() {
+    push_back(static_cast<T>(item));
+  }
+  /// So is any list of integers.
+  template <detail::IntegerList List>
+    requires std::is_same_v<T, std::int64_t>
+  SmallVector(const List& list) : SmallVector() {
+    const auto* const end = list.data() + list.size();
+    for (const auto* item = list.data(); item != end; ++item) push_back(static_cast<T>(*item));
   }
   SmallVector(const SmallVector& other) { copy_from(other); }
   SmallVector(SmallVector&& other) noexcept { take_from(other); }

@@ -50,6 +50,8 @@ class Tensor {
   int ndim() const noexcept { return layout_.ndim(); }
   /// The length of each axis.
   const Shape& shape() const noexcept { return layout_.shape; }
+  /// The length of one axis; negative ones count from the end. Throws AxisError.
+  std::int64_t shape(std::int64_t axis) const;
   /// The step along each axis, in bytes.
   const Strides& strides() const noexcept { return layout_.strides; }
   /// Shape, strides and offset together.
@@ -67,6 +69,13 @@ class Tensor {
     // As a number, since the offset of an empty view may lie far outside the storage.
     return reinterpret_cast<char*>(reinterpret_cast<std::uintptr_t>(storage_.data()) +
                                    static_cast<std::uintptr_t>(layout_.offset));
+  }
+  /// The elements of a C-contiguous array, for as long as it or a view lives. Throws TypeError for
+  /// another dtype, and ValueError for gaps, unaligned elements, or a read-only array unless `T` is
+  /// const.
+  template <Element T>
+  T* data() const {
+    return static_cast<T*>(checked_data(dtype_of<T>, !std::is_const_v<T>));
   }
 
   /// Whether the elements lie without gaps in C order, or in Fortran order.
@@ -101,6 +110,7 @@ class Tensor {
 
  private:
   void read_item(DType dtype, void* value) const;
+  void* checked_data(DType dtype, bool writes) const;
 
   Storage storage_;
   Layout layout_;

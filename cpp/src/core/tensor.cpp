@@ -53,6 +53,8 @@ bool Tensor::is_aligned() const noexcept {
   return (bits & (stridewise::itemsize(real_dtype(dtype_)) - 1)) == 0;
 }
 
+int64_t Tensor::shape(int64_t axis) const { return shape()[normalize_axis(axis, ndim())]; }
+
 void Tensor::set_writable(bool writable) {
   if (writable && !storage_.is_writable()) {
     fail<ValueError>({"cannot set WRITEABLE flag to True of this array: its memory is read-only"});

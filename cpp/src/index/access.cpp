@@ -3,7 +3,13 @@
 #include "core/tensor.hpp"
 #include "index/basic.hpp"
 
-namespace stridewise::detail {
+namespace stridewise {
+
+void* Tensor::checked_data(DType dtype, bool writes) const {
+  return detail::checked_address(*this, dtype, {.writes = writes, .is_contiguous = true});
+}
+
+namespace detail {
 
 void* checked_address(const Tensor& a, DType dtype, Access access) {
   if (a.dtype() != dtype) {
@@ -62,4 +68,5 @@ MatrixForm checked_form(const Tensor& a, const MatrixForm& wanted, bool is_row_m
           inner_step};
 }
 
-}  // namespace stridewise::detail
+}  // namespace detail
+}  // namespace stridewise

@@ -63,4 +63,13 @@ AxisOrder elementwise_order(std::span<const BasicLayout<Dim>* const> operands, i
   return plain_axis_order(ndim, order);
 }
 
+/// The layout of the result of a call without options.
+template <class Dim>
+BasicLayout<Dim> elementwise_layout(std::span<const BasicLayout<Dim>* const> operands,
+                                    DType dtype) {
+  const SmallVector<Dim> shape = elementwise_shape<Dim>(operands, {});
+  const AxisOrder order = common_memory_order(operands, shape.size());
+  return dense_layout(shape, itemsize(dtype), &order);
+}
+
 }  // namespace stridewise

@@ -1,14 +1,25 @@
-// Races Stridewise against Eigen and a plain loop, on the same memory. Each result is checked
-// against the loop's, and each time is the best of several rounds in which the three take turns.
+// Races Stridewise against Eigen, xtensor and a plain loop, on the same memory. Each result is
+// checked against the loop's, and each time is the best of several rounds in which all take turns.
 //
 //     race [SIDE]      SIDE x SIDE float32 matrices; by default 64 and then 2048
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <functional>
 #include <memory>
 #include <stridewise/eigen.hpp>
 #include <stridewise/stridewise.hpp>
+
+#ifdef WITH_XTENSOR
+#include <xtensor/xadapt.hpp>
+#include <xtensor/xindex_view.hpp>
+#include <xtensor/xtensor.hpp>
+#include <xtensor/xview.hpp>
+#define XTENSOR(...) [&] { return from_xtensor(__VA_ARGS__); }
+#else
+#define XTENSOR(...) nullptr
+#endif
 
 namespace {
 
@@ -25,7 +36,28 @@ struct Workload {
   Work stridewise;
   Work eigen;  ///< Empty where Eigen has no such operation.
   Work loop;
+  Work xtensor = nullptr;
 };
+
+#ifdef WITH_XTENSOR
+/// Evaluates an expression into a new container of fixed rank, which is xtensor's fastest.
+template <std::size_t Rank = 2, class Expression>
+auto evaluated(const Expression& expression) {
+  return xt::xtensor<float, Rank>(expression);
+}
+
+template <std::size_t Rank>
+Tensor from_xtensor(xt::xtensor<float, Rank>&& result) {
+  return wrap(std::move(result));
+}
+
+template <class T, std::size_t Rank = 2>
+auto adapted(const Tensor& a) {
+  std::array<std::size_t, Rank> shape;
+  std::copy(a.shape().begin(), a.shape().end(), shape.begin());
+  return xt::adapt(a.data<T>(), a.size(), xt::no_ownership(), shape);
+}
+#endif
 
 /// A plain loop's result: `fill` gets uninitialized memory, and may return how much it used.
 template <class Fill>
@@ -54,9 +86,14 @@ struct Inputs {
 
   Eigen::Map<const Matrix> ea = to_eigen<const Matrix, Dense>(a);
   Eigen::Map<const Matrix> eb = to_eigen<const Matrix, Dense>(b);
-  const float* pa = Elements<const float>(a).data();
-  const float* pb = Elements<const float>(b).data();
-  const bool* pmask = Elements<const bool>(mask).data();
+  const float* pa = a.data<float>();
+  const float* pb = b.data<float>();
+  const bool* pmask = mask.data<bool>();
+#ifdef WITH_XTENSOR
+  decltype(adapted<float>(a)) xa = adapted<float>(a);
+  decltype(adapted<float>(b)) xb = adapted<float>(b);
+  std::vector<std::ptrdiff_t> xrows = to_vector<std::ptrdiff_t>(rows);
+#endif
 };
 
 std::vector<Workload> slicing(const Inputs& in) {
@@ -73,7 +110,8 @@ std::vector<Workload> slicing(const Inputs& in) {
              for (int64_t j = 0; j < half; ++j) out[i * half + j] = a[2 * i * n + 2 * j];
            }
          });
-       }},
+       },
+       XTENSOR(evaluated(xt::view(in.xa, xt::range(0, in.n, 2), xt::range(0, in.n, 2))))},
       {"copy a.T", [&] { return copy(transpose(in.a)); },
        [&] { return from_eigen(Matrix(in.ea.transpose())); },
        [=, a = in.pa] {
@@ -82,7 +120,8 @@ std::vector<Workload> slicing(const Inputs& in) {
              for (int64_t j = 0; j < n; ++j) out[i * n + j] = a[j * n + i];
            }
          });
-       }},
+       },
+       XTENSOR(evaluated(xt::transpose(in.xa)))},
   };
 }
 
@@ -97,7 +136,8 @@ std::vector<Workload> gathers(const Inputs& in) {
          return filled(n * n, [=](float* out) {
            for (int64_t i = 0; i < n; ++i) std::copy_n(a + rows[i] * n, n, out + i * n);
          });
-       }},
+       },
+       XTENSOR(evaluated(xt::view(in.xa, xt::keep(in.xrows), xt::all())))},
       {"flat[positions]", [&] { return in.flat(in.positions); },
        [&, positions] { return from_eigen(Vector(to_eigen<Vector, Dense>(in.flat)(positions))); },
        [=, a = in.pa] {
@@ -122,7 +162,8 @@ std::vector<Workload> masks(const Inputs& in) {
            }
            return count;
          });
-       }},
+       },
+       XTENSOR(evaluated<1>(xt::filter(in.xa, adapted<bool>(in.mask))))},
       {"a[mask] = 0",
        [&] {
          in.target.at(in.mask) = 0;
@@ -141,21 +182,30 @@ std::vector<Workload> masks(const Inputs& in) {
   };
 }
 
+/// A plain loop over both matrices.
+template <class Formula>
+Work each(const Inputs& in, Formula formula) {
+  return [formula, size = in.size, a = in.pa, b = in.pb] {
+    return filled(size, [=](float* out) {
+      for (int64_t i = 0; i < size; ++i) out[i] = formula(a[i], b[i]);
+    });
+  };
+}
+
 std::vector<Workload> arithmetic(const Inputs& in) {
   const int64_t n = in.n;
-  const auto each = [size = in.size, a = in.pa, b = in.pb](auto formula) -> Work {
-    return [=] {
-      return filled(size, [=](float* out) {
-        for (int64_t i = 0; i < size; ++i) out[i] = formula(a[i], b[i]);
-      });
-    };
-  };
-  const Work chain = each([](float x, float y) { return (x * 2 + y) * y; });
+  constexpr auto chain = [](const auto& x, const auto& y) { return (x * 2.0F + y) * y; };
+  const Work eigen = [&] { return from_eigen(Matrix((in.ea * 2 + in.eb) * in.eb)); };
+  const Work xtensor = XTENSOR(evaluated((in.xa * 2.0F + in.xb) * in.xb));
   return {
       {"a + b", [&] { return in.a + in.b; }, [&] { return from_eigen(Matrix(in.ea + in.eb)); },
-       each([](float x, float y) { return x + y; })},
-      {"(a * 2 + b) * b", [&] { return (in.a * 2 + in.b) * in.b; },
-       [&] { return from_eigen(Matrix((in.ea * 2 + in.eb) * in.eb)); }, chain},
+       each(in, [](float x, float y) { return x + y; }), XTENSOR(evaluated(in.xa + in.xb))},
+      {"(a * 2 + b) * b", [&in, chain] { return chain(in.a, in.b); }, eigen, each(in, chain),
+       xtensor},
+      {"the same by fuse", [&in, chain] { return fuse(chain)(in.a, in.b); }, eigen, each(in, chain),
+       xtensor},
+      {"the same by map", [&in, chain] { return map<float>(chain, in.a, in.b); }, eigen,
+       each(in, chain), xtensor},
       {"the same by Accessor",
        [&, n] {
          const Accessor<const float, 2> a(in.a);
@@ -166,9 +216,69 @@ std::vector<Workload> arithmetic(const Inputs& in) {
            }
          });
        },
-       nullptr, chain},
+       nullptr, each(in, chain)},
       {"exp(a)", [&] { return exp(in.a); }, [&] { return from_eigen(Matrix(in.ea.exp())); },
-       each([](float x, float) { return std::exp(x); })},
+       each(in, [](float x, float) { return std::exp(x); }), XTENSOR(evaluated(xt::exp(in.xa)))},
+  };
+}
+
+// A macro, since Eigen's and xtensor's expressions must not outlive the statement.
+#define GELU(x) (0.5F * (x) * (1.0F + tanh(0.79788456F * ((x) + 0.044715F * (x) * (x) * (x)))))
+
+std::vector<Workload> formulas(const Inputs& in) {
+  const int64_t n = in.n;
+  const auto softmax = fuse([](const auto& x) {
+    const auto e = exp(x - max(x, -1, {.keepdims = true}));
+    return e / sum(e, -1, {.keepdims = true});
+  });
+  const auto normalize = fuse([](const auto& pixels, const auto& means, const auto& deviations) {
+    return (astype(pixels, DType::float32) / 255 - means) / deviations;
+  });
+  const Tensor image = random::integers({0, 4}, {n, n, 3}, 0, 255, DType::uint8);
+  const Tensor means = array({0.485, 0.456, 0.406}, DType::float32);
+  const Tensor deviations = array({0.229, 0.224, 0.225}, DType::float32);
+  return {
+      {"GELU by fuse", [&] { return fuse([](const auto& x) { return GELU(x); })(in.a); },
+       [&] { return from_eigen(Matrix(GELU(in.ea))); },
+       each(in,
+            [](float x, float) {
+              using std::tanh;
+              return GELU(x);
+            }),
+       XTENSOR(evaluated(GELU(in.xa)))},
+      {"softmax by fuse", [&in, softmax] { return softmax(in.a); },
+       [&, n] {
+         Matrix e(n, n);
+         for (int64_t i = 0; i < n; ++i) {
+           e.row(i) = (in.ea.row(i) - in.ea.row(i).maxCoeff()).exp();
+           e.row(i) /= e.row(i).sum();
+         }
+         return from_eigen(std::move(e));
+       },
+       [=, a = in.pa] {
+         return filled(n * n, [=](float* out) {
+           for (const float* row = a; row < a + n * n; row += n, out += n) {
+             const float largest = *std::max_element(row, row + n);
+             double total = 0;
+             for (int64_t j = 0; j < n; ++j) total += out[j] = std::exp(row[j] - largest);
+             for (int64_t j = 0; j < n; ++j) out[j] /= static_cast<float>(total);
+           }
+         });
+       }},
+      {"normalize RGB by fuse", [=] { return normalize(image, means, deviations); }, nullptr,
+       [=] {
+         return filled(n * n * 3, [&, pixels = image.data<std::uint8_t>()](float* out) {
+           std::array<float, 3> mean;
+           std::array<float, 3> deviation;
+           std::copy_n(means.data<float>(), 3, mean.begin());
+           std::copy_n(deviations.data<float>(), 3, deviation.begin());
+           for (int64_t i = 0; i < n * n * 3; i += 3) {
+             for (int c = 0; c < 3; ++c) {
+               out[i + c] = (static_cast<float>(pixels[i + c]) / 255 - mean[c]) / deviation[c];
+             }
+           }
+         });
+       }},
   };
 }
 
@@ -191,14 +301,14 @@ bool race(const Workload& row, const Inputs& in) {
     return ravel(copy(work()));
   };
   const Tensor want = fresh_result(row.loop);
-  for (const Work& work : {row.stridewise, row.eigen}) {
-    if (work && !allclose(fresh_result(work), want, 1e-6, 0)) return false;
+  for (const Work& work : {row.stridewise, row.eigen, row.xtensor}) {
+    if (work && !allclose(fresh_result(work), want, 2e-6, 0)) return false;
   }
   const int threads = get_num_threads();
-  const Work columns[] = {row.stridewise, row.stridewise, row.eigen, row.loop};
-  double best[] = {HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  const Work columns[] = {row.stridewise, row.stridewise, row.eigen, row.xtensor, row.loop};
+  double best[] = {HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
   for (int round = 0; round < 7; ++round) {
-    for (int i = 0; i < 4; ++i) {
+    for (int i = 0; i < 5; ++i) {
       set_num_threads(i == 1 ? 1 : threads);
       if (columns[i]) best[i] = std::min(best[i], microseconds(columns[i]));
     }
@@ -206,7 +316,7 @@ bool race(const Workload& row, const Inputs& in) {
   std::printf("%-24s", row.name);
   for (const double time : best)
     time < HUGE_VAL ? std::printf("%12.2f", time) : std::printf("%12s", "-");
-  std::printf("%12.2f\n", std::min(best[2], best[3]) / best[0]);
+  std::printf("%12.2f\n", std::min({best[2], best[3], best[4]}) / best[0]);
   return true;
 }
 
@@ -217,9 +327,9 @@ int main(int count, char** arguments) {
   for (const int64_t side : sides) {
     if (side < 1 || side > 16384) return std::puts("usage: race [SIDE from 1 to 16384]"), 2;
     const Inputs inputs(side);
-    std::printf("\nmicroseconds, side %-5d%12s%12s%12s%12s%12s\n", static_cast<int>(side),
-                "Stridewise", "one thread", "Eigen", "plain loop", "x best peer");
-    for (const auto group : {slicing, gathers, masks, arithmetic}) {
+    std::printf("\nmicroseconds, side %-5d%12s%12s%12s%12s%12s%12s\n", static_cast<int>(side),
+                "Stridewise", "one thread", "Eigen", "xtensor", "plain loop", "x best peer");
+    for (const auto group : {slicing, gathers, masks, arithmetic, formulas}) {
       for (const Workload& row : group(inputs)) {
         if (!race(row, inputs)) return std::printf("%s: the results differ\n", row.name), 1;
       }

@@ -41,6 +41,17 @@ def test_the_cpp_tests_pass_on_older_processors(cpp_tests, monkeypatch, cpu, loo
     assert f" 0 failed on {loops}" in run("qemu-x86_64", "-cpu", cpu, cpp_tests, "-hard_matrices")
 
 
+@pytest.mark.parametrize("second", ["0.5", "a"])
+def test_max_of_two_operands_does_not_compile_and_names_maximum(tmp_path, second):
+    (tmp_path / "max.cpp").write_text(f"""
+        #include <stridewise/reductions.hpp>
+        auto clamp(const stridewise::Tensor& a) {{ return max(a, {second}); }}
+    """)
+    options = "-std=c++20", "-fsyntax-only", f"-I{CHECKOUT / 'cpp/include'}"
+    with pytest.raises(AssertionError, match=r"axis must be an integer.*maximum\(a, b\)"):
+        run(os.environ.get("CXX", "c++"), *options, "max.cpp", cwd=tmp_path)
+
+
 def test_the_image_example_gives_numpys_pixels(tmp_path, rng):
     folder = build(copied(tmp_path, "cpp/examples/image"), packaged_engine())
     own_flags = shlex.split(os.environ.get("CXXFLAGS", ""))
