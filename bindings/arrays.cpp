@@ -45,6 +45,13 @@ void exchange_arrays(py::handle a, py::handle b) {
   exchange(a.ptr(), b.ptr());
 }
 
+py::object to_any_array(py::handle source, std::optional<DType> dtype) {
+  Reference array = try_to_array(source.ptr(), dtype);
+  if (array.get()) return to_object(std::move(array));
+  return to_object(
+      call_rule(registry.primitives.to_array, py::make_tuple(source, dtype).release().ptr()));
+}
+
 py::object from_buffer(py::handle exporter, DType dtype, py::handle base) {
   return to_object(wrap(borrow_buffer(exporter.ptr(), dtype), nullptr, base.ptr()));
 }
@@ -70,64 +77,58 @@ DType promote(const py::list& dtypes, const py::list& numbers) {
 }
 
 void bind_creation(py::module_& module) {
-  define(module, "empty", empty);
-  define(module, "zeros", zeros);
-  define(module, "arange",
+  define(module, {.name = "arange", .parameters = "start stop step dtype"},
          static_cast<Tensor (*)(Scalar, Scalar, Scalar, std::optional<DType>)>(arange));
-  define_derived(module, "empty_like", empty_like);
-  define_derived(module, "astype", cast_reporting);
-  define(module, "to_array", [](py::handle object, std::optional<DType> dtype) {
-    return to_object(to_array(object.ptr(), dtype));
-  });
+  registry.primitives.to_array =
+      define(module, {.name = "to_array", .parameters = "source dtype"}, to_any_array);
   define(module, "from_buffer", from_buffer);
   module.def("over_bytes", over_bytes);
   module.def("construct", construct);
   module.def("without_data", without_data);
   module.def("exchange", exchange_arrays);
-  define(module, "view_as_class", view_as_class);
+  define(module, {.name = "view_as_class", .parameters = "a cls"}, view_as_class);
 }
 
 void bind_views(py::module_& module) {
-  define_derived(module, "reshape", reshape);
-  define_derived(module, "ravel", ravel);
-  define_derived(module, "transpose",
-                 static_cast<Tensor (*)(const Tensor&, const Axes&)>(transpose));
-  define_derived(module, "broadcast_to", broadcast_to);
-  define_derived(module, "squeeze", squeeze);
-  define_derived(module, "expand_dims", expand_dims);
-  define_derived(module, "diagonal", diagonal);
-  define_derived(module, "real", real);
-  define_derived(module, "imag", imag);
-  define_derived(module, "view", view);
-  define_derived(module, "as_strided", as_strided);
-  define(module, "reshapes_as_view", [](const Tensor& a, const Shape& shape, Order order) {
-    return reshape_view(a, shape, order).has_value();
-  });
-  define(module, "broadcast_shapes", broadcast_shapes);
+  define(module, {.name = "reshape", .parameters = "a shape order", .keeps_class = true}, reshape);
+  define(module, {.name = "ravel", .parameters = "a order", .keeps_class = true}, ravel);
+  define(module, {.name = "imag", .parameters = "a", .keeps_class = true}, imag);
+  define(module, {.name = "as_strided", .parameters = "a shape strides", .keeps_class = true},
+         as_strided);
+  define(module, {.name = "reshapes_as_view", .parameters = "a shape order"},
+         [](const Tensor& a, const Shape& shape, Order order) {
+           return reshape_view(a, shape, order).has_value();
+         });
+  define(module, {.name = "broadcast_shapes", .parameters = "a b"}, broadcast_shapes);
 }
 
 void bind_state(py::module_& module) {
-  define(module, "is_contiguous",
+  define(module, {.name = "is_contiguous", .parameters = "a order"},
          [](const Tensor& a, Order order) { return a.is_contiguous(order); });
-  define(module, "is_aligned", [](const Tensor& a) { return a.is_aligned(); });
-  define(module, "is_writable", [](const Tensor& a) { return a.is_writable(); });
-  define(module, "set_writable", [](py::handle array, bool writable) {
-    Array* const a = as_array(checked_array(array));
-    if (writable && a->is_frozen) fail<ValueError>({"a scalar that has been hashed cannot change"});
-    a->tensor.set_writable(writable);
-  });
+  define(module, {.name = "is_aligned", .parameters = "a"},
+         [](const Tensor& a) { return a.is_aligned(); });
+  define(module, {.name = "is_writable", .parameters = "a"},
+         [](const Tensor& a) { return a.is_writable(); });
+  define(module, {.name = "set_writable", .parameters = "a writable"},
+         [](py::handle array, bool writable) {
+           Array* const a = as_array(checked_array(array));
+           if (writable && a->is_frozen)
+             fail<ValueError>({"a scalar that has been hashed cannot change"});
+           a->tensor.set_writable(writable);
+         });
   module.def("freeze", [](py::handle scalar) {
     if (is_exact_scalar(scalar.ptr())) freeze(scalar.ptr());
   });
-  define(module, "shares_memory", [](const Tensor& a, const Tensor& b, bool exactly) {
-    return exactly ? shares_memory(a, b) : may_share_memory(a, b);
-  });
+  define(module, {.name = "shares_memory", .parameters = "a b exactly"},
+         [](const Tensor& a, const Tensor& b, bool exactly) {
+           return exactly ? shares_memory(a, b) : may_share_memory(a, b);
+         });
   module.def("address",
              [](const Tensor& a) { return reinterpret_cast<std::uintptr_t>(a.bytes()); });
-  define(module, "count_sharers", [](py::handle array) {
+  define(module, {.name = "count_sharers", .parameters = "a"}, [](py::handle array) {
     return tensor_of(checked_array(array)).storage().use_count() - 1;
   });
-  define(module, "rebind",
+  define(module, {.name = "rebind", .parameters = "a replacement"},
          [](py::handle array, Tensor a) { rebind(checked_array(array), std::move(a)); });
 }
 

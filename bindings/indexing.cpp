@@ -21,12 +21,7 @@ py::tuple plan(const Shape& shape, const Key& key, int indexing) {
   const Tensor array(Storage::allocate(1), {shape, Strides(shape.size(), 0)}, DType::uint8);
   Selector selector(array, key, to_indexing(indexing));
   selector.check_bounds();
-  py::list placements;
-  for (const Placement& item : selector.plan().placements) {
-    placements.append(
-        py::make_tuple(item.first_axis, item.axes, item.first_result_axis, item.result_axes));
-  }
-  return py::make_tuple(selector.shape(), placements);
+  return py::make_tuple(selector.shape(), selector.plan().placements);
 }
 
 void update_at(Operation operation, const Tensor& a, const Key& key,
@@ -40,16 +35,19 @@ void update_at(Operation operation, const Tensor& a, const Key& key,
 
 }  // namespace
 
-void bind_indexing(py::module_ module) {
-  define(module, "get_item", [](py::handle array, py::handle key, int indexing) {
-    return to_object(get_item(checked_array(array), key.ptr(), to_indexing(indexing)));
-  });
-  define(module, "set_item", [](py::handle array, py::handle key, py::handle value, int indexing) {
-    set_item(checked_array(array), key.ptr(), value.ptr(), to_indexing(indexing));
-  });
-  define(module, "apply_at", update_at);
-  define(module, "plan", plan);
-  define(module, "nonzero", [](const Tensor& a) { return to_object(wrap_each(nonzero(a))); });
+void bind_indexing(const py::module_& module) {
+  registry.primitives.get_item =
+      define(module, {.name = "get_item", .parameters = "a key indexing"},
+             [](py::handle array, py::handle key, int indexing) {
+               return to_object(get_item(any_array(array), key.ptr(), to_indexing(indexing)));
+             });
+  registry.primitives.set_item =
+      define(module, {.name = "set_item", .parameters = "a key value indexing"},
+             [](py::handle array, py::handle key, py::handle value, int indexing) {
+               set_item(any_array(array), key.ptr(), value.ptr(), to_indexing(indexing));
+             });
+  define(module, {.name = "apply_at", .parameters = "operation a key value"}, update_at);
+  define(module, {.name = "plan", .parameters = "shape key indexing"}, plan);
 }
 
 }  // namespace stridewise::python

@@ -7,21 +7,17 @@
 #include "native/companions.hpp"
 #include "native/foreign.hpp"
 #include "native/scalars.hpp"
+#include "native/streams.hpp"
 #include "shortcuts/shortcut.hpp"
 
 namespace stridewise::python {
 
 void bind_arrays(py::module_ module);
 void bind_capsules(py::module_ module);
-void bind_indexing(py::module_ module);
-void bind_reductions(py::module_ module);
+void bind_declared(const py::module_& module);
+void bind_indexing(const py::module_& module);
 void bind_rules(py::module_ module);
-void bind_sorting(py::module_ module);
-void bind_joining(py::module_ module);
-void bind_nn(py::module_ module);
 void bind_npy(py::module_ module);
-void bind_random(py::module_ module);
-void bind_linalg(py::module_ module);
 
 namespace {
 
@@ -49,7 +45,6 @@ void connect(const py::kwargs& given) {
   registry.report_float_errors = keep(given["report_float_errors"]);
   registry.warn_of_lost_imaginary_parts = keep(given["warn_of_lost_imaginary_parts"]);
   registry.no_data_error = keep(given["no_data_error"]);
-  registry.call_without_data = keep(given["call_without_data"]);
   registry.lengths = keep(given["lengths"]);
   registry.symbolic_number = reinterpret_cast<PyTypeObject*>(keep(given["symbolic_number"]));
   for (const py::handle type : given["meta_types"]) keep_type(py::type(type.cast<py::object>()));
@@ -119,6 +114,9 @@ PYBIND11_MODULE(_engine, module) {
   module.attr("Flags") = to_object(make_flags_type());
   module.attr("Flat") = to_object(make_flat_type());
   module.attr("Ufunc") = to_object(make_ufunc_type());
+  module.attr("Primitive") = to_object(make_primitive_type());
+  registry.primitives.ufunc = py::object(module.attr("Ufunc")).ptr();
+  module.attr("Ufunc").attr("_rule") = py::none();
   add_shortcut_types(module.ptr());
   module.def("connect", connect);
   module.def("operations", operations);
@@ -128,13 +126,12 @@ PYBIND11_MODULE(_engine, module) {
   bind_arrays(module);
   bind_capsules(module);
   bind_indexing(module);
-  bind_reductions(module.def_submodule("reductions"));
+  bind_declared(module);
+  define(module, "random.next_stream", [](py::handle streams) {
+    const stridewise::random::Stream stream = next_stream(streams.ptr());
+    return std::pair(stream.key, stream.number);
+  });
   bind_rules(module.def_submodule("rules"));
-  bind_sorting(module.def_submodule("sorting"));
-  bind_joining(module.def_submodule("joining"));
   regions::fill_module(module.def_submodule("regions").ptr());
-  bind_nn(module.def_submodule("nn"));
   bind_npy(module.def_submodule("npy"));
-  bind_random(module.def_submodule("random"));
-  bind_linalg(module.def_submodule("linalg"));
 }

@@ -36,6 +36,13 @@ inline bool is_array(PyObject* object) {
 /// Whether its class is exactly `ndarray`.
 inline bool is_exact_array(PyObject* object) { return Py_TYPE(object) == registry.ndarray; }
 
+/// Whether it is a meta or traced array, or a symbolic length.
+inline bool is_symbolic(PyObject* object) {
+  if (!PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_HEAPTYPE)) return false;
+  if (has_own_class(object)) return !as_array(object)->has_data;
+  return registry.symbolic_number && PyObject_TypeCheck(object, registry.symbolic_number);
+}
+
 /// For an array: raises NoDataError if it is a meta or traced one.
 inline PyObject* with_data(PyObject* array) {
   if (!as_array(array)->has_data) [[unlikely]] {

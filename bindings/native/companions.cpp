@@ -14,7 +14,8 @@ namespace {
 struct Companion {
   PyObject ob_base;
   PyObject* array;
-  Py_ssize_t index;  ///< The position of the next element of `flat`.
+  Py_ssize_t index;  ///< The position of the next element of `flat`, or of an iterator's next row.
+  Py_ssize_t end;    ///< An iterator's length.
 };
 
 Companion& as_companion(PyObject* self) { return *reinterpret_cast<Companion*>(self); }
@@ -40,13 +41,15 @@ void deallocate_companion(PyObject* self) {
   Py_DECREF(type);
 }
 
-Reference make_companion_type(const char* name, Slots slots) {
-  slots.push_back(slot(Py_tp_new, create_companion));
+Reference make_companion_type(const char* name, Slots slots, bool is_base = true) {
+  if (is_base) slots.push_back(slot(Py_tp_new, create_companion));
   slots.push_back(slot(Py_tp_traverse, traverse_companion));
   slots.push_back(slot(Py_tp_dealloc, deallocate_companion));
   slots.push_back({});
+  const unsigned use = is_base ? Py_TPFLAGS_BASETYPE : Py_TPFLAGS_DISALLOW_INSTANTIATION;
   PyType_Spec spec{name, sizeof(Companion), 0,
-                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC, slots.data()};
+                   static_cast<unsigned>(Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | use),
+                   slots.data()};
   return Reference::steal(PyType_FromSpec(&spec));
 }
 
@@ -112,6 +115,34 @@ PyMemberDef flat_members[] = {
     {"index", T_PYSSIZET, offsetof(Companion, index), 0, "The position of the next element."},
     {}};
 
+PyTypeObject* iterator_type = nullptr;
+
+PyObject* iterate(PyObject* array) {
+  if (as_array(array)->has_data && tensor_of(array).ndim() == 0) {
+    return PyErr_Format(PyExc_TypeError, "iteration over a 0-d array");
+  }
+  const Py_ssize_t length = PyObject_Length(array);
+  if (length < 0) return nullptr;
+  return guarded([&] {
+    Reference self = make_companion(iterator_type, array);
+    as_companion(self.get()).end = length;
+    return self.release();
+  });
+}
+
+PyObject* next_item(PyObject* self) {
+  return guarded([&]() -> PyObject* {
+    Companion& iterator = as_companion(self);
+    if (iterator.index >= iterator.end) return nullptr;
+    const Py_ssize_t position = iterator.index++;
+    const Tensor& a = tensor_of(iterator.array);
+    if (Py_TYPE(iterator.array) == registry.ndarray && a.ndim() == 1 && position < a.shape()[0]) {
+      return copy_to_scalar(a.bytes() + position * a.strides()[0], a.dtype()).release();
+    }
+    return PyObject_GetItem(iterator.array, Reference::steal(PyLong_FromSsize_t(position)).get());
+  });
+}
+
 }  // namespace
 
 Reference make_companion(PyTypeObject* type, PyObject* array) {
@@ -131,6 +162,13 @@ Reference make_flat_type() {
       "stridewise._engine.Flat",
       {slot(Py_tp_iter, PyObject_SelfIter), slot(Py_tp_iternext, next_flat_element),
        slot(Py_mp_subscript, read_flat), slot(Py_tp_members, flat_members)});
+}
+
+void add_iteration_slots(Slots& slots) {
+  const Slots own{slot(Py_tp_iter, PyObject_SelfIter), slot(Py_tp_iternext, next_item)};
+  iterator_type = reinterpret_cast<PyTypeObject*>(
+      make_companion_type("stridewise._engine.Iterator", own, false).release());
+  slots.push_back(slot(Py_tp_iter, iterate));
 }
 
 }  // namespace stridewise::python

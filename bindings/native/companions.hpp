@@ -1,5 +1,5 @@
-// `a.flags` and `a.flat`: small objects that hold an array. The package's classes derive from these
-// types, which serve the commonest uses without a Python frame.
+// `a.flags`, `a.flat` and `iter(a)`: small objects that hold an array. The package's classes derive
+// from the first two types, which serve the commonest uses without a Python frame.
 #pragma once
 
 #include "native/python.hpp"

@@ -32,15 +32,20 @@ class NestedReader {
     if (++visits_ % 65536 == 0 && PyErr_CheckSignals()) throw ErrorAlreadySet{};
     if (is_number(object)) return add_leaf(object, depth, to_scalar(object).dtype());
     if (is_list_or_tuple(object)) return read_sequence(object, depth);
+    has_data_ = !is_symbolic(object);
+    if (!has_data_) return;
     if (wanted_ && is_checked_scalar(object, *wanted_)) {
       check_fits(tensor_of(to_array(object).get()), *wanted_);
     }
-    if (is_array(object)) return read_array(with_data(object), depth);
+    if (is_array(object)) return read_array(object, depth);
     if (object == Py_None && wanted_ && is_inexact(*wanted_)) {
       return read(Reference::steal(PyFloat_FromDouble(__builtin_nan(""))).get(), depth);
     }
     read(from_foreign(object, wanted_).get(), depth);
   }
+
+  /// If not, the reading has stopped at a symbolic leaf.
+  bool has_data() const { return has_data_; }
 
   Tensor build() const {
     Tensor result = empty(shape_, wanted_.value_or(found_.value_or(DType::float64)));
@@ -105,7 +110,7 @@ class NestedReader {
     const int64_t length = PySequence_Fast_GET_SIZE(sequence);
     add_axis(depth, length);
     if (length == 0) end_axes(depth + 1, depth);
-    for (int64_t i = 0; i < length; ++i) {
+    for (int64_t i = 0; i < length && has_data_; ++i) {
       read(Reference::borrow(PySequence_Fast_GET_ITEM(sequence, i)).get(), depth + 1);
       if (PySequence_Fast_GET_SIZE(sequence) != length) {
         fail<ValueError>({"a list changed its length while it was made into an array"});
@@ -117,6 +122,7 @@ class NestedReader {
   std::optional<DType> found_;
   Shape shape_;
   bool is_rank_known_ = false;
+  bool has_data_ = true;
   int64_t visits_ = 0;
   std::vector<Reference> leaves_;
   std::vector<PyObject*> pinned_;
@@ -139,6 +145,17 @@ std::optional<DType> find_dtype(PyObject* object) {
     }
   }
   return std::nullopt;
+}
+
+std::optional<Tensor> read_nested(PyObject* object, std::optional<DType> dtype) {
+  if (is_number(object)) {
+    const Scalar number = to_scalar(object);
+    return element_reporting(number, dtype.value_or(number.dtype()));
+  }
+  NestedReader reader(dtype);
+  reader.read(object, 0);
+  if (!reader.has_data()) return std::nullopt;
+  return reporting_float_errors("cast", [&] { return reader.build(); });
 }
 
 }  // namespace
@@ -201,21 +218,25 @@ void check_fits(const Tensor& scalar, DType dtype) {
 }
 
 Tensor from_nested(PyObject* object, std::optional<DType> dtype) {
-  if (is_number(object)) {
-    const Scalar number = to_scalar(object);
-    return element_reporting(number, dtype.value_or(number.dtype()));
+  std::optional<Tensor> a = read_nested(object, dtype);
+  if (!a) fail_without_data();
+  return std::move(*a);
+}
+
+Reference try_to_array(PyObject* object, std::optional<DType> dtype) {
+  if (is_array(object)) return as_array(object)->has_data ? Reference::borrow(object) : Reference();
+  if (is_symbolic(object)) return {};
+  if (is_number(object) || is_list_or_tuple(object) || object == Py_None) {
+    std::optional<Tensor> a = read_nested(object, dtype);
+    return a ? wrap(std::move(*a)) : Reference();
   }
-  NestedReader reader(dtype);
-  reader.read(object, 0);
-  return reporting_float_errors("cast", [&] { return reader.build(); });
+  return try_to_array(from_foreign(object, dtype).get(), dtype);
 }
 
 Reference to_array(PyObject* object, std::optional<DType> dtype) {
-  if (is_array(object)) return Reference::borrow(with_data(object));
-  if (is_number(object) || is_list_or_tuple(object) || object == Py_None) {
-    return wrap(from_nested(object, dtype));
-  }
-  return to_array(from_foreign(object, dtype).get(), dtype);
+  Reference array = try_to_array(object, dtype);
+  if (!array.get()) fail_without_data();
+  return array;
 }
 
 }  // namespace stridewise::python

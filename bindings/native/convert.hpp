@@ -28,6 +28,9 @@ Tensor from_nested(PyObject* object, std::optional<DType> dtype);
 /// `dtype` is what numbers are stored as; arrays keep their own.
 Reference to_array(PyObject* object, std::optional<DType> dtype = {});
 
+/// The same, but null where that raises NoDataError: if the object or a part of it is symbolic.
+Reference try_to_array(PyObject* object, std::optional<DType> dtype = {});
+
 /// Whether a value must fit when it is stored as single elements of `dtype`, though it has a dtype
 /// of its own. NumPy asks that of a scalar that goes into signed integers; elsewhere it casts.
 inline bool is_checked_scalar(PyObject* value, DType dtype) {
@@ -38,11 +41,5 @@ inline bool is_checked_scalar(PyObject* value, DType dtype) {
 
 /// Throws what storing such a scalar's value as a Python number would, if it does not fit.
 void check_fits(const Tensor& scalar, DType dtype);
-
-/// `object` as an operand. An array is kept by `pinned`, which must be empty.
-inline Operand to_operand(PyObject* object, Pinned& pinned) {
-  if (is_plain_number(object)) return to_scalar(object);
-  return pinned.pin(is_array(object) ? Reference::borrow(object) : to_array(object));
-}
 
 }  // namespace stridewise::python

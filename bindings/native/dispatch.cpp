@@ -8,24 +8,12 @@ void fail_without_data() {
   throw ErrorAlreadySet{};
 }
 
-Reference call_without_data(const char* name, FunctionRef<PyObject*()> arguments) {
-  // Not only a NoDataError: pybind11's casters drop that, and so leave a plain TypeError.
-  if (!registry.call_without_data || !PyErr_ExceptionMatches(PyExc_TypeError)) {
-    throw ErrorAlreadySet{};
-  }
-  PyObject *type = nullptr, *error = nullptr, *traceback = nullptr;
-  PyErr_Fetch(&type, &error, &traceback);
-  PyErr_NormalizeException(&type, &error, &traceback);
-  PyObject* const given = arguments();
-  PyObject* const result =
-      given ? PyObject_CallFunction(registry.call_without_data, "sNO", name, given, error) : given;
-  if (result == Py_NotImplemented) {
-    Py_DECREF(result);
-    PyErr_Restore(type, error, traceback);
-    throw ErrorAlreadySet{};
-  }
-  for (PyObject* part : {type, error, traceback}) Py_XDECREF(part);
-  return Reference::steal(result);
+Reference call_rule(PyObject* primitive, PyObject* arguments, const char* attribute) {
+  const Reference kept = Reference::steal(arguments);
+  const Reference rule = Reference::steal(PyObject_GetAttrString(primitive, attribute));
+  if (rule.get() == Py_None) fail_without_data();
+  return Reference::steal(
+      surviving_exit([&] { return PyObject_Call(rule.get(), arguments, nullptr); }));
 }
 
 }  // namespace stridewise::python

@@ -92,7 +92,13 @@ struct Registry {
   PyObject* axis_error;
   PyObject* linalg_error;
   PyObject* no_data_error;
-  PyObject* call_without_data;
+  /// The primitives whose rules the array's slots and the ufuncs call.
+  struct {
+    PyObject* to_array;
+    PyObject* get_item;
+    PyObject* set_item;
+    PyObject* ufunc;  ///< Their type, since all have one rule.
+  } primitives;
   PyObject* lengths;  ///< The module that computes with symbolic lengths.
   PyTypeObject* symbolic_number;
 };

@@ -4,6 +4,7 @@
 
 #include "core/tensor.hpp"
 #include "index/few_rows.hpp"
+#include "index/selector.hpp"
 #include "native/convert.hpp"
 #include "native/errors.hpp"
 #include "native/plain_keys.hpp"
@@ -25,10 +26,9 @@ bool read_item(PyObject* item, Key& key) {
     key.emplace_back(newaxis);
   } else if (item == Py_Ellipsis) {
     key.emplace_back(ellipsis);
-  } else if (!is_array(item)) {
+  } else if (!is_array(item) || !as_array(item)->has_data) {
     return false;
-  } else if (const Tensor& a = tensor_of(with_data(item));
-             !is_scalar(item) || !is_integer(a.dtype())) {
+  } else if (const Tensor& a = tensor_of(item); !is_scalar(item) || !is_integer(a.dtype())) {
     key.emplace_back(a);
   } else {
     return read_item(Reference::steal(PyNumber_Index(item)).get(), key);
@@ -43,20 +43,23 @@ bool read_key(PyObject* object, Key& key) {
   return true;
 }
 
-bool has_item(const Key& key, IndexKind kind) {
-  for (const Index& item : key) {
-    if (item.kind() == kind) return true;
-  }
-  return false;
+/// False if a position or a bound is symbolic, or an array has no data.
+bool read_any_key(PyObject* object, Key& key) {
+  if (read_key(object, key)) return true;
+  key.clear();
+  return read_key(call(registry.normalize_key, object).get(), key);
 }
 
 /// A cast that can warn or raise is made before the write, so that the target stays whole. As in
-/// NumPy, a scalar that is scattered by index arrays is cast like an array.
-Tensor to_value(PyObject* object, DType dtype, bool is_scattered = false) {
+/// NumPy, a scalar that is scattered by index arrays is cast like an array. Nothing if the value
+/// has no data.
+std::optional<Tensor> to_value(PyObject* object, DType dtype, bool is_scattered = false) {
   if (is_plain_number(object)) {
     return reporting_float_errors("cast", [&] { return scalar_tensor(to_scalar(object), dtype); });
   }
-  Tensor value = tensor_of(to_array(object, dtype).get());
+  const Reference array = try_to_array(object, dtype);
+  if (!array.get()) return std::nullopt;
+  Tensor value = tensor_of(array.get());
   if (value.dtype() == dtype) return value;
   if (!is_scattered && is_checked_scalar(object, dtype)) check_fits(value, dtype);
   warn_of_cast(value.dtype(), dtype);
@@ -82,26 +85,47 @@ bool try_store_element(const Tensor& a, PyObject* key, PyObject* value) {
   return true;
 }
 
-bool is_plain_array(PyObject* object) {
-  return Py_TYPE(object) == registry.ndarray && as_array(object)->has_data;
+/// Whether both are exactly `ndarray`s, and the key has axes. The result then needs no other class.
+bool is_by_array(PyObject* self, PyObject* key) {
+  return is_exact_array(key) && is_exact_array(self) && tensor_of(key).ndim() > 0;
 }
 
 /// The shortcut for an array or a number that is assigned to plain slices.
 bool try_assign_view(PyObject* self, PyObject* key, PyObject* value) {
-  const bool is_plain = is_plain_number(value) || (is_array(value) && as_array(value)->has_data);
+  const bool is_plain = is_plain_number(value) || is_array(value);
   if (!is_plain || !as_array(self)->has_data || !tensor_of(self).is_writable()) return false;
   Layout layout;
   if (!find_view(tensor_of(self).layout(), items_of(key), layout) || layout.ndim() == 0)
     return false;
   const Pinned a(self);
-  assign(with_layout(a.tensor(), std::move(layout)), to_value(value, a.tensor().dtype()));
+  const std::optional<Tensor> values = to_value(value, a.tensor().dtype());
+  if (values) assign(with_layout(a.tensor(), std::move(layout)), *values);
+  return values.has_value();
+}
+
+bool try_assign_by_array(PyObject* self, PyObject* key, PyObject* value) {
+  if (!is_by_array(self, key) || !is_exact_array(value) ||
+      tensor_of(value).dtype() != tensor_of(self).dtype())
+    return false;
+  set_by_array(Pinned(self).tensor(), Pinned(key).tensor(), Pinned(value).tensor());
   return true;
 }
 
-bool try_assign_few_rows(PyObject* self, PyObject* key, PyObject* value) {
-  return is_plain_array(key) && is_plain_array(value) && is_plain_array(self) &&
-         tensor_of(self).is_writable() &&
-         try_set_few_rows(tensor_of(self), tensor_of(key), tensor_of(value));
+bool try_set_item(PyObject* array, PyObject* object, PyObject* value, Indexing indexing) {
+  if (as_array(array)->is_frozen) fail<TypeError>({"a scalar that has been hashed cannot change"});
+  check_writable(tensor_of(array));
+  Key key;
+  if (!as_array(array)->has_data || !read_any_key(object, key)) return false;
+  const Pinned a(array);
+  const std::optional<Tensor> values = to_value(value, a.tensor().dtype(), has_arrays(key));
+  if (!values) return false;
+  // Only such a list can be too deep, so the others are spared a second plan.
+  if ((PyList_Check(value) || PyTuple_Check(value)) && values->shape()[0] == 1 &&
+      !has_arrays(key)) {
+    check_list_depth(values->shape(), Selector(a.tensor(), key, indexing).plan());
+  }
+  stridewise::set_item(a.tensor(), key, *values, indexing);
+  return true;
 }
 
 PyObject* subscript(PyObject* self, PyObject* key) {
@@ -114,15 +138,10 @@ PyObject* subscript(PyObject* self, PyObject* key) {
     if (Layout view; find_view(a.layout(), items, view)) {
       return wrap_derived(with_layout(a, std::move(view)), self).release();
     }
-    if (is_plain_array(key) && is_plain_array(self)) {
-      if (auto rows = try_get_few_rows(a, tensor_of(key))) return wrap(std::move(*rows)).release();
+    if (is_by_array(self, key)) {
+      return wrap(get_by_array(Pinned(self).tensor(), Pinned(key).tensor())).release();
     }
-    try {
-      return get_item(self, key, Indexing::numpy).release();
-    } catch (const ErrorAlreadySet&) {
-      const auto arguments = [&] { return Py_BuildValue("OOi", self, key, 0); };
-      return call_without_data("get_item", arguments).release();
-    }
+    return get_item(self, key, Indexing::numpy).release();
   });
 }
 
@@ -151,13 +170,9 @@ int assign_subscript(PyObject* self, PyObject* key, PyObject* value) {
       [&] {
         if (!value) fail<ValueError>({"cannot delete array elements"});
         if (try_store_element(tensor_of(self), key, value) ||
-            try_assign_few_rows(self, key, value) || try_assign_view(self, key, value))
+            try_assign_by_array(self, key, value) || try_assign_view(self, key, value))
           return 0;
-        try {
-          set_item(self, key, value, Indexing::numpy);
-        } catch (const ErrorAlreadySet&) {
-          call_without_data("set_item", [&] { return Py_BuildValue("OOOi", self, key, value, 0); });
-        }
+        set_item(self, key, value, Indexing::numpy);
         return 0;
       },
       -1);
@@ -167,18 +182,26 @@ int assign_subscript(PyObject* self, PyObject* key, PyObject* value) {
 
 Key to_key(PyObject* object) {
   Key key;
-  if (read_key(object, key)) return key;
-  key.clear();
-  // What is left after normalization is a symbolic position or bound.
-  if (!read_key(call(registry.normalize_key, object).get(), key)) fail_without_data();
+  if (!read_any_key(object, key)) fail_without_data();
   return key;
 }
 
+Reference try_to_plain_key(PyObject* object) {
+  if (Key key; read_key(object, key)) return Reference::borrow(object);
+  Reference normalized = call(registry.normalize_key, object);
+  Key key;
+  return read_key(normalized.get(), key) ? std::move(normalized) : Reference();
+}
+
 Reference get_item(PyObject* array, PyObject* object, Indexing indexing) {
-  const Key key = to_key(object);
+  Key key;
+  if (!as_array(array)->has_data || !read_any_key(object, key)) {
+    return call_rule(registry.primitives.get_item,
+                     Py_BuildValue("OOi", array, object, static_cast<int>(indexing)));
+  }
   const Pinned a(array);
   Tensor result = stridewise::get_item(a.tensor(), key, indexing);
-  if (result.ndim() == 0 && !has_item(key, IndexKind::ellipsis)) return wrap_scalar(result);
+  if (selects_element(key, result.ndim())) return wrap_scalar(result);
   if (Py_TYPE(array) == registry.ndarray || is_scalar(array) ||
       result.storage() == a.tensor().storage()) {
     return wrap_derived(std::move(result), array);
@@ -190,22 +213,10 @@ Reference get_item(PyObject* array, PyObject* object, Indexing indexing) {
   return derived;
 }
 
-void set_item(PyObject* array, PyObject* object, PyObject* value, Indexing indexing) {
-  if (as_array(array)->is_frozen) fail<TypeError>({"a scalar that has been hashed cannot change"});
-  check_writable(tensor_of(array));
-  const Key key = to_key(object);
-  const Pinned a(array);
-  const bool is_scattered = has_item(key, IndexKind::array);
-  const Tensor values = to_value(value, a.tensor().dtype(), is_scattered);
-  // A view drops an array's extra leading axes of length 1, but refuses a list that is too deep.
-  if ((PyList_Check(value) || PyTuple_Check(value)) && values.shape()[0] == 1 && !is_scattered) {
-    const Tensor view = stridewise::get_item(a.tensor(), key, indexing);
-    if (values.ndim() > view.ndim()) {
-      fail<ValueError>({"setting an array element with a sequence: a list of shape ",
-                        values.shape(), " is deeper than the target of shape ", view.shape()});
-    }
-  }
-  stridewise::set_item(a.tensor(), key, values, indexing);
+void set_item(PyObject* array, PyObject* key, PyObject* value, Indexing indexing) {
+  if (try_set_item(array, key, value, indexing)) return;
+  call_rule(registry.primitives.set_item,
+            Py_BuildValue("OOOi", array, key, value, static_cast<int>(indexing)));
 }
 
 void add_subscript_slots(Slots& slots) {

@@ -28,6 +28,10 @@ Symbolic Symbolic::from(PyObject* object) {
   return result;
 }
 
+Symbolic Symbolic::unknown() {
+  return from(Reference::steal(PyObject_CallMethod(registry.lengths, "fresh", nullptr)).get());
+}
+
 Symbolic::~Symbolic() { Py_XDECREF(expression_); }
 
 Reference Symbolic::object() const {

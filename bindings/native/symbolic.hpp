@@ -1,6 +1,7 @@
 // The `Dim` of arrays without data: see core/dimension.hpp.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/dimension.hpp"
@@ -14,6 +15,8 @@ class Symbolic {
   Symbolic(int64_t value = 0) : value_(value) {}
   /// From an int or an expression.
   static Symbolic from(PyObject* object);
+  /// A length about which nothing is known.
+  static Symbolic unknown();
   Symbolic(const Symbolic& other)
       : value_(other.value_), expression_(Py_XNewRef(other.expression_)) {}
   Symbolic& operator=(Symbolic other) noexcept {
@@ -24,6 +27,9 @@ class Symbolic {
   ~Symbolic();
 
   Reference object() const;
+  std::optional<int64_t> known() const {
+    return expression_ ? std::nullopt : std::optional(value_);
+  }
 
   friend Symbolic operator+(const Symbolic& a, const Symbolic& b);
   friend Symbolic operator-(const Symbolic& a, const Symbolic& b);

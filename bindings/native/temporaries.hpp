@@ -5,6 +5,7 @@
 #include <span>
 
 #include "native/array.hpp"
+#include "ops/elementwise.hpp"
 
 namespace stridewise::python {
 
@@ -15,9 +16,7 @@ inline constexpr int64_t min_reused_bytes = 256 << 10;
 inline bool has_sole_owner(PyObject* object) {
   if (Py_REFCNT(object) != 1 || Py_TYPE(object) != registry.ndarray) return false;
   const Array& array = *as_array(object);
-  const Storage& storage = array.tensor.storage();
-  return storage.size() >= min_reused_bytes && storage.use_count() == 1 && !storage.is_borrowed() &&
-         array.tensor.is_writable() && !array.base && !array.weak_references;
+  return is_expendable(array.tensor, min_reused_bytes) && !array.base && !array.weak_references;
 }
 
 /// Whether the slot that will return to this address was called by an instruction of the

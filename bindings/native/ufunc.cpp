@@ -24,6 +24,13 @@ struct Ufunc {
 
 PyTypeObject* ufunc_base = nullptr;
 
+/// Whether it has data. If so, `pinned` now keeps it as an array.
+bool try_pin(PyObject* object, Pinned& pinned, std::optional<DType> dtype = {}) {
+  Reference array = try_to_array(object, dtype);
+  if (array.get()) pinned.pin(std::move(array));
+  return pinned.object();
+}
+
 const Tensor* pin_output(PyObject* out, Pinned& pinned) {
   if (!out || out == Py_None) return nullptr;
   // Another library's array is written through a view of its memory.
@@ -31,7 +38,7 @@ const Tensor* pin_output(PyObject* out, Pinned& pinned) {
   if (!is_foreign && (!is_array(out) || is_scalar(out))) {
     fail<TypeError>({"out= must be an array, not ", Py_TYPE(out)->tp_name});
   }
-  const Tensor& target = pinned.pin(to_array(out));
+  const Tensor& target = pinned.pin(is_foreign ? to_array(out) : Reference::borrow(out));
   if (is_foreign && !as_array(pinned.object())->base) {
     fail<ValueError>({"out= must have native byte order"});
   }
@@ -169,20 +176,34 @@ PyObject* create(PyTypeObject* type, PyObject* arguments, PyObject*) {
 PyMemberDef ufunc_members[] = {
     {"__vectorcalloffset__", T_PYSSIZET, offsetof(Ufunc, vectorcall), READONLY, nullptr}, {}};
 
-Reference call_with_data(Operation operation, std::span<PyObject* const> inputs,
-                         UfuncArguments& arguments) {
+/// Null, with nothing written, if an operand has no data.
+Reference try_with_data(Operation operation, std::span<PyObject* const> inputs,
+                        UfuncArguments& arguments) {
   Pinned pinned_inputs[kernels::max_inputs];
   Pinned pinned_options[3];
   SmallVector<Operand, kernels::max_inputs> operand_list;
   for (PyObject* input : inputs) {
-    operand_list.emplace_back(to_operand(input, pinned_inputs[operand_list.size()]));
+    if (Pinned& pinned = pinned_inputs[operand_list.size()]; is_plain_number(input)) {
+      operand_list.emplace_back(to_scalar(input));
+    } else if (is_exact_array(input)) {
+      operand_list.emplace_back(pinned.pin(Reference::borrow(input)));
+    } else if (try_pin(input, pinned)) {
+      operand_list.emplace_back(pinned.tensor());
+    } else {
+      return {};
+    }
+  }
+  for (PyObject* out : arguments.outs) {
+    if (out && is_symbolic(out)) return {};
   }
   const std::span<const Operand> operands(operand_list.begin(), operand_list.end());
   ApplyOptions& options = arguments.options;
   options.out = pin_output(arguments.outs[0], pinned_options[0]);
   options.second_out = pin_output(arguments.outs[1], pinned_options[1]);
-  if (arguments.where)
-    options.where = &pinned_options[2].pin(to_array(arguments.where, DType::bool_));
+  if (arguments.where) {
+    if (!try_pin(arguments.where, pinned_options[2], DType::bool_)) return {};
+    options.where = &pinned_options[2].tensor();
+  }
   if (options.casting == Casting::unsafe) warn_of_unsafe_casts(operation, operands, options);
 
   PyObject* const parent = arguments.keeps_subclass ? find_subclass(pinned_inputs) : nullptr;
@@ -225,11 +246,9 @@ PyObject* pack(Operation operation, std::span<PyObject* const> inputs,
 
 Reference call_ufunc(Operation operation, std::span<PyObject* const> inputs,
                      UfuncArguments arguments) {
-  try {
-    return call_with_data(operation, inputs, arguments);
-  } catch (const ErrorAlreadySet&) {
-    return call_without_data("ufunc", [&] { return pack(operation, inputs, arguments); });
-  }
+  Reference result = try_with_data(operation, inputs, arguments);
+  if (result.get()) return result;
+  return call_rule(registry.primitives.ufunc, pack(operation, inputs, arguments), "_rule");
 }
 
 Operation operation_of(PyObject* ufunc) {

@@ -1,42 +1,12 @@
-// The rules of new arrays, views, keys and elementwise operations, for arrays without data.
+// The engine's rules for what has no `infer`: keys, ufuncs, reshaping and ranges.
 #include "core/view_rules.hpp"
-#include "index/plan.hpp"
+#include "index/selector.hpp"
+#include "linalg/linalg_rules.hpp"
 #include "ops/elementwise.hpp"
+#include "ops/values_rules.hpp"
 #include "rules/casters.hpp"
 
 namespace stridewise::python {
-
-Lengths to_lengths(PyObject* object) {
-  Lengths lengths;
-  for (const py::handle item : py::handle(object)) lengths.push_back(Symbolic::from(item.ptr()));
-  return lengths;
-}
-
-py::tuple to_tuple(const Lengths& lengths) {
-  py::tuple result(lengths.size());
-  for (int i = 0; i < lengths.size(); ++i) result[i] = to_object(lengths[i].object());
-  return result;
-}
-
-MetaLayout to_layout(PyObject* object) {
-  const py::handle array(object);
-  MetaLayout layout{to_lengths(array.attr("shape").ptr()), to_lengths(array.attr("strides").ptr())};
-  if (layout.shape.size() != layout.strides.size()) {
-    fail<ValueError>(
-        {"shape ", layout.shape, " and strides ", layout.strides, " differ in length"});
-  }
-  check_ndim(layout.ndim());
-  return layout;
-}
-
-MetaLayouts::MetaLayouts(py::handle arrays) {
-  for (const py::handle array : arrays) layouts_.push_back(to_layout(array.ptr()));
-  for (const MetaLayout& layout : layouts_) pointers_.push_back(&layout);
-}
-
-MetaLayout dense(const Lengths& shape, DType dtype, const AxisOrder& axes) {
-  return dense_layout(shape, itemsize(dtype), &axes);
-}
 
 namespace {
 
@@ -49,6 +19,7 @@ struct KeyArray {
 
   Lengths lengths;
   DType type;
+  std::optional<Tensor> elements;
 };
 
 using MetaIndex = BasicIndex<KeyArray>;
@@ -65,23 +36,38 @@ MetaIndex to_index(py::handle item) {
     return slice;
   }
   if (!py::hasattr(item, "shape")) return Symbolic::from(item.ptr());
-  return KeyArray{to_lengths(item.attr("shape").ptr()), to_dtype(item.attr("dtype").ptr())};
+  KeyArray array{to_lengths(item.attr("shape").ptr()), to_dtype(item.attr("dtype").ptr()), {}};
+  if (is_array(item.ptr()) && !is_symbolic(item.ptr())) array.elements = tensor_of(item.ptr());
+  return array;
 }
 
-/// The plan's view and placements. `counts` holds each mask's count at the mask's place in the key.
+/// Checks the index arrays that have data, as far as the lengths are known.
+void check_positions(const Lengths& shape, std::span<const MetaIndex> key,
+                     const Plan<Symbolic>& plan) {
+  for (int i = 0; i < std::ssize(key); ++i) {
+    if (key[i].kind() != IndexKind::array || key[i].is_mask()) continue;
+    const std::optional<Tensor>& indices = key[i].array().elements;
+    const int axis = plan.placements[i].first_axis;
+    const std::optional<int64_t> length = shape[axis].known();
+    if (indices && length && plan.uses_indices(i, indices->ndim()))
+      check_bounds(*indices, *length, axis);
+  }
+}
+
+/// The plan's view and placements, whether it has arrays, and whether it names one element.
+/// `counts` holds each mask's count at the mask's place in the key.
 py::tuple plan_without_data(const MetaLayout& source, const py::tuple& items, int indexing,
-                            const py::tuple& counts, const std::optional<Lengths>& assigned) {
+                            const py::tuple& counts, const std::optional<Lengths>& assigned,
+                            bool is_list) {
   std::vector<MetaIndex> key;
   for (const py::handle item : items) key.push_back(to_index(item));
   const auto count = [&](int item, int) { return Symbolic::from(counts[item].ptr()); };
   const auto plan = Planner<KeyArray>(source, key, static_cast<Indexing>(indexing)).plan(count);
+  if (assigned && is_list) check_list_depth(*assigned, plan);
   if (assigned) check_assignable<KeyArray>(*assigned, key, plan);
-  py::list placements;
-  for (const Placement& item : plan.placements) {
-    placements.append(
-        py::make_tuple(item.first_axis, item.axes, item.first_result_axis, item.result_axes));
-  }
-  return py::make_tuple(plan.view, placements);
+  check_positions(source.shape, key, plan);
+  return py::make_tuple(plan.view, plan.placements, plan.has_arrays,
+                        selects_element(key, plan.view.ndim()));
 }
 
 /// The dtypes of a loop's inputs and results. An operand is a dtype or a Python number.
@@ -111,20 +97,19 @@ py::list loop_dtypes(Operation operation, const py::list& operands, const py::li
 /// The layout of a new result. The last `outs` of the arrays are those given as `out`.
 MetaLayout elementwise(const py::list& arrays, std::size_t outs, DType dtype, Order order,
                        bool all_fortran) {
-  const MetaLayouts layouts(arrays);
-  const auto all = layouts.list();
+  std::vector<MetaLayout> layouts;
+  for (const py::handle array : arrays) layouts.push_back(to_layout(array.ptr()));
+  std::vector<const MetaLayout*> pointers;
+  pointers.reserve(layouts.size());
+  for (const MetaLayout& layout : layouts) pointers.push_back(&layout);
+  const std::span<const MetaLayout* const> all = pointers;
   const Lengths shape = elementwise_shape(all, all.last(std::min(outs, all.size())));
-  return dense(shape, dtype, elementwise_order(all, shape.size(), order, all_fortran));
+  const AxisOrder axes = elementwise_order(all, shape.size(), order, all_fortran);
+  return dense_layout(shape, itemsize(dtype), &axes);
 }
 
 void bind_layout_rules(py::module_& module) {
   module.def("integers", [](const Shape& numbers) { return numbers; });
-  module.def("dense", [](const Lengths& shape, DType dtype, Order order) {
-    return dense(shape, dtype, plain_axis_order(shape.size(), order));
-  });
-  module.def("dense_like", [](const MetaLayout& a, int size, DType dtype, Order order) {
-    return dense(a.shape, dtype, copy_order(a, size, order));
-  });
   module.def("copy_order", [](const MetaLayout& a, int size, Order order) {
     const AxisOrder axes = copy_order(a, size, order);
     return Axes(axes.begin(), axes.end());
@@ -135,33 +120,38 @@ void bind_layout_rules(py::module_& module) {
     check_shape(b, 1);
     return broadcast_together(a, b);
   });
-  module.def("check_assignable",
-             static_cast<void (*)(const Lengths&, const Lengths&)>(check_assignable));
-}
-
-void bind_view_rules(py::module_& module) {
   module.def("resolved_shape", &resolved_shape<Symbolic>);
   module.def("reshaped", [](const MetaLayout& a, const Lengths& shape, int size, Order order) {
     return reshaped(a, shape, size, order);
   });
-  module.def("transposed",
-             [](const MetaLayout& a, const Axes& axes) { return transposed(a, axes); });
-  module.def("broadcast_layout", &broadcast_layout<Symbolic>);
-  module.def("squeezed", &squeezed<Symbolic>);
-  module.def("expanded", &expanded<Symbolic>);
-  module.def("diagonal_layout", &diagonal_layout<Symbolic>);
-  module.def("reinterpreted", &reinterpreted<Symbolic>);
+  module.def("check_strides", &check_stride_count<Symbolic>);
+  module.def("check_square", &linalg::check_square<Symbolic>);
+  module.def("check_assignable",
+             static_cast<void (*)(const Lengths&, const Lengths&)>(check_assignable));
+}
+
+void bind_dtype_rules(py::module_& module) {
+  module.def("loop_dtypes", loop_dtypes);
+  module.def("check_mask", check_mask);
+  module.def("check_update", [](Operation operation, DType target, std::optional<DType> value) {
+    resolve_update_loop(operation, target, value);
+  });
+  module.def("check_exponent", [](DType dtype, const Tensor& exponent) {
+    const kernels::OperationInfo& info = kernels::operation_info(Operation::power);
+    if (const auto* loop = info.exact[static_cast<int>(dtype)])
+      check_second_input(info, *loop, exponent);
+  });
+  module.def("range_dtype",
+             [](DType start, DType stop, DType step) { return range_dtype({start, stop, step}); });
 }
 
 }  // namespace
 
 void bind_rules(py::module_ module) {
   bind_layout_rules(module);
-  bind_view_rules(module);
+  bind_dtype_rules(module);
   module.def("plan", plan_without_data);
-  module.def("loop_dtypes", loop_dtypes);
   module.def("elementwise", elementwise);
-  bind_operation_rules(module);
 }
 
 }  // namespace stridewise::python

@@ -1,7 +1,6 @@
 // Converts the arguments and results of the rules, which are instantiated with `Symbolic`.
 #pragma once
 
-#include "core/shape_rules.hpp"
 #include "define.hpp"
 #include "native/symbolic.hpp"
 
@@ -17,24 +16,44 @@ py::tuple to_tuple(const Lengths& lengths);
 /// From anything that has `shape` and `strides`.
 MetaLayout to_layout(PyObject* object);
 
-/// The layouts of a sequence of arrays, as the rules take them.
-class MetaLayouts {
+/// What `infer` sees of an array that may have no data.
+class Described {
  public:
-  explicit MetaLayouts(py::handle arrays);
-  MetaLayouts(const MetaLayouts&) = delete;
-  MetaLayouts& operator=(const MetaLayouts&) = delete;
+  using Dim = Symbolic;
 
-  std::span<const MetaLayout* const> list() const { return pointers_; }
+  /// From anything that has `shape`, `strides` and `dtype`.
+  static Described from(PyObject* object);
+
+  const MetaLayout& layout() const { return layout_; }
+  const Lengths& shape() const { return layout_.shape; }
+  int ndim() const { return layout_.ndim(); }
+  Symbolic size() const { return element_count(shape()); }
+  DType dtype() const { return dtype_; }
+  int itemsize() const { return stridewise::itemsize(dtype_); }
+
+  friend Described with_layout(const Described& a, MetaLayout layout) {
+    return {std::move(layout), a.dtype_};
+  }
+  friend const Tensor* elements_to_check(const Described& a) {
+    return a.elements_ ? &*a.elements_ : nullptr;
+  }
 
  private:
-  std::vector<MetaLayout> layouts_;
-  std::vector<const MetaLayout*> pointers_;
+  Described(MetaLayout layout, DType dtype) : layout_(std::move(layout)), dtype_(dtype) {}
+
+  MetaLayout layout_;
+  DType dtype_;
+  std::optional<Tensor> elements_;
 };
 
-/// The layout of a new array.
-MetaLayout dense(const Lengths& shape, DType dtype, const AxisOrder& axes);
-
-void bind_operation_rules(py::module_& module);
+template <>
+inline constexpr Parameter parameter_of<Described>{ParameterKind::array};
+template <>
+inline constexpr Parameter parameter_of<std::vector<Described>>{ParameterKind::arrays};
+template <>
+inline constexpr Parameter parameter_of<Symbolic>{ParameterKind::count};
+template <>
+inline constexpr Parameter parameter_of<Lengths>{ParameterKind::counts};
 
 }  // namespace stridewise::python
 
@@ -55,6 +74,10 @@ struct type_caster<sw::python::Lengths>
     return sw::python::to_tuple(lengths).release();
   }
 };
+
+template <>
+struct type_caster<sw::python::Described>
+    : sw::python::ThrowingCaster<sw::python::Described, sw::python::Described::from> {};
 
 /// To a pair of shape and strides.
 template <>

@@ -11,7 +11,7 @@ from ._core.naming import attach
 from ._core.ufunc import ufunc
 from ._interop.ufunc_handover import Answer, offer_method, offer_operator, offer_ufunc
 from ._members import Members
-from ._meta import array, dispatch, lengths, numbers
+from ._meta import array, lengths, numbers
 from ._meta import operators as _operators  # noqa: F401
 from .exceptions import NoDataError
 
@@ -38,7 +38,6 @@ _engine.connect(
     report_float_errors=float_errors.report_float_errors,
     warn_of_lost_imaginary_parts=foreign.warn_of_lost_imaginary_parts,
     no_data_error=NoDataError,
-    call_without_data=dispatch.call_without_data,
     lengths=lengths,
     symbolic_number=numbers.SymbolicNumber,
     meta_types=(array.MetaArray, array.MetaScalar, array.MetaNumber),

@@ -12,6 +12,7 @@ from functools import reduce
 from pathlib import Path
 
 import pytest
+from cpp_projects import CHECKOUT
 
 import stridewise as sw
 
@@ -54,10 +55,9 @@ def declared(body):
 
 
 def bound_signature(function):
-    """pybind11 puts it first in the docstring. A primitive wraps the function that it binds."""
-    bound = function.__self__[-1] if isinstance(function.__self__, tuple) else function
+    """pybind11 puts it first in the docstring."""
     # What is written with CPython's own API tells nothing of its arguments.
-    return (bound.__doc__ or "(*args)").partition("\n")[0]
+    return (function.__doc__ or "(*args)").partition("\n")[0]
 
 
 @pytest.mark.parametrize("stub", sorted(PACKAGE.glob("_engine/*.pyi")), ids=lambda path: path.stem)
@@ -72,16 +72,19 @@ def test_the_engines_stubs_match_it(stub):
             members = declared(node.body).keys() - {"__buffer__"}
             assert members <= set(dir(actual)), name
             assert {each for each in vars(actual) if not each.startswith("_")} <= members, name
+        elif hasattr(actual, "parameters"):
+            assert [each.arg for each in node.args.posonlyargs] == [p[0] for p in actual.parameters]
         elif inspect.isbuiltin(actual) and "*" not in bound_signature(actual):
             count = len(re.findall(r"\barg\d+:", bound_signature(actual)))
             assert len(node.args.posonlyargs + node.args.args) == count, name
 
 
-def test_the_stub_of_the_ufuncs_matches_them():
-    names = declared(ast.parse((PACKAGE / "_core/ufuncs.pyi").read_text()).body)
-    outputs = {name: 1 + ("pair" in ast.unparse(node.annotation)) for name, node in names.items()}
-    del outputs["BY_NAME"]
-    assert outputs == {name: getattr(sw, name).nout for name in sw._core.ufuncs.__all__}
+def test_the_stubs_that_follow_from_declarations_are_current():
+    stubs = runpy.run_path(str(CHECKOUT / "tools/write_stubs.py"))["stubs"]()
+    assert {"ufuncs", "__init__", "nn"} <= {path.stem for path in stubs}
+    for path, text in stubs.items():
+        same = ast.dump(ast.parse(text)) == ast.dump(ast.parse(path.read_text()))
+        assert same, f"{path.name}: run python tools/write_stubs.py"
 
 
 @pytest.mark.parametrize("owner", [sw, sw.linalg, sw.random, sw.ndarray, sw.ufunc])

@@ -51,6 +51,16 @@ inline bool try_multiply(int64_t& product, int64_t factor) {
   return true;
 }
 
+/// A length that only the elements decide. A symbol is a fresh one; a kernel puts in the number.
+template <class Dim>
+Dim unknown_length() {
+  if constexpr (requires { Dim::unknown(); }) {
+    return Dim::unknown();
+  } else {
+    return 0;
+  }
+}
+
 /// A number by which strides are ranked. For a symbol it is the value at typical, large sizes.
 constexpr std::uint64_t magnitude(int64_t stride) {
   const auto bits = static_cast<std::uint64_t>(stride);

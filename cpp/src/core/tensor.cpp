@@ -3,10 +3,7 @@
 namespace stridewise {
 
 Extent extent_of(const Layout& layout, int itemsize) {
-  if (layout.shape.size() != layout.strides.size()) {
-    fail<ValueError>(
-        {"shape ", layout.shape, " and strides ", layout.strides, " differ in length"});
-  }
+  check_stride_count(layout.shape, layout.strides);
   check_shape(layout.shape, itemsize);
   Extent extent{layout.offset, layout.offset};
   // Views add and multiply strides, even those of empty arrays; half the range leaves them room.

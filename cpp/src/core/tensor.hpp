@@ -12,6 +12,12 @@ struct Extent {
   int64_t end;
 };
 
+template <class Dim>
+void check_stride_count(const SmallVector<Dim>& shape, const SmallVector<Dim>& strides) {
+  if (shape.size() != strides.size())
+    fail<ValueError>({"shape ", shape, " and strides ", strides, " differ in length"});
+}
+
 /// Throws ValueError if the layout is malformed or its offsets overflow.
 Extent extent_of(const Layout& layout, int itemsize);
 

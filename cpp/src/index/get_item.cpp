@@ -20,12 +20,7 @@ void gather(Selector& selector, const Tensor& result) {
   });
 }
 
-}  // namespace
-
-Tensor get_item(const Tensor& a, const Key& key, Indexing indexing) {
-  if (const Tensor* index = sole_array(key)) {
-    if (auto rows = try_get_few_rows(a, *index)) return std::move(*rows);
-  }
+Tensor get_planned(const Tensor& a, const Key& key, Indexing indexing) {
   Selector selector(a, key, indexing);
   if (!selector.plan().has_arrays) return with_layout(a, selector.plan().view);
   Tensor result = empty(selector.shape(), a.dtype());
@@ -40,6 +35,18 @@ Tensor get_item(const Tensor& a, const Key& key, Indexing indexing) {
     throw;
   }
   return result;
+}
+
+}  // namespace
+
+Tensor get_by_array(const Tensor& a, const Tensor& index, Indexing indexing) {
+  if (auto rows = try_get_few_rows(a, index)) return std::move(*rows);
+  return get_planned(a, Key(1, index), indexing);
+}
+
+Tensor get_item(const Tensor& a, const Key& key, Indexing indexing) {
+  const Tensor* index = sole_array(key);
+  return index ? get_by_array(a, *index, indexing) : get_planned(a, key, indexing);
 }
 
 }  // namespace stridewise

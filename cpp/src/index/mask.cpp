@@ -1,6 +1,7 @@
 #include "index/mask.hpp"
 
 #include <cstring>
+#include "index/nonzero.hpp"
 
 #include "core/tensor.hpp"
 #include "kernels/moving/masks.hpp"
@@ -147,13 +148,10 @@ void MaskScan::move(kernels::MaskMove direction, char* base, char* packed, int64
 }
 
 SmallVector<Tensor, 2> nonzero(const Tensor& a) {
-  if (a.ndim() == 0) {
-    fail<ValueError>({"Calling nonzero on 0d arrays is not allowed: reshape it to 1-d first"});
-  }
+  const DType dtype = Nonzero::infer(a).dtype;
   const MaskScan scan(a, dense_layout(a.shape(), 1).strides.data());
   SmallVector<Tensor, 2> indices;
-  for (int axis = 0; axis < a.ndim(); ++axis)
-    indices.push_back(empty({scan.count()}, DType::int64));
+  for (int axis = 0; axis < a.ndim(); ++axis) indices.push_back(empty({scan.count()}, dtype));
   scan.for_each(offset_work * a.ndim(), [&](int64_t first, const int64_t* offsets, int64_t count) {
     if (a.ndim() > 1) return unravel(a.shape(), indices, first, offsets, count);
     std::memcpy(indices[0].bytes() + first * sizeof(int64_t), offsets, count * sizeof(int64_t));

@@ -26,7 +26,35 @@ struct Plan {
   BasicLayout<Dim> view;
   SmallVector<Placement, 6> placements;
   bool has_arrays = false;
+
+  /// Whether the indices of the array `key[item]` must be in bounds. NumPy looks at none that
+  /// broadcasting against an empty index leaves unused.
+  bool uses_indices(int item, int ndim) const {
+    const Placement& placement = placements[item];
+    for (int i = 0; ndim > 0 && i < placement.result_axes; ++i) {
+      if (!(view.shape[placement.first_result_axis + i] > 0)) return false;
+    }
+    return true;
+  }
 };
+
+/// Whether a key whose result has `ndim` axes names one element, and not an array without axes.
+template <class Items>
+bool selects_element(const Items& key, int ndim) {
+  for (int i = 0; ndim == 0 && i < std::ssize(key); ++i) {
+    if (key[i].kind() == IndexKind::ellipsis) return false;
+  }
+  return ndim == 0;
+}
+
+/// Whether a key gathers or scatters, and so gives no view.
+template <class Items>
+bool has_arrays(const Items& key) {
+  for (const auto& item : key) {
+    if (item.kind() == IndexKind::array) return true;
+  }
+  return false;
+}
 
 /// Gives the number of true elements of the mask `key[item]`, whose axes start at `first_axis`.
 template <class Dim>
@@ -44,7 +72,8 @@ class Planner {
   Plan<Dim> plan(CountMask<Dim> count_mask) const {
     Plan<Dim> plan;
     plan.view.offset = source_.offset;
-    const int spare_axes = parse(plan);
+    plan.has_arrays = has_arrays(key_);
+    const int spare_axes = parse();
     SmallVector<SmallVector<Dim>, 2> joint_shapes;
     int axis = 0;
     for (int i = 0; i < std::ssize(key_); ++i) {
@@ -78,7 +107,7 @@ class Planner {
   }
 
   /// Checks what can be checked without lengths, and returns the axes that an Ellipsis stands for.
-  int parse(Plan<Dim>& plan) const {
+  int parse() const {
     int64_t taken = 0;
     int arrays = 0;
     bool has_ellipsis = false;
@@ -88,7 +117,6 @@ class Planner {
         fail<IndexError>({"an index can only have a single ellipsis ('...')"});
       }
       if (item.kind() != IndexKind::array) continue;
-      plan.has_arrays = true;
       if (++arrays == max_ndim)
         fail<IndexError>({"too many index arrays: a key holds at most ", max_ndim - 1});
       if (is_inexact(item.array().dtype())) {
@@ -187,6 +215,15 @@ class Planner {
   Indexing indexing_;
 };
 
+/// A view drops an array's extra leading axes of length 1, but refuses nested lists that have them.
+template <class Dim>
+void check_list_depth(const SmallVector<Dim>& list, const Plan<Dim>& plan) {
+  if (!plan.has_arrays && list.size() > plan.view.ndim() && list[0] == 1) {
+    fail<ValueError>({"setting an array element with a sequence: a list of shape ", list,
+                      " is deeper than the target of shape ", plan.view.shape});
+  }
+}
+
 /// Checks that a value of shape `value` may be assigned through a planned key.
 template <class Array, class Dim>
 void check_assignable(const SmallVector<Dim>& value, std::span<const BasicIndex<Array>> key,
@@ -195,9 +232,7 @@ void check_assignable(const SmallVector<Dim>& value, std::span<const BasicIndex<
     fail<TypeError>({"assignment through a mask of every axis takes a 0 or 1-dimensional value, ",
                      "not one of shape ", value});
   }
-  bool is_element = plan.view.ndim() == 0;
-  for (const auto& item : key) is_element = is_element && item.kind() != IndexKind::ellipsis;
-  if (is_element && !value.empty()) {
+  if (selects_element(key, plan.view.ndim()) && !value.empty()) {
     fail<ValueError>({"setting an array element with a sequence, of shape ", value});
   }
   if (plan.has_arrays && !may_fill(value, plan.view.shape)) {

@@ -50,6 +50,12 @@ void check_indices(const IndexArray& index) {
   }
 }
 
+IndexArray index_array(const Tensor& indices, int64_t size, int64_t stride, int axis,
+                       bool is_used) {
+  const int64_t wrap = kind(indices.dtype()) == Kind::signed_integer ? size : 0;
+  return {indices, {size, stride, wrap}, axis, is_used};
+}
+
 }  // namespace
 
 Plan<int64_t> plan_index(const Layout& source, const Key& key, Indexing indexing,
@@ -116,12 +122,8 @@ const SmallVector<IndexArray, 2>& Selector::index_arrays() {
     } else {
       const Tensor& indices = key_[item].array();
       const int axis = placement.first_axis;
-      const int64_t size = array_.shape()[axis];
-      const int64_t wrap = kind(indices.dtype()) == Kind::signed_integer ? size : 0;
-      bool is_used = true;
-      for (int i = placement.first_result_axis; i < end; ++i) is_used = is_used && shape()[i] > 0;
-      index_arrays_.push_back(
-          {indices, {size, array_.strides()[axis], wrap}, axis, is_used || indices.ndim() == 0});
+      index_arrays_.push_back(index_array(indices, array_.shape()[axis], array_.strides()[axis],
+                                          axis, plan_.uses_indices(item, indices.ndim())));
     }
     if (end == shape().size()) continue;
     Tensor& indices = index_arrays_.back().indices;
@@ -130,6 +132,10 @@ const SmallVector<IndexArray, 2>& Selector::index_arrays() {
     indices = with_layout(indices, std::move(layout));
   }
   return index_arrays_;
+}
+
+void check_bounds(const Tensor& indices, int64_t size, int axis) {
+  check_indices(index_array(indices, size, 0, axis, true));
 }
 
 void Selector::check_bounds() {

@@ -11,9 +11,8 @@ namespace stridewise {
 struct IndexArray {
   Tensor indices;  ///< With axes of length 1 appended, so that it broadcasts to the result.
   kernels::IndexedAxis target;
-  int axis;  ///< Of the user's array, for messages.
-  /// NumPy looks at no index that broadcasting against an empty one leaves unused.
-  bool is_used;
+  int axis;      ///< Of the user's array, for messages.
+  bool is_used;  ///< See `Plan::uses_indices`.
 };
 
 class Selector {
@@ -58,6 +57,9 @@ class Selector {
 /// The planner, compiled once for arrays with data.
 Plan<int64_t> plan_index(const Layout& source, const Key& key, Indexing indexing,
                          CountMask<int64_t> count_mask);
+
+/// Throws IndexError for the first of these indices that is outside an axis of this size.
+void check_bounds(const Tensor& indices, int64_t size, int axis);
 
 /// The array that is the whole of a key, or null.
 inline const Tensor* sole_array(const Key& key) {

@@ -63,6 +63,20 @@ bool try_scatter_by_mask(const Selector& selector, Tensor values) {
   return true;
 }
 
+void set_planned(const Tensor& a, const Key& key, const Tensor& source, Indexing indexing) {
+  const Key separate_key = separated_from(a, key);
+  Selector selector(a, separate_key, indexing);
+  check_assignable<Tensor>(source.shape(), {key.begin(), key.end()}, selector.plan());
+  if (!selector.plan().has_arrays) return assign(with_layout(a, selector.plan().view), source);
+
+  const Tensor values = prepared_value(a, source, a.dtype());
+  if (element_count(selector.shape()) > 0 && try_scatter_by_mask(selector, values)) return;
+  write_selection(selector, values, true, [&](const Batch& batch) {
+    kernels::offset_kernels().scatter(batch.array, batch.offsets, batch.values, batch.value_step,
+                                      batch.count, batch.length * a.itemsize());
+  });
+}
+
 }  // namespace
 
 Tensor prepared_value(const Tensor& target, const Tensor& value, DType dtype) {
@@ -97,22 +111,17 @@ void write_selection(Selector& selector, const Tensor& values, bool is_idempoten
   }
 }
 
+void set_by_array(const Tensor& a, const Tensor& index, const Tensor& value, Indexing indexing) {
+  check_writable(a);
+  if (try_fill_by_mask(a, index, value) || try_set_few_rows(a, index, value)) return;
+  set_planned(a, Key(1, index), value, indexing);
+}
+
 void set_item(const Tensor& a, const Key& key, const Operand& value, Indexing indexing) {
   check_writable(a);
   const Tensor source = as_tensor(value, a.dtype());
   const Tensor* index = sole_array(key);
-  if (index && (try_fill_by_mask(a, *index, source) || try_set_few_rows(a, *index, source))) return;
-  const Key separate_key = separated_from(a, key);
-  Selector selector(a, separate_key, indexing);
-  check_assignable<Tensor>(source.shape(), {key.begin(), key.end()}, selector.plan());
-  if (!selector.plan().has_arrays) return assign(with_layout(a, selector.plan().view), source);
-
-  const Tensor values = prepared_value(a, source, a.dtype());
-  if (element_count(selector.shape()) > 0 && try_scatter_by_mask(selector, values)) return;
-  write_selection(selector, values, true, [&](const Batch& batch) {
-    kernels::offset_kernels().scatter(batch.array, batch.offsets, batch.values, batch.value_step,
-                                      batch.count, batch.length * a.itemsize());
-  });
+  index ? set_by_array(a, *index, source, indexing) : set_planned(a, key, source, indexing);
 }
 
 }  // namespace stridewise

@@ -1,4 +1,4 @@
-#include "linalg/linalg_rules.hpp"
+#include "linalg/primitives.hpp"
 #include "linalg/stack.hpp"
 
 namespace stridewise::linalg {
@@ -35,8 +35,7 @@ void factor(const Block<T>& a) {
 }  // namespace
 
 Tensor cholesky(const Tensor& a) {
-  check_square(a.shape());
-  const DType dtype = factor_dtype(a.dtype());
+  const DType dtype = Cholesky::infer(a).dtype;
   const Stack matrices(a, is_complex(dtype));
   if (a.size() > 0) {
     matrices.for_each_range([&](int64_t begin, int64_t end) {

@@ -1,6 +1,6 @@
 #include "core/tensor.hpp"
-#include "linalg/linalg_rules.hpp"
 #include "linalg/matmul.hpp"
+#include "linalg/primitives.hpp"
 #include "linalg/real_product.hpp"
 #include "loop/parallel.hpp"
 #include "stridewise/creation.hpp"
@@ -66,8 +66,9 @@ Tensor slide(const Tensor& longer, const Tensor& shorter, int64_t lead, int64_t 
 }  // namespace
 
 Tensor correlate(const Tensor& a, const Tensor& v, Overlap mode) {
-  const int64_t count = correlate_shape(a.shape(), v.shape(), mode)[0];
-  const DType dtype = promote_types(a.dtype(), v.dtype());
+  const Spec spec = Correlate::infer(a, v, mode);
+  const int64_t count = spec.layout.shape[0];
+  const DType dtype = spec.dtype;
   const Tensor signal = ascontiguousarray(a, product_dtype(dtype));
   const Tensor pattern = dense_conjugate(v, product_dtype(dtype));
   const int64_t length = smaller(a.size(), v.size());

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "linalg/balance.hpp"
-#include "linalg/linalg_rules.hpp"
+#include "linalg/primitives.hpp"
 #include "linalg/reductions.hpp"
 #include "linalg/schur.hpp"
 #include "linalg/stack.hpp"
@@ -243,11 +243,11 @@ void solve_one(const Block<T>& a, ComplexDouble* values, const ComplexBlock& vec
 }  // namespace
 
 EigResult eig(const Tensor& a, bool with_vectors) {
-  const FactorShapes shapes = eig_shapes(a.shape(), with_vectors);
-  const DType dtype = eig_dtype(a.dtype());
+  const auto [of_values, of_vectors] = Eig::infer(a, with_vectors);
+  const DType dtype = of_vectors.dtype;
   const Stack matrices(a, is_complex(a.dtype()));
-  const Stack values = Stack::of_vectors(shapes.values, true);
-  const Stack vectors(shapes.left, true);
+  const Stack values = Stack::of_vectors(of_values.layout.shape, true);
+  const Stack vectors(of_vectors.layout.shape, true);
   if (a.size() > 0) {
     matrices.for_each_range([&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) {

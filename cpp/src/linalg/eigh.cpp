@@ -1,4 +1,4 @@
-#include "linalg/linalg_rules.hpp"
+#include "linalg/primitives.hpp"
 #include "linalg/qr_iteration.hpp"
 #include "linalg/reductions.hpp"
 #include "linalg/stack.hpp"
@@ -52,11 +52,11 @@ void solve_each(const Stack& a, const Stack& values, const Stack& vectors, int64
 }  // namespace
 
 EigResult eigh(const Tensor& a, bool with_vectors) {
-  const FactorShapes shapes = eig_shapes(a.shape(), with_vectors);
-  const DType dtype = factor_dtype(a.dtype());
+  const auto [of_values, of_vectors] = Eigh::infer(a, with_vectors);
+  const DType dtype = of_vectors.dtype;
   const Stack matrices(a, is_complex(dtype));
-  const Stack values = Stack::of_vectors(shapes.values, false);
-  const Stack vectors(shapes.left, is_complex(dtype));
+  const Stack values = Stack::of_vectors(of_values.layout.shape, false);
+  const Stack vectors(of_vectors.layout.shape, is_complex(dtype));
   if (a.size() > 0) {
     matrices.for_each_range([&](int64_t begin, int64_t end) {
       (is_complex(dtype) ? solve_each<ComplexDouble> : solve_each<double>)(matrices, values,

@@ -1,7 +1,7 @@
 // solve, inv, det and slogdet, from LU decompositions with partial pivoting.
 #include <vector>
 
-#include "linalg/linalg_rules.hpp"
+#include "linalg/primitives.hpp"
 #include "linalg/stack.hpp"
 #include "linalg/triangular.hpp"
 #include "stridewise/creation.hpp"
@@ -150,8 +150,9 @@ void store(const Stack& scalars, int64_t index, ComplexDouble value) {
 }  // namespace
 
 Tensor solve(const Tensor& a, const Tensor& b) {
-  const Shape shape = solve_shape(a.shape(), b.shape());
-  const DType dtype = solve_dtype(a.dtype(), b.dtype());
+  const Spec spec = Solve::infer(a, b);
+  const Shape& shape = spec.layout.shape;
+  const DType dtype = spec.dtype;
   if (element_count(shape) == 0) return empty(shape, dtype);
   const Stack matrices(a, is_complex(dtype));
   const Tensor sides = broadcast_to(b, shape);
@@ -169,17 +170,18 @@ Tensor solve(const Tensor& a, const Tensor& b) {
 }
 
 Tensor inv(const Tensor& a) {
-  check_square(a.shape());
-  if (a.size() == 0) return empty(a.shape(), factor_dtype(a.dtype()));
+  Spec spec = Inv::infer(a);
+  if (a.size() == 0) return allocate(std::move(spec));
   const int64_t size = a.shape().back();
-  const Tensor identity = zeros({size, size}, factor_dtype(a.dtype()));
+  const Tensor identity = zeros({size, size}, spec.dtype);
   assign(as_strided(identity, {size}, {(size + 1) * identity.itemsize()}), 1);
   return solve(a, identity);
 }
 
 Tensor det(const Tensor& a) {
-  const Shape shape = det_shape(a.shape());
-  const DType dtype = factor_dtype(a.dtype());
+  const Spec spec = Det::infer(a);
+  const Shape& shape = spec.layout.shape;
+  const DType dtype = spec.dtype;
   const Stack values = Stack::of_scalars(shape, is_complex(dtype));
   for_each_determinant(a, [&](int64_t i, const Determinant& d) {
     store(values, i, Determinant::shifted(d.fraction, d.exponent));
@@ -188,8 +190,9 @@ Tensor det(const Tensor& a) {
 }
 
 SlogdetResult slogdet(const Tensor& a) {
-  const Shape shape = det_shape(a.shape());
-  const DType dtype = factor_dtype(a.dtype());
+  const Spec spec = Det::infer(a);
+  const Shape& shape = spec.layout.shape;
+  const DType dtype = spec.dtype;
   const Stack signs = Stack::of_scalars(shape, is_complex(dtype));
   const Stack logarithms = Stack::of_scalars(shape, false);
   for_each_determinant(a, [&](int64_t i, const Determinant& d) {

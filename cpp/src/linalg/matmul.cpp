@@ -4,7 +4,7 @@
 #include "core/dispatch_dtype.hpp"
 #include "core/float_flags.hpp"
 #include "core/tensor.hpp"
-#include "linalg/linalg_rules.hpp"
+#include "linalg/primitives.hpp"
 #include "linalg/real_product.hpp"
 #include "loop/parallel.hpp"
 #include "stridewise/creation.hpp"
@@ -120,10 +120,11 @@ void matmul_into(const Tensor& c, const Tensor& a, const Tensor& b) {
 }
 
 Tensor matmul(const Tensor& a, const Tensor& b) {
-  const Shape shape = matmul_shape(a.shape(), b.shape());
-  const DType dtype = promote_types(a.dtype(), b.dtype());
-  if (a.size() == 0 || b.size() == 0) return zeros(shape, dtype);
-  Tensor c = empty(shape, product_dtype(dtype));
+  Spec spec = Matmul::infer(a, b);
+  const DType dtype = spec.dtype;
+  if (a.size() == 0 || b.size() == 0) return allocate(std::move(spec), true);
+  Tensor c = product_dtype(dtype) == dtype ? allocate(std::move(spec))
+                                           : empty(spec.layout.shape, product_dtype(dtype));
   matmul_into(c, a, b);
   return c.dtype() == dtype ? c : astype(c, dtype);
 }

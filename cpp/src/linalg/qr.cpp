@@ -1,5 +1,5 @@
 #include "linalg/householder.hpp"
-#include "linalg/linalg_rules.hpp"
+#include "linalg/primitives.hpp"
 #include "linalg/stack.hpp"
 
 namespace stridewise::linalg {
@@ -7,11 +7,11 @@ namespace {
 
 /// `a` ends up in its packed form.
 struct Factors {
-  Factors(const Tensor& matrices, const FactorShapes<int64_t>& shapes, bool is_complex)
+  Factors(const Tensor& matrices, const SpecsOf<Tensor, 2>& parts, bool is_complex)
       : a(matrices, is_complex),
-        tau(Stack::of_vectors(shapes.values, is_complex)),
-        q(shapes.left, is_complex),
-        r(shapes.right, is_complex) {
+        tau(Stack::of_vectors(diagonal_shape(matrices.shape()), is_complex)),
+        q(parts[0].layout.shape, is_complex),
+        r(parts[1].layout.shape, is_complex) {
     a.for_each_range([&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) {
         is_complex ? factor<ComplexDouble>(i) : factor<double>(i);
@@ -41,16 +41,16 @@ struct Factors {
 }  // namespace
 
 QRResult qr(const Tensor& a, Basis basis) {
-  const FactorShapes shapes = qr_shapes(a.shape(), basis);
-  const DType dtype = factor_dtype(a.dtype());
-  const Factors factors(a, shapes, is_complex(dtype));
+  const auto parts = Qr::infer(a, basis);
+  const DType dtype = parts[0].dtype;
+  const Factors factors(a, parts, is_complex(dtype));
   return {factors.q.result(dtype), factors.r.result(dtype)};
 }
 
 Reflectors qr_reflectors(const Tensor& a) {
-  const FactorShapes shapes = qr_shapes(a.shape(), Basis::none);
-  const DType dtype = factor_dtype(a.dtype());
-  const Factors factors(a, shapes, is_complex(dtype));
+  const auto parts = Qr::infer(a, Basis::none);
+  const DType dtype = parts[0].dtype;
+  const Factors factors(a, parts, is_complex(dtype));
   return {factors.a.result(dtype), factors.tau.result(dtype)};
 }
 

@@ -1,6 +1,6 @@
 // The singular value decomposition, by QR iteration at every size. Eigen 3.4's divide and conquer
 // underflows on constant, rank-deficient and graded matrices, and still reports success.
-#include "linalg/linalg_rules.hpp"
+#include "linalg/primitives.hpp"
 #include "linalg/qr_iteration.hpp"
 #include "linalg/reductions.hpp"
 #include "linalg/stack.hpp"
@@ -105,13 +105,13 @@ void factor_one(Solver& solver, const Factors& factors, int64_t index) {
 }  // namespace
 
 SVDResult svd(const Tensor& a, Basis basis) {
-  const FactorShapes shapes = svd_shapes(a.shape(), basis);
-  const DType dtype = factor_dtype(a.dtype());
+  const auto [u, s, vh] = Svd::infer(a, basis);
+  const DType dtype = u.dtype;
   const bool complex = is_complex(dtype);
   const Factors factors{{a, complex},
-                        {shapes.left, complex},
-                        Stack::of_vectors(shapes.values, false),
-                        {shapes.right, complex}};
+                        {u.layout.shape, complex},
+                        Stack::of_vectors(s.layout.shape, false),
+                        {vh.layout.shape, complex}};
   factors.a.for_each_range([&](int64_t begin, int64_t end) {
     Solver solver(factors.s.rows(), basis != Basis::none);
     for (int64_t i = begin; i < end; ++i) {

@@ -1,7 +1,7 @@
 #include "loop/copy.hpp"
 
-#include "core/tensor.hpp"
 #include "kernels/moving/move.hpp"
+#include "loop/allocation.hpp"
 #include "loop/nest.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
@@ -77,19 +77,15 @@ void copy_elements(const Tensor& to, const Tensor& from) {
 }
 
 Tensor empty(const Shape& shape, DType dtype, Order order) {
-  if (order != Order::fortran) return allocate(dense_layout(shape, itemsize(dtype)), dtype);
-  const AxisOrder axes = plain_axis_order(shape.size(), order);
-  return allocate(dense_layout(shape, itemsize(dtype), &axes), dtype);
+  return allocate(Empty::infer<Tensor>(shape, dtype, order));
 }
 
 Tensor empty_like(const Tensor& a, std::optional<DType> dtype, Order order) {
-  const DType chosen = dtype.value_or(a.dtype());
-  const AxisOrder axes = copy_order(a.layout(), a.itemsize(), order);
-  return allocate(dense_layout(a.shape(), itemsize(chosen), &axes), chosen);
+  return allocate(EmptyLike::infer(a, dtype, order));
 }
 
 Tensor astype(const Tensor& a, DType dtype, Order order) {
-  Tensor result = empty_like(a, dtype, order);
+  Tensor result = allocate(AsType::infer(a, dtype, order));
   copy_elements(result, a);
   return result;
 }

@@ -61,15 +61,10 @@ class Updater {
 
 void apply_at(Operation operation, const Tensor& a, const Key& key, const Operand* value) {
   const kernels::OperationInfo& info = kernels::operation_info(operation);
-  if (info.outputs != 1 || info.inputs != (value ? 2 : 1)) {
-    fail<ValueError>({info.name, ".at needs a ufunc with one result, and a value if and only if ",
-                      "it has two inputs"});
-  }
+  const Loop& loop = resolve_update_loop(operation, a.dtype(),
+                                         value ? std::optional(value->dtype()) : std::nullopt);
   check_writable(a);
-  // As in NumPy, a scalar counts as an array of its default dtype here, and results cast unsafely.
   const Tensor given = value ? as_tensor(*value, value->dtype()) : zeros({}, a.dtype());
-  const InputType types[] = {{a.dtype()}, {given.dtype()}};
-  const Loop& loop = resolve_loop(operation, std::span(types, info.inputs), {}, Casting::unsafe);
 
   const Key separate_key = separated_from(a, key);
   Selector selector(a, separate_key, Indexing::numpy);

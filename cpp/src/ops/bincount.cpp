@@ -1,12 +1,12 @@
+#include "ops/bincount.hpp"
+
 #include <atomic>
 
 #include "kernels/elementwise/cast.hpp"
 #include "kernels/sorting/sort_keys.hpp"
 #include "loop/parallel.hpp"
 #include "ops/scratch.hpp"
-#include "ops/sort/sorting_rules.hpp"
 #include "stridewise/creation.hpp"
-#include "stridewise/sorting.hpp"
 
 namespace stridewise {
 namespace {
@@ -112,11 +112,10 @@ void add_weights(double* sums, int64_t bins, const Tensor& x, const Tensor& weig
 }  // namespace
 
 Tensor bincount(const Tensor& x, const std::optional<Tensor>& weights, int64_t minlength) {
-  check_bincount(x.shape(), x.dtype(), minlength);
-  if (weights) check_bincount_weights(weights->shape(), weights->dtype(), x.shape());
+  const DType dtype = Bincount::infer(x, weights, minlength).dtype;
   const Tensor numbers = ascontiguousarray(x);
   const int64_t bins = count_bins(numbers);
-  Tensor result = zeros({larger(bins, minlength)}, weights ? DType::float64 : DType::int64);
+  Tensor result = zeros({larger(bins, minlength)}, dtype);
   if (bins == 0) return result;
   if (weights) {
     add_weights(reinterpret_cast<double*>(result.bytes()), bins, numbers,

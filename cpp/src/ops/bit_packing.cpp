@@ -1,10 +1,10 @@
+#include "ops/bit_packing.hpp"
+
 #include <cstring>
 
 #include "kernels/moving/bits.hpp"
 #include "loop/parallel.hpp"
 #include "ops/fill_rows.hpp"
-#include "ops/sort/sorting_rules.hpp"
-#include "stridewise/sorting.hpp"
 
 namespace stridewise {
 namespace {
@@ -27,8 +27,7 @@ void pack_row(char* packed, const char* truths, int64_t length, bool is_first_hi
 
 Tensor packbits(const Tensor& a, int64_t axis, BitOrder order) {
   const int along = normalize_axis(axis, a.ndim());
-  const Shape shape = packed_shape(a.shape(), a.dtype(), along);
-  return fill_rows(empty(shape, DType::uint8), along, [&](char* packed) {
+  return fill_rows(allocate(PackBits::infer(a, axis, order)), along, [&](char* packed) {
     const Tensor truths =
         ascontiguousarray(swapaxes(a, along, -1), a.itemsize() == 1 ? a.dtype() : DType::bool_);
     // Rows of whole bytes are one long row.
@@ -44,8 +43,7 @@ Tensor packbits(const Tensor& a, int64_t axis, BitOrder order) {
 
 Tensor unpackbits(const Tensor& a, int64_t axis, BitOrder order) {
   const int along = normalize_axis(axis, a.ndim());
-  const Shape shape = unpacked_shape(a.shape(), a.dtype(), along);
-  return fill_rows(empty(shape, DType::uint8), along, [&](char* truths) {
+  return fill_rows(allocate(UnpackBits::infer(a, axis, order)), along, [&](char* truths) {
     const Tensor packed = ascontiguousarray(swapaxes(a, along, -1));
     parallel_for(a.size(), packed_byte_work, [&](int64_t begin, int64_t end) {
       kernels::bit_kernels().unpack(truths + 8 * begin, packed.bytes() + begin, end - begin,

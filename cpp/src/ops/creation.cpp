@@ -1,24 +1,16 @@
 #include "stridewise/creation.hpp"
 
 #include "core/dispatch_dtype.hpp"
-#include "core/tensor.hpp"
 #include "kernels/elementwise/cast.hpp"
+#include "loop/allocation.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"
+#include "ops/values_rules.hpp"
 
 namespace stridewise {
 namespace {
 
 using Wide = __int128_t;
-
-Wide exact_value(const Scalar& integer) {
-  if (integer.dtype() == DType::uint64) {
-    return scalar_tensor(integer, DType::uint64).item<std::uint64_t>();
-  }
-  int64_t value;
-  integer.store(DType::int64, &value);
-  return value;
-}
 
 Scalar to_scalar(Wide value) {
   if (value < INT64_MIN || value > UINT64_MAX) {
@@ -102,8 +94,7 @@ void continue_progression(const Tensor& result) {
 }  // namespace
 
 Tensor zeros(const Shape& shape, DType dtype, Order order) {
-  const AxisOrder axes = plain_axis_order(shape.size(), order);
-  return allocate(dense_layout(shape, itemsize(dtype), &axes), dtype, true);
+  return allocate(Zeros::infer<Tensor>(shape, dtype, order), true);
 }
 
 Tensor ones(const Shape& shape, DType dtype, Order order) { return full(shape, 1, dtype, order); }
@@ -115,14 +106,12 @@ Tensor full(const Shape& shape, const Operand& value, std::optional<DType> dtype
 }
 
 Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype) {
-  DType natural = DType::int64;
+  const DType natural = range_dtype({start.dtype(), stop.dtype(), step.dtype()});
   bool is_exact = true;
   for (const Scalar& bound : {start, stop, step}) {
-    natural = promote_types(natural, bound.dtype());
     is_exact = is_exact && !is_inexact(bound.dtype()) &&
                (bound.fits(DType::int64) || bound.fits(DType::uint64));
   }
-  if (is_complex(natural)) fail<TypeError>({"arange takes real numbers, not complex ones"});
   if (step.real() == 0) fail<ValueError>({"the step of arange cannot be zero"});
   const Progression progression =
       is_exact ? integer_progression(exact_value(start), exact_value(stop), exact_value(step))

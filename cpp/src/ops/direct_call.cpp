@@ -44,22 +44,25 @@ Stream as_run(const Tensor& a) {
 }  // namespace
 
 std::optional<Tensor> try_apply_directly(const kernels::OperationInfo& info,
-                                         std::span<const Operand> inputs, const Tensor* out) {
+                                         std::span<const Operand> inputs, const Tensor* out,
+                                         unsigned expendable) {
   std::optional<Tensor> result;
   const Tensor* model = find_model(inputs, Order::c);
   const bool is_fortran = !model && !out;
   if (is_fortran) model = find_model(inputs, Order::fortran);
   if (!model) return result;
-  // Loops take any nonzero byte for true, so 8-bit integers need no cast to bool.
-  const bool reads_truth = info.has(kernels::traits::takes_truth) && model->itemsize() == 1;
-  const DType input_dtype = reads_truth ? DType::bool_ : model->dtype();
-  const kernels::Loop* loop = unchecked_loop(info, input_dtype);
+  const kernels::Loop* loop = unchecked_loop(info, model->dtype());
   if (!loop) return result;
   const int64_t count = model->size();
   const DType dtype = loop->dtypes[loop->inputs];
   if (count == 0 || total_work(count, element_work(*loop)) >= min_parallel_work ||
       (out && !takes_result(*out, dtype, model->shape(), inputs))) {
     return result;
+  }
+  for (int i = 0; !out && expendable >> i; ++i) {
+    const Tensor* a = expendable >> i & 1 ? inputs[i].tensor() : nullptr;
+    if (a && !is_fortran && can_hold(*a, dense_layout(model->shape(), itemsize(dtype)), dtype))
+      out = a;
   }
   result.emplace(out          ? *out
                  : is_fortran ? empty(model->shape(), dtype, Order::fortran)
@@ -68,7 +71,7 @@ std::optional<Tensor> try_apply_directly(const kernels::OperationInfo& info,
   Runs runs;
   for (int i = 0; i < loop->inputs; ++i) {
     const Tensor* a = inputs[i].tensor();
-    if (!a) inputs[i].scalar().store(input_dtype, elements[i]);
+    if (!a) inputs[i].scalar().store(model->dtype(), elements[i]);
     runs[i] = a ? as_run(*a) : Stream{elements[i], 0, false};
   }
   runs[loop->inputs] = {result->bytes(), itemsize(dtype), false};

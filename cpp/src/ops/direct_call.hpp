@@ -8,6 +8,7 @@ namespace stridewise {
 /// Applies an operation with one result to small operands of one shape and dtype that are each a
 /// single run, or to scalars that take that dtype. Nothing for any other call.
 std::optional<Tensor> try_apply_directly(const kernels::OperationInfo& info,
-                                         std::span<const Operand> inputs, const Tensor* out);
+                                         std::span<const Operand> inputs, const Tensor* out,
+                                         unsigned expendable);
 
 }  // namespace stridewise

@@ -43,9 +43,7 @@ class Call {
       operands_[i] = &own(allocate({}, loop_->dtypes[i]));
       store_input(info_, *loop_, type_span, i, operands_[i]->bytes());
     }
-    if (where_ && where_->dtype() != DType::bool_) {
-      fail<TypeError>({"where= must be an array of bool, not of ", where_->dtype()});
-    }
+    if (where_) check_mask(where_->dtype());
     operands_[info_.inputs] = options.out;
     if (results == 2) operands_[info_.inputs + 1] = options.second_out;
     for (int i = info_.inputs; i < count(); ++i) {
@@ -95,11 +93,7 @@ class Call {
   /// An expendable input that is just such an array, or else a new one.
   const Tensor& provide(Layout layout, DType dtype) {
     for (int i = 0; expendable_ >> i; ++i) {
-      const Tensor& input = *operands_[i];
-      if ((expendable_ >> i & 1) && input.dtype() == dtype && input.shape() == layout.shape &&
-          input.strides() == layout.strides) {
-        return input;
-      }
+      if ((expendable_ >> i & 1) && can_hold(*operands_[i], layout, dtype)) return *operands_[i];
     }
     return own(allocate(std::move(layout), dtype, where_));
   }
@@ -162,7 +156,8 @@ Tensor apply_reusing(Operation operation, std::span<const Operand> inputs,
                      const ApplyOptions& options, unsigned expendable) {
   const OperationInfo& info = kernels::operation_info(operation);
   if (!has_options(options) && std::ssize(inputs) == info.inputs) {
-    if (auto result = try_apply_directly(info, inputs, options.out)) return std::move(*result);
+    if (auto result = try_apply_directly(info, inputs, options.out, expendable))
+      return std::move(*result);
   }
   Call call(operation, inputs, options, 1, expendable);
   call.run();

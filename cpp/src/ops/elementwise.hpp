@@ -12,19 +12,26 @@ inline bool takes_dtype(const Scalar& scalar, DType dtype) {
   return scalar.promote_with(dtype) == dtype && scalar.fits(dtype);
 }
 
-/// The loop with one result that inputs of `dtype` can run with no cast and no check; else null.
-inline const kernels::Loop* unchecked_loop(const kernels::OperationInfo& info, DType dtype) {
-  const bool needs_check =
-      info.has(kernels::traits::refuses_negative_exponent) && is_integer(dtype);
-  return info.outputs == 1 && !needs_check ? info.exact[static_cast<int>(dtype)] : nullptr;
-}
-
 /// Runs a loop, and drops the floating-point flags of an operation that reports none.
 template <class Work>
 void run_with_flags(const kernels::OperationInfo& info, const Work& work) {
   if (!info.has(kernels::traits::quiet)) return work();
   const QuietFloatFlags quiet;
   work();
+}
+
+/// Whether a tensor that is about to die may give its memory to a result: nobody else sees that,
+/// and the elements fill it. Below `min_bytes`, a new array costs the caller less than the proof.
+inline bool is_expendable(const Tensor& a, int64_t min_bytes) {
+  const Storage& storage = a.storage();
+  return storage.size() >= min_bytes && storage.use_count() == 1 && !storage.is_borrowed() &&
+         a.is_writable() && a.size() * a.itemsize() == storage.size();
+}
+
+/// Whether an input is just the array that a result would be.
+inline bool can_hold(const Tensor& input, const Layout& result, DType dtype) {
+  return input.dtype() == dtype && input.shape() == result.shape &&
+         input.strides() == result.strides;
 }
 
 /// As `apply`, but the result may take over the memory of an input whose bit is set in

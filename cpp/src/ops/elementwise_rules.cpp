@@ -140,6 +140,16 @@ const Loop& resolve_loop(Operation operation, std::span<const InputType> inputs,
   return *loop;
 }
 
+const Loop& resolve_update_loop(Operation operation, DType target, std::optional<DType> value) {
+  const OperationInfo& info = kernels::operation_info(operation);
+  if (info.outputs != 1 || info.inputs != (value ? 2 : 1)) {
+    fail<ValueError>({info.name, ".at needs a ufunc with one result, and a value if and only if ",
+                      "it has two inputs"});
+  }
+  const InputType types[] = {{target}, {value.value_or(target)}};
+  return resolve_loop(operation, std::span(types, info.inputs), {}, Casting::unsafe);
+}
+
 void check_output_cast(Operation operation, DType result, DType out, Casting casting) {
   if (!can_cast(result, out, casting)) {
     fail<TypeError>({"cannot cast ufunc '", name(operation), "' output from ", result, " to ", out,

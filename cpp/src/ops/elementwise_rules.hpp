@@ -28,8 +28,26 @@ const kernels::Loop& resolve_loop(Operation operation, std::span<const InputType
                                   std::optional<DType> dtype = {},
                                   Casting casting = Casting::same_kind);
 
+/// The loop with one result that inputs of `dtype` can run with no cast and no check; else null.
+inline const kernels::Loop* unchecked_loop(const kernels::OperationInfo& info, DType dtype) {
+  const bool needs_check =
+      info.has(kernels::traits::refuses_negative_exponent) && is_integer(dtype);
+  // Loops take any nonzero byte for true, so 8-bit integers need no cast to bool.
+  if (info.has(kernels::traits::takes_truth) && itemsize(dtype) == 1) dtype = DType::bool_;
+  return info.outputs == 1 && !needs_check ? info.exact[static_cast<int>(dtype)] : nullptr;
+}
+
+/// The loop that `apply_at` runs, without `value` for a unary operation. As in NumPy, a scalar
+/// counts as an array of its default dtype here, and results cast unsafely.
+const kernels::Loop& resolve_update_loop(Operation operation, DType target,
+                                         std::optional<DType> value);
+
 /// Throws TypeError unless `casting` allows a result to be stored in an `out` array.
 void check_output_cast(Operation operation, DType result, DType out, Casting casting);
+
+inline void check_mask(DType dtype) {
+  if (dtype != DType::bool_) fail<TypeError>({"where= must be an array of bool, not of ", dtype});
+}
 
 /// The shape that the operands broadcast to; each array given as `out` must have just that.
 template <class Dim>

@@ -1,8 +1,8 @@
+#include "ops/interp.hpp"
+
 #include "core/float_flags.hpp"
 #include "ops/sort/searchsorted.hpp"
-#include "ops/sort/sorting_rules.hpp"
 #include "stridewise/creation.hpp"
-#include "stridewise/sorting.hpp"
 
 namespace stridewise {
 namespace {
@@ -45,11 +45,10 @@ double* doubles(const Tensor& a) { return reinterpret_cast<double*>(a.bytes()); 
 
 Tensor interp(const Tensor& x, const Tensor& xp, const Tensor& fp, std::optional<double> left,
               std::optional<double> right) {
-  check_interp(xp.shape(), fp.shape(), {x.dtype(), xp.dtype(), fp.dtype()});
+  Tensor result = allocate(Interp::infer(x, xp, fp, left, right));
   const Tensor queries = ascontiguousarray(x, DType::float64);
   const Tensor knots = ascontiguousarray(xp, DType::float64);
   const Tensor heights = ascontiguousarray(fp, DType::float64);
-  Tensor result = empty(x.shape(), DType::float64);
   const QuietFloatFlags quiet;
   visit_ranks(knots, queries, [&](const int64_t* ranks, int64_t first, int64_t count) {
     const Polyline line{doubles(knots), doubles(heights), knots.size() - 1, left, right};

@@ -2,7 +2,7 @@
 
 #include "core/float_flags.hpp"
 #include "core/tensor.hpp"
-#include "ops/elementwise_rules.hpp"
+#include "ops/elementwise.hpp"
 #include "stridewise/elementwise.hpp"
 #include "stridewise/reductions.hpp"
 
@@ -13,35 +13,15 @@ namespace {
 /// Below this size, a new array is as good as a reused one, and the checks cost more than it does.
 constexpr int64_t min_reused_bytes = 16 << 10;
 
-/// Whether nobody else can see the elements, and they are all of their storage, in C order.
-bool is_spare(const Input& input) {
-  const Tensor* a = input.temporary();
-  return a && a->storage().size() >= min_reused_bytes && a->storage().use_count() == 1 &&
-         !a->storage().is_borrowed() && a->is_writable() && a->is_contiguous() &&
-         a->size() * a->itemsize() == a->storage().size();
-}
-
-bool can_hold_result(const Tensor& spare, Operation operation, std::span<const Operand> inputs) {
-  SmallVector<InputType, 2> types;
-  for (const Operand& input : inputs) {
-    const Tensor* a = input.tensor();
-    if (a && (a->ndim() > spare.ndim() || !may_fill(a->shape(), spare.shape()))) return false;
-    types.push_back(type_of(input));
-  }
-  const kernels::Loop& loop = resolve_loop(operation, std::span(types.begin(), types.end()));
-  return loop.dtypes[loop.inputs] == spare.dtype();
-}
-
 // With this, `(a * 2 + b) * 3` streams one new array through the cache, and not three.
-Tensor apply_reusing(Operation operation, std::span<const Operand> operands,
-                     std::initializer_list<const Input*> inputs) {
-  const Tensor* out = nullptr;
-  for (const Input* input : inputs) {
-    if (!out && is_spare(*input) && can_hold_result(*input->temporary(), operation, operands)) {
-      out = input->temporary();
-    }
+Tensor apply_consuming(Operation operation, std::span<const Operand> operands,
+                       std::initializer_list<const Input*> inputs) {
+  unsigned expendable = 0;
+  for (unsigned i = 0; i < inputs.size(); ++i) {
+    const Tensor* a = inputs.begin()[i]->temporary();
+    expendable |= unsigned{a && is_expendable(*a, min_reused_bytes)} << i;
   }
-  Tensor result = apply(operation, operands, {.out = out});
+  Tensor result = apply_reusing(operation, operands, {}, expendable);
   // C++ would keep a temporary until the statement ends, and the result would not be spare in turn.
   for (const Input* input : inputs) {
     if (input->temporary()) *input->temporary() = Tensor();
@@ -52,12 +32,12 @@ Tensor apply_reusing(Operation operation, std::span<const Operand> operands,
 }  // namespace
 
 Tensor evaluate(Operation operation, const Input& x) {
-  return apply_reusing(operation, {&x.operand(), 1}, {&x});
+  return apply_consuming(operation, {&x.operand(), 1}, {&x});
 }
 
 Tensor evaluate(Operation operation, const Input& x1, const Input& x2) {
   const Operand operands[] = {x1.operand(), x2.operand()};
-  return apply_reusing(operation, operands, {&x1, &x2});
+  return apply_consuming(operation, operands, {&x1, &x2});
 }
 
 void update(Operation operation, const Tensor& target, const Input& value) {

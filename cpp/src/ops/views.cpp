@@ -1,9 +1,8 @@
 #include "stridewise/views.hpp"
 
-#include "core/tensor.hpp"
-#include "core/view_rules.hpp"
 #include "loop/overlap.hpp"
 #include "loop/parallel.hpp"
+#include "ops/views.hpp"
 #include "stridewise/creation.hpp"
 
 namespace stridewise {
@@ -12,10 +11,6 @@ namespace {
 Tensor read_only(Tensor a) {
   a.set_writable(false);
   return a;
-}
-
-Tensor reinterpret(const Tensor& a, Layout layout, DType dtype) {
-  return {Tensor::Unchecked{}, a.storage(), std::move(layout), dtype, a.is_writable()};
 }
 
 }  // namespace
@@ -44,7 +39,7 @@ Tensor ravel(const Tensor& a, Order order) {
 Tensor transpose(const Tensor& a) { return with_layout(a, transposed(a.layout())); }
 
 Tensor transpose(const Tensor& a, const Axes& axes) {
-  return with_layout(a, transposed(a.layout(), axes));
+  return view_as(a, Transpose::infer(a, axes));
 }
 
 Tensor swapaxes(const Tensor& a, int64_t first, int64_t second) {
@@ -55,7 +50,7 @@ Tensor swapaxes(const Tensor& a, int64_t first, int64_t second) {
 }
 
 Tensor broadcast_to(const Tensor& a, const Shape& shape) {
-  return read_only(with_layout(a, broadcast_layout(a.layout(), shape, a.itemsize())));
+  return read_only(view_as(a, BroadcastTo::infer(a, shape)));
 }
 
 Shape broadcast_shapes(const Shape& a, const Shape& b) {
@@ -65,29 +60,27 @@ Shape broadcast_shapes(const Shape& a, const Shape& b) {
 }
 
 Tensor squeeze(const Tensor& a, const std::optional<Axes>& axes) {
-  return with_layout(a, squeezed(a.layout(), axes));
+  return view_as(a, Squeeze::infer(a, axes));
 }
 
 Tensor expand_dims(const Tensor& a, const Axes& axes) {
-  return with_layout(a, expanded(a.layout(), axes));
+  return view_as(a, ExpandDims::infer(a, axes));
 }
 
 Tensor diagonal(const Tensor& a, int64_t offset, int64_t axis1, int64_t axis2) {
-  return read_only(with_layout(a, diagonal_layout(a.layout(), offset, axis1, axis2)));
+  return read_only(view_as(a, Diagonal::infer(a, offset, axis1, axis2)));
 }
 
-Tensor real(const Tensor& a) { return reinterpret(a, a.layout(), real_dtype(a.dtype())); }
+Tensor real(const Tensor& a) { return view_as(a, RealPart::infer(a)); }
 
 Tensor imag(const Tensor& a) {
   if (!is_complex(a.dtype())) return read_only(zeros(a.shape(), a.dtype()));
-  Layout layout = a.layout();
-  if (a.size() != 0) layout.offset += a.itemsize() / 2;
-  return reinterpret(a, std::move(layout), real_dtype(a.dtype()));
+  Spec parts = RealPart::infer(a);
+  if (a.size() != 0) parts.layout.offset += a.itemsize() / 2;
+  return view_as(a, std::move(parts));
 }
 
-Tensor view(const Tensor& a, DType dtype) {
-  return reinterpret(a, reinterpreted(a.layout(), a.itemsize(), itemsize(dtype)), dtype);
-}
+Tensor view(const Tensor& a, DType dtype) { return view_as(a, Reinterpret::infer(a, dtype)); }
 
 Tensor as_strided(const Tensor& a, const Shape& shape, const Strides& strides) {
   Tensor result(a.storage(), {shape, strides, a.layout().offset}, a.dtype());

@@ -90,13 +90,13 @@ def full(
     """
     if dtype is None:
         dtype = asarray(fill_value).dtype
-    a = beside([fill_value], "empty")(shape, dtype, checked_order(order, device))
+    a = beside([fill_value], _engine.empty)(shape, dtype, checked_order(order, device))
     return _filled(a, fill_value)
 
 
 def _empty_in_order_of(model: ndarray, shape: ShapeLike, dtype: DTypeLike, order: str) -> ndarray:
     """The order of the model's axes is kept only for a shape of as many."""
-    empty = beside([model], "empty")
+    empty = beside([model], _engine.empty)
     if order not in ("K", "k", "A", "a"):
         return empty(shape, dtype, order)
     if order in ("A", "a"):

@@ -71,7 +71,7 @@ def from_protocol(source: Any, dtype: Any = None, copy: bool | None = None) -> A
         # NumPy refuses an `__array__` that returns one of our arrays.
         own: Any = source.__array__() if "not producing an array" in str(error) else None
         if isinstance(own, _engine.Array):
-            return _engine.astype(own, own.dtype, "K") if copy else own[...]  # type: ignore[arg-type]
+            return _engine.astype(own, own.dtype, "K") if copy else own[...]
         raise
     # A copy that nobody else has seen is the result's own.
     is_own = copy and found.dtype.isnative

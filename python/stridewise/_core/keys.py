@@ -8,7 +8,7 @@ from ..exceptions import NoDataError
 from .array import ndarray
 from .foreign import is_numpy_scalar
 from .scalars import integer
-from .symbolic import WeakInteger
+from .symbolic import Symbolic, WeakInteger
 from .typing import ShapeLike
 
 __all__ = ["normalize_index"]
@@ -23,15 +23,21 @@ _VALID = (
 )
 
 
+def _is_unknown_integer(value: Any) -> bool:
+    if isinstance(value, ndarray):
+        return isinstance(value, Symbolic) and value.ndim == 0 and value.dtype.kind in "iu"
+    return isinstance(value, WeakInteger)
+
+
 def _bound(value: Any) -> Any:
     """A slice's bound. One that 64 bits cannot hold means the same as the nearest that they can."""
     if value is None:
         return None
+    if type(value) is not int and _is_unknown_integer(value):
+        return value
     try:
         return max(-_LARGEST, min(operator.index(value), _LARGEST))
     except NoDataError:
-        if isinstance(value, ndarray | WeakInteger):
-            return value
         raise
     except TypeError as error:
         raise TypeError(

@@ -20,7 +20,7 @@ def fit_output(out: Any, shape: tuple[int, ...]) -> None:
         )
     if not out.flags.writeable:
         raise ValueError("out= is read-only")
-    _engine.rebind(out, beside([out], "zeros")(shape, out.dtype, "C"))
+    _engine.rebind(out, beside([out], _engine.zeros)(shape, out.dtype, "C"))
 
 
 def deliver_resizing(result: ndarray, out: Any, casting: str) -> ndarray:

@@ -1,4 +1,4 @@
-# The names that ufuncs.py makes from the engine's table. A test holds this list complete.
+# The names that ufuncs.py makes from the engine's table.
 from typing import Any
 
 from .array import ndarray
@@ -17,6 +17,8 @@ class _pair_ufunc(_ufunc):
     ) -> tuple[ndarray, ndarray]: ...
 
 BY_NAME: dict[str, _ufunc]
+
+# The rest is written by tools/write_stubs.py.
 abs: _ufunc
 absolute: _ufunc
 acos: _ufunc

@@ -1,21 +1,31 @@
-from typing import TypeAlias
-
+from stridewise._core import typing as _typing
 from stridewise._core.array import ndarray
-from stridewise._core.typing import DTypeLike, ShapeLike
-
-_Stream: TypeAlias = tuple[int, int]
 
 def next_stream(streams: ndarray, /) -> tuple[int, int]: ...
+
+# The rest is written by tools/write_stubs.py.
 def uniform(
-    stream: _Stream, shape: ShapeLike, dtype: DTypeLike, low: float, high: float, /
+    stream: object, shape: _typing.ShapeLike, dtype: _typing.DTypeLike, low: float, high: float, /
 ) -> ndarray: ...
 def normal(
-    stream: _Stream, shape: ShapeLike, dtype: DTypeLike, mean: float, deviation: float, /
+    stream: object,
+    shape: _typing.ShapeLike,
+    dtype: _typing.DTypeLike,
+    mean: float,
+    deviation: float,
+    /,
 ) -> ndarray: ...
-def exponential(stream: _Stream, shape: ShapeLike, dtype: DTypeLike, mean: float, /) -> ndarray: ...
+def exponential(
+    stream: object, shape: _typing.ShapeLike, dtype: _typing.DTypeLike, mean: float, /
+) -> ndarray: ...
 def integers(
-    stream: _Stream, shape: ShapeLike, lowest: int, highest: int, dtype: DTypeLike, /
+    stream: object,
+    shape: _typing.ShapeLike,
+    lowest: object,
+    highest: object,
+    dtype: _typing.DTypeLike,
+    /,
 ) -> ndarray: ...
-def integers_up_to(stream: _Stream, highest: ndarray, /) -> ndarray: ...
-def permutation(stream: _Stream, length: int, count: int | None, /) -> ndarray: ...
-def bernoulli(stream: _Stream, probabilities: ndarray, /) -> ndarray: ...
+def integers_up_to(stream: object, highest: _typing.ArrayLike, /) -> ndarray: ...
+def permutation(stream: object, length: int, count: int | None, /) -> ndarray: ...
+def bernoulli(stream: object, probabilities: _typing.ArrayLike, /) -> ndarray: ...

@@ -1,32 +1,50 @@
-from typing import Any, TypeAlias
-
+from stridewise._core import typing as _typing
 from stridewise._core.array import ndarray
-from stridewise._engine import Ufunc
 
-_Axes: TypeAlias = tuple[int, ...] | None
-
+# The rest is written by tools/write_stubs.py.
 def reduce(
-    operation: Ufunc,
-    a: ndarray,
-    axes: _Axes,
-    dtype: Any,
+    operation: object,
+    a: _typing.ArrayLike,
+    axes: _typing.AxesLike | None,
+    dtype: _typing.DTypeLike | None,
     keepdims: bool,
-    initial: Any,
-    where: ndarray | None,
+    initial: object,
+    where: _typing.ArrayLike | None,
     /,
 ) -> ndarray: ...
-def accumulate(operation: Ufunc, a: ndarray, axis: int, dtype: Any, /) -> ndarray: ...
+def accumulate(
+    operation: object, a: _typing.ArrayLike, axis: int, dtype: _typing.DTypeLike | None, /
+) -> ndarray: ...
 def reduceat(
-    operation: Ufunc, a: ndarray, indices: ndarray, axis: int, dtype: Any, /
+    operation: object,
+    a: _typing.ArrayLike,
+    indices: _typing.ArrayLike,
+    axis: int,
+    dtype: _typing.DTypeLike | None,
+    /,
 ) -> ndarray: ...
-def count_nonzero(a: ndarray, axes: _Axes, keepdims: bool, /) -> ndarray: ...
+def count_nonzero(
+    a: _typing.ArrayLike, axes: _typing.AxesLike | None, keepdims: bool, /
+) -> ndarray: ...
 def extreme_position(
-    a: ndarray, axis: int | None, keepdims: bool, greatest: bool, /
+    a: _typing.ArrayLike, axis: int | None, keepdims: bool, greatest: bool, /
 ) -> ndarray: ...
-def mean(a: ndarray, axes: _Axes, dtype: Any, keepdims: bool, /) -> ndarray: ...
+def mean(
+    a: _typing.ArrayLike,
+    axes: _typing.AxesLike | None,
+    dtype: _typing.DTypeLike | None,
+    keepdims: bool,
+    /,
+) -> ndarray: ...
 def variance(
-    a: ndarray, axes: _Axes, dtype: Any, keepdims: bool, correction: float, takes_root: bool, /
+    a: _typing.ArrayLike,
+    axes: _typing.AxesLike | None,
+    dtype: _typing.DTypeLike | None,
+    keepdims: bool,
+    correction: object,
+    takes_root: bool,
+    /,
 ) -> ndarray: ...
 def var_mean(
-    a: ndarray, axes: _Axes, keepdims: bool, correction: float, /
-) -> tuple[ndarray, ndarray]: ...
+    a: _typing.ArrayLike, axes: _typing.AxesLike | None, keepdims: bool, correction: object, /
+) -> tuple[ndarray, ...]: ...

@@ -12,7 +12,8 @@ from .._core.array import ndarray
 from .._core.scalar_base import AnyScalar
 from .._core.symbolic import Symbolic, shapes_differ
 from .._core.ufuncs import BY_NAME
-from .._interop import lapack, pocketfft
+from .._interop import lapack as _lapack  # noqa: F401 (it completes primitives)
+from .._interop import pocketfft
 from .._meta.array import MetaArray, MetaNumber, array_of
 from .._meta.dim import Dim
 from .._meta.numbers import PLAIN_NUMBERS
@@ -56,7 +57,6 @@ _OWN_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "list_length": lambda items: _engine.to_array(items.length, None),
     "list_stack": TensorArray.stack,
     "list_concat": TensorArray.concat,
-    **lapack.PRIMITIVES,
     **pocketfft.PRIMITIVES,
 }
 

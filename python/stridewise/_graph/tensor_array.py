@@ -14,7 +14,7 @@ from .._core.typing import ArrayLike
 from .._meta import lengths
 from .._meta.array import MetaNumber, array_of
 from .._meta.dim import fresh, symbol
-from .._meta.dispatch import as_array, as_count
+from .._meta.dispatch import as_array, as_count, infer
 from .._meta.recording import record, record_all, value_of
 from .._meta.scope import PARAMETERS, Cell, Value, current, inside, leaves_of
 from ..exceptions import NoDataError
@@ -221,7 +221,7 @@ class TensorArray:
         if self._cell is None or self._cell.value.dtype is UNTYPED:
             return _engine.joining.concatenate(self._elements, axis, None)
         items = self._cell.value
-        _engine.rules.concatenated([array_of(items)], axis, items.dtype)
+        infer(_engine.joining.concatenate, [array_of(items)], axis, None)
         axis = normalize_axis(axis, items.ndim)
         shape = self._element_shape(items)
         shape = (*shape[:axis], fresh(), *shape[axis + 1 :])

@@ -11,14 +11,10 @@ import numpy as np
 
 from .. import _engine
 from .._core.array import ndarray
+from .._core.dtypes import DType
 from .._core.foreign import to_numpy
-from .._engine import LinAlgError, rules
-from .primitives import primitive_of
+from .._engine import LinAlgError
 from .stacks import MatrixFunction, NumpyArray, map_matrices, owned
-
-#: By the names that they have in a graph, and that their rules in `_meta` have.
-PRIMITIVES: dict[str, Callable[..., Any]] = {}
-_primitive = primitive_of("linalg", PRIMITIVES)
 
 #: How much of an orthonormal factor is computed. These are the numbers of the engine's `Basis`.
 NONE, REDUCED, COMPLETE = range(3)
@@ -29,6 +25,16 @@ _MAX_CLOSED_FORM_SIZE = 2
 #: Up to so many rows, OpenBLAS finds the values alone, the vectors, or a Hermitian matrix's vectors
 #: on one thread. Beyond that it starts its own, and calls from several of ours wait for each other.
 _SERIAL_VALUES, _SERIAL_VECTORS, _SERIAL_HERMITIAN = 56, 40, 25
+
+
+def _kernel(function: Callable[..., tuple[ndarray, ...]]) -> Callable[..., tuple[ndarray, ...]]:
+    """Completes the engine's primitive of the same name, and returns that.
+
+    The engine checks each call, and puts the dtype of the first result before the arguments.
+    """
+    primitive = getattr(_engine.linalg, function.__name__)
+    primitive.kernel = function
+    return primitive  # type: ignore[no-any-return]
 
 
 def _is_finite(a: NumpyArray) -> bool:
@@ -48,12 +54,9 @@ def _no_vectors(a: NumpyArray, dtype: Any) -> NumpyArray:
     return np.empty((*a.shape[:-1], 0), dtype)
 
 
-@_primitive
-def svd(a: ndarray, basis: int) -> tuple[ndarray, ...]:
+@_kernel
+def svd(dtype: DType, a: ndarray, basis: int) -> tuple[ndarray, ...]:
     """`u`, `s` and `vh`. A NaN raises, and an infinity gives NaNs."""
-    if a.ndim < 2:
-        rules.svd_shapes(a.shape, basis)  # It words the error.
-    dtype = rules.factor_dtype(a.dtype)
 
     def decompose(x: NumpyArray) -> Sequence[NumpyArray]:
         if not _is_finite(x):
@@ -85,36 +88,29 @@ def _eigh(a: NumpyArray, with_vectors: bool, is_upper: bool) -> Sequence[NumpyAr
     return values, _no_vectors(a, a.dtype if a.dtype.kind == "c" else values.dtype)
 
 
-def _check_square(a: ndarray) -> None:
-    _engine.linalg.check_square(a)
-    rules.factor_dtype(a.dtype)
-
-
 def _eigh_of_stack(a: ndarray, with_vectors: bool, is_upper: bool) -> tuple[ndarray, ...]:
-    _check_square(a)
     rows = _SERIAL_HERMITIAN if with_vectors else _SERIAL_VALUES
     return map_matrices(lambda x: _eigh(x, with_vectors, is_upper), a, rows)
 
 
-@_primitive
-def eigh(a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
+@_kernel
+def eigh(dtype: DType, a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
     """The values and vectors of Hermitian matrices, from their lower triangles."""
     return _eigh_of_stack(a, with_vectors, False)
 
 
-@_primitive
-def eigh_upper(a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
+@_kernel
+def eigh_upper(dtype: DType, a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
     """The same from the upper triangles, for which LAPACK picks other signs."""
     return _eigh_of_stack(a, with_vectors, True)
 
 
-@_primitive
-def hermitian_svd(a: ndarray) -> tuple[ndarray, ...]:
+@_kernel
+def hermitian_svd(dtype: DType, a: ndarray) -> tuple[ndarray, ...]:
     """`u`, `s` and `vh`, from the lower triangle. Equal values come in the order of NumPy's sort.
 
     Older releases of NumPy would leave a row of zeros in `vh` for each value of 0.
     """
-    _check_square(a)
 
     def decompose(x: NumpyArray) -> Sequence[NumpyArray]:
         values, vectors = _eigh(x, True, False)
@@ -126,11 +122,9 @@ def hermitian_svd(a: ndarray) -> tuple[ndarray, ...]:
     return map_matrices(decompose, a, _SERIAL_HERMITIAN)
 
 
-@_primitive
-def eig(a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
+@_kernel
+def eig(dtype: DType, a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
     """The values and vectors, always complex, so that their dtype does not depend on the data."""
-    _engine.linalg.check_square(a)
-    dtype = rules.eig_dtype(a.dtype)
 
     def decompose(x: NumpyArray) -> Sequence[NumpyArray]:
         parts = np.linalg.eig(x) if with_vectors else (np.linalg.eigvals(x), _no_vectors(x, dtype))
@@ -139,13 +133,12 @@ def eig(a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
     return map_matrices(decompose, a, _SERIAL_VECTORS if with_vectors else _SERIAL_VALUES)
 
 
-@_primitive
-def lstsq(a: ndarray, b: ndarray, rcond: float | None) -> tuple[ndarray, ...]:
+@_kernel
+def lstsq(dtype: DType, a: ndarray, b: ndarray, rcond: float | None) -> tuple[ndarray, ...]:
     """`x`, residuals, rank and singular values, for two matrices with equally many rows.
 
     Where NumPy gives no residuals these are zeros, so that their shape does not depend on the data.
     """
-    _engine.linalg.solve_dtype(a.dtype, b.dtype)
     matrix = to_numpy(a)
     if not _is_finite(matrix):
         raise LinAlgError("SVD did not converge in Linear Least Squares: the matrix is not finite")

@@ -1,29 +1,27 @@
-"""Makes a function that NumPy computes a primitive, with a rule in `_meta` and a node in graphs."""
+"""Primitives that are declared in Python, because the engine knows nothing of them."""
 
-import functools
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from dataclasses import dataclass, field
+from typing import Any
 
-from .._core.modes import beside
 from .._core.symbolic import Symbolic
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
+@dataclass(eq=False)
+class Primitive:
+    """It has what an `_engine.Primitive` has, so meta arrays and graphs treat the two alike."""
 
-def primitive_of(topic: str, table: dict[str, Any]) -> Callable[[_Function], _Function]:
-    """A decorator that enters a function in `table`. A call without data goes to its rule."""
+    name: str
+    #: For each a name, a kind, and whether it may be None: see `bindings/parameters.hpp`.
+    parameters: tuple[tuple[str, str, bool], ...]
+    #: Checks a call, and gives the shape, strides and dtype of its result.
+    infer: Callable[..., Any]
+    kernel: Callable[..., Any]
+    rule: Any = field(default=None, init=False)
+    is_random = warns_of_cast = False
 
-    def declare(function: _Function) -> _Function:
-        name = f"{topic}.{function.__name__}"
-
-        @functools.wraps(function)
-        def call(*arguments: Any) -> Any:
-            for argument in arguments:
-                if isinstance(argument, Symbolic):
-                    return beside(arguments, name)(*arguments)
-            return function(*arguments)
-
-        table[name] = call
-        return cast("_Function", call)
-
-    return declare
+    def __call__(self, *arguments: Any) -> Any:
+        for argument in arguments:
+            if isinstance(argument, Symbolic):
+                return self.rule(*arguments)
+        return self.kernel(*arguments)

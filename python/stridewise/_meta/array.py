@@ -12,7 +12,6 @@ from .._core.array import ndarray
 from .._core.conversion import convert_operand
 from .._core.creation import full_like
 from .._core.dtypes import DType, as_dtype
-from .._core.modes import RULES
 from .._core.scalar_base import AnyScalar
 from .._core.symbolic import Symbolic
 from .._core.typing import DTypeLike
@@ -33,7 +32,7 @@ class Spec(NamedTuple):
 
 
 def dense(shape: tuple[Any, ...], dtype: DType, order: str = "C") -> Spec:
-    return Spec(*_engine.rules.dense(shape, dtype, order), dtype)
+    return Spec(*_engine.empty.infer(shape, dtype, order))  # type: ignore[attr-defined]
 
 
 class Step(NamedTuple):
@@ -161,10 +160,10 @@ class MetaArray(Symbolic, ndarray):
         return ndarray.__iter__(self)
 
     def __getitem__(self, key: Any) -> ndarray:
-        return RULES["get_item"](self, key, 0)  # type: ignore[no-any-return]
+        return _engine.get_item(self, key, 0)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        RULES["set_item"](self, key, value, 0)
+        _engine.set_item(self, key, value, 0)
 
     def __index__(self) -> int:
         if self.ndim or self.dtype.kind not in "iu":

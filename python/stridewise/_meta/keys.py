@@ -23,6 +23,7 @@ class KeyPlan(NamedTuple):
     #: For each item: its first axis and how many it takes; its first result axis and how many.
     placements: list[tuple[int, int, int, int]]
     has_arrays: bool
+    is_element: bool  #: Whether it names one element, and not an array without axes.
 
 
 def count_of(mask: ndarray | Value) -> Length:
@@ -50,25 +51,19 @@ def _planned_item(item: Any) -> Any:
     return item
 
 
-def _check_positions(shape: tuple[Any, ...], key: list[Any], plan: KeyPlan) -> None:
-    """An index array that has data is checked against each length that is known."""
-    for item, (axis, _, first, count) in zip(key, plan.placements, strict=True):
-        if not isinstance(item, ndarray) or isinstance(item, MetaArray) or item.dtype == bool:
-            continue
-        is_used = item.ndim == 0 or all(lengths.is_less(0, n) for n in plan.shape[first:][:count])
-        if is_used and not isinstance(shape[axis], Dim):
-            _engine.plan((1,) * axis + (shape[axis],), (slice(None),) * axis + (item,), 0)
-
-
 def plan_key(
-    a: ndarray | Value, key: tuple[Any, ...], indexing: int, assigned: tuple[Any, ...] | None = None
+    a: ndarray | Value,
+    key: tuple[Any, ...],
+    indexing: int,
+    assigned: tuple[Any, ...] | None = None,
+    is_list: bool = False,
 ) -> KeyPlan:
     """Plans a normalized key, and checks the shape of a value that is `assigned` through it."""
     items = list(map(_planned_item, key))
     counts = tuple(count_of(i) if _is_array(i) and i.dtype == bool else 0 for i in items)
     source = dense(a.shape, a.dtype) if isinstance(a, Value) else a
-    (shape, strides), placements = _engine.rules.plan(
-        source, tuple(items), indexing, counts, assigned
+    (shape, strides), placements, has_arrays, is_element = _engine.rules.plan(
+        source, tuple(items), indexing, counts, assigned, is_list
     )
     # A count is known at run time only where it is a whole length.
     counted = {count.name for count in counts if isinstance(count, Dim)}
@@ -76,6 +71,4 @@ def plan_key(
         fresh() if isinstance(n, Dim) and n.args and n.symbols & counted else settled(n)
         for n in shape
     )
-    plan = KeyPlan(shape, strides, placements, any(map(_is_array, items)))
-    _check_positions(a.shape, items, plan)
-    return plan
+    return KeyPlan(shape, strides, placements, has_arrays, is_element)

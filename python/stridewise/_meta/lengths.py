@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .dim import LARGEST, ON_INTEGERS, Dim, Length, high, identity, is_open, low, samples, tree_of
+from .dim import fresh as fresh
 from .numbers import Condition
 
 _KEPT_PRODUCTS = 16

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
+from .. import _engine
 from .._core.arguments import as_tuple, has_items
 from .._core.array import ndarray
 from .._core.axes import normalize_axis
@@ -140,7 +141,7 @@ def _widths(pad_width: Any, ndim: int) -> _Pairs:
     return widths
 
 
-def _embed(a: ndarray, widths: _Pairs, create: str) -> tuple[ndarray, list[slice]]:
+def _embed(a: ndarray, widths: _Pairs, create: Any) -> tuple[ndarray, list[slice]]:
     """Copy an array into the middle of a larger one; return that, and where the middle is."""
     sides = list(zip(a.shape, widths, strict=True))
     shape = [before + length + after for length, (before, after) in sides]
@@ -153,7 +154,7 @@ def _embed(a: ndarray, widths: _Pairs, create: str) -> tuple[ndarray, list[slice
 def _pad_with_function(
     a: ndarray, widths: _Pairs, fill: Callable[..., Any], options: dict[str, Any]
 ) -> ndarray:
-    result, _ = _embed(a, widths, "zeros")
+    result, _ = _embed(a, widths, _engine.zeros)
     for axis, pair in enumerate(widths):
         lines = moveaxis(result, axis, -1)
         for position in ndindex(lines.shape[:-1]):
@@ -185,7 +186,7 @@ def pad(
     options = _pairs(kwargs.get(option or "", default), a.ndim, option or mode)
 
     # Filling one array copies the middle once, where joining would copy it once for each axis.
-    result, middle = _embed(a, widths, "empty")
+    result, middle = _embed(a, widths, _engine.empty)
     for axis, (before, after) in enumerate(widths):
         if border is None or certainly(before + after == 0):
             continue

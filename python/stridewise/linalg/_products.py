@@ -36,7 +36,7 @@ def matrix_power(a: ArrayLike, n: int) -> ndarray:
     [[89, 55], [55, 34]]
     """
     a = asarray(a)
-    _engine.linalg.check_square(a)
+    _engine.rules.check_square(a.shape)
     n = operator.index(n)
     if n == 0:
         return broadcast_to(eye(a.shape[-1], dtype=a.dtype), a.shape).copy()

@@ -2,9 +2,8 @@
 #include "kernels/moving/move.hpp"
 #include "loop/copy.hpp"
 #include "loop/parallel.hpp"
-#include "ops/joining/joining_rules.hpp"
+#include "ops/joining/primitives.hpp"
 #include "stridewise/joining.hpp"
-#include "stridewise/views.hpp"
 
 namespace stridewise {
 namespace {
@@ -115,37 +114,19 @@ void fill_from_parts(const Tensor& result, const AxisOrder& order, int axis,
   if (!strips.empty()) copy_strips(result, column, strips);
 }
 
-/// The layouts of a list of arrays, as the rules take them.
-class LayoutsOf {
- public:
-  explicit LayoutsOf(const std::vector<Tensor>& arrays) {
-    for (const Tensor& array : arrays) layouts_.push_back(&array.layout());
-  }
-  LayoutList<int64_t> list() const { return {layouts_.begin(), layouts_.end()}; }
-
- private:
-  SmallVector<const Layout*, 8> layouts_;
-};
-
 }  // namespace
 
 Tensor concatenate(const std::vector<Tensor>& arrays, int64_t axis, std::optional<DType> dtype) {
-  const LayoutsOf layouts(arrays);
-  const Shape shape = concatenated_shape(layouts.list(), axis);
-  const DType chosen = dtype ? *dtype : joined_dtype(arrays);
-  const AxisOrder order = common_memory_order(layouts.list(), shape.size());
-  Tensor result = allocate(dense_layout(shape, itemsize(chosen), &order), chosen);
-  if (result.size() != 0)
-    fill_from_parts(result, order, normalize_axis(axis, shape.size()), arrays);
+  const Joined joined = Concatenate::infer(arrays, axis, dtype);
+  Tensor result = allocate(joined.spec());
+  if (result.size() != 0) {
+    fill_from_parts(result, joined.order, normalize_axis(axis, result.ndim()), arrays);
+  }
   return result;
 }
 
 Tensor stack(const std::vector<Tensor>& arrays, int64_t axis, std::optional<DType> dtype) {
-  check_stackable(LayoutsOf(arrays).list());
-  std::vector<Tensor> parts;
-  parts.reserve(arrays.size());
-  for (const Tensor& array : arrays) parts.push_back(expand_dims(array, {axis}));
-  return concatenate(parts, axis, dtype);
+  return concatenate(StackArrays::parts_of(arrays, axis), axis, dtype);
 }
 
 }  // namespace stridewise

@@ -5,7 +5,7 @@
 #include "kernels/moving/move.hpp"
 #include "loop/copy.hpp"
 #include "loop/parallel.hpp"
-#include "ops/joining/joining_rules.hpp"
+#include "ops/joining/primitives.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/joining.hpp"
@@ -26,13 +26,7 @@ Tensor run_ends(const Tensor& counts) {
   auto* ends = reinterpret_cast<int64_t*>(result.bytes());
   serial_for(result.size(), 32, [&](int64_t begin, int64_t end) {
     int64_t total = begin == 0 ? 0 : ends[begin - 1];
-    for (int64_t i = begin; i < end; ++i) {
-      check_repeat_count(ends[i]);
-      if (__builtin_add_overflow(total, ends[i], &total)) {
-        fail<ValueError>({"array is too big: the repeats add up to 2**63 or more"});
-      }
-      ends[i] = total;
-    }
+    for (int64_t i = begin; i < end; ++i) ends[i] = total = add_repeats(total, ends[i]);
   });
   return result;
 }
@@ -104,7 +98,7 @@ bool try_repeat_in_passes(const Tensor& result, const Tensor& a, int64_t count, 
 Tensor repeat(const Tensor& a, int64_t count, std::optional<int64_t> axis) {
   if (!axis || a.ndim() == 0) return repeat(reshape(a, {a.size()}), count, axis.value_or(0));
   const int along = normalize_axis(*axis, a.ndim());
-  Tensor result = empty(repeated_shape(a.shape(), count, along), a.dtype());
+  Tensor result = allocate(Repeat::infer(a, count, along));
   if (result.size() == 0 || try_repeat_in_passes(result, a, count, along)) return result;
   // A copy that broadcasts along one more axis, inside the repeated one.
   Layout from = a.layout();
@@ -119,7 +113,7 @@ Tensor repeat(const Tensor& a, int64_t count, std::optional<int64_t> axis) {
 Tensor repeat(const Tensor& a, const Tensor& counts, std::optional<int64_t> axis) {
   if (!axis || a.ndim() == 0) return repeat(reshape(a, {a.size()}), counts, axis.value_or(0));
   const int along = normalize_axis(*axis, a.ndim());
-  check_repeat_counts(counts.shape(), counts.dtype(), a.shape()[along]);
+  RepeatEach::infer(a, counts, along);
   if (counts.size() == 1) return repeat(a, counts.item<int64_t>(), along);
   if (a.ndim() == 1) return repeat_elements(a, counts);
   Key key(along, Slice{});
@@ -128,7 +122,7 @@ Tensor repeat(const Tensor& a, const Tensor& counts, std::optional<int64_t> axis
 }
 
 Tensor flip(const Tensor& a, const std::optional<Axes>& axes) {
-  return with_layout(a, flipped(a.layout(), axes));
+  return view_as(a, Flip::infer(a, axes));
 }
 
 }  // namespace stridewise

@@ -1,7 +1,7 @@
 #include "core/tensor.hpp"
 #include "kernels/reducing/pooling.hpp"
 #include "loop/parallel.hpp"
-#include "ops/nn/nn_rules.hpp"
+#include "ops/nn/primitives.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/nn.hpp"
 #include "stridewise/reductions.hpp"
@@ -77,7 +77,8 @@ void average_windows(const Tensor& result, const Tensor& a, int sides, int64_t c
 }
 
 Tensor adaptive_avg_pool(const Tensor& a, const Shape& size, int sides) {
-  Tensor result = allocate(adaptively_pooled(a.layout(), a.dtype(), size, sides), a.dtype());
+  Tensor result = allocate(sides == 2 ? AdaptiveAvgPool<2>::infer(a, size)
+                                      : AdaptiveAvgPool<3>::infer(a, size));
   if (result.size() == 0) return result;
   if (element_count(size) == 1) {
     Axes axes;

@@ -1,6 +1,6 @@
 #include "core/tensor.hpp"
 #include "index/basic.hpp"
-#include "ops/nn/nn_rules.hpp"
+#include "ops/nn/primitives.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/nn.hpp"
 #include "stridewise/reductions.hpp"
@@ -18,9 +18,9 @@ Tensor as_unsigned(const Tensor& positions, int64_t size) {
 }  // namespace
 
 Tensor index_select(const Tensor& a, int64_t given_axis, const Tensor& index) {
-  const Shape shape = selected_shape(a.shape(), given_axis, index.shape(), index.dtype());
-  if (a.ndim() == 0) return reshape(index_select(reshape(a, {1}), 0, index), shape);
-  const int axis = selected_axis(given_axis, a.ndim());
+  const Spec result = IndexSelect::infer(a, given_axis, index);
+  if (a.ndim() == 0) return reshape(index_select(reshape(a, {1}), 0, index), result.layout.shape);
+  const int axis = IndexSelect::axis_of(given_axis, a.ndim());
   const int64_t size = a.shape()[axis];
   Key key;
   for (int i = 0; i < axis; ++i) key.emplace_back(Slice{});

@@ -3,7 +3,7 @@
 #include "core/tensor.hpp"
 #include "kernels/moving/short_copy.hpp"
 #include "loop/parallel.hpp"
-#include "ops/nn/nn_rules.hpp"
+#include "ops/nn/primitives.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/nn.hpp"
 
@@ -64,7 +64,7 @@ void pad_rows(const Planes& planes, int64_t begin, int64_t end, Copy copy_pixel)
 }  // namespace
 
 Tensor reflection_pad2d(const Tensor& a, const Shape& padding) {
-  Tensor result = allocate(reflection_padded(a.layout(), a.dtype(), padding), a.dtype());
+  Tensor result = allocate(ReflectionPad2d::infer(a, padding));
   if (result.size() == 0) return result;
   const bool channels_last = has_channels_last(a.layout(), a.itemsize(), 2);
   const Tensor source = channels_last ? a : ascontiguousarray(a);

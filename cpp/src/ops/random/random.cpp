@@ -5,8 +5,9 @@
 #include "core/tensor.hpp"
 #include "kernels/elementwise/cast.hpp"
 #include "kernels/random.hpp"
+#include "loop/copy.hpp"
 #include "loop/parallel.hpp"
-#include "ops/random/random_rules.hpp"
+#include "ops/random/primitives.hpp"
 #include "stridewise/creation.hpp"
 
 namespace stridewise::random {
@@ -104,26 +105,15 @@ const kernels::SampleLoops& sample_loops(DType dtype) {
   return dtype == DType::float32 ? table.float32 : table.float64;
 }
 
-Tensor sample(Stream stream, const Shape& shape, DType dtype, kernels::SampleLoop loop,
-              double shift, double scale) {
-  check_sample_dtype(dtype);
-  Tensor result = empty(shape, dtype);
+Tensor sample(Stream stream, Spec<int64_t>&& spec, kernels::SampleLoop loop, double shift,
+              double scale) {
+  Tensor result = allocate(std::move(spec));
   for_each_chunk(stream, result.size(), parallel_for, [&](const Chunk& chunk) {
     RandomBits bits(chunk, result.itemsize());
     loop(bits.words(), chunk.count, shift, scale);
     std::memcpy(chunk.place_in(result), bits.words(), chunk.count * result.itemsize());
   });
   return result;
-}
-
-void check_scale(const char* role, double scale) {
-  if (scale < 0) fail<ValueError>({role, " must not be negative, but got ", scale});
-}
-
-__int128_t exact_value(const Scalar& integer) {
-  const Tensor value = scalar_tensor(integer, integer.dtype());
-  if (integer.dtype() == DType::uint64) return value.item<uint64_t>();
-  return value.item<int64_t>();
 }
 
 /// What `below` gives for a whole chunk, in vectors, unless it would reject a word.
@@ -206,30 +196,24 @@ Tensor sparse_sample(Stream stream, int64_t length, int64_t count) {
 }  // namespace
 
 Tensor uniform(Stream stream, const Shape& shape, DType dtype, double low, double high) {
-  if (!__builtin_isfinite(high - low)) {
-    fail<OverflowError>({"the range from ", low, " to ", high, " is not finite"});
-  }
-  return sample(stream, shape, dtype, sample_loops(dtype).uniform, low, high - low);
+  return sample(stream, Uniform::infer<Tensor>(stream, shape, dtype, low, high),
+                sample_loops(dtype).uniform, low, high - low);
 }
 
 Tensor normal(Stream stream, const Shape& shape, DType dtype, double mean, double deviation) {
-  check_scale("the scale of a normal distribution", deviation);
-  return sample(stream, shape, dtype, sample_loops(dtype).normal, mean, deviation);
+  return sample(stream, Normal::infer<Tensor>(stream, shape, dtype, mean, deviation),
+                sample_loops(dtype).normal, mean, deviation);
 }
 
 Tensor exponential(Stream stream, const Shape& shape, DType dtype, double mean) {
-  check_scale("the scale of an exponential distribution", mean);
-  return sample(stream, shape, dtype, sample_loops(dtype).exponential, 0, mean);
+  return sample(stream, Exponential::infer<Tensor>(stream, shape, dtype, mean),
+                sample_loops(dtype).exponential, 0, mean);
 }
 
 Tensor integers(Stream stream, const Shape& shape, Scalar lowest, Scalar highest, DType dtype) {
-  check_integer_bounds(lowest, highest, dtype);
+  Tensor result = allocate(Integers::infer<Tensor>(stream, shape, lowest, highest, dtype));
   const __int128_t first = exact_value(lowest);
   const __int128_t choices = exact_value(highest) - first + 1;
-  if (choices <= 0) {
-    fail<ValueError>({"there is no integer from ", lowest.real(), " to ", highest.real()});
-  }
-  Tensor result = empty(shape, dtype);
   // Half words serve until their rejections cost more than they save.
   if (choices <= 1 << 26) {
     fill_integers(stream, result, static_cast<uint64_t>(first), static_cast<uint32_t>(choices));
@@ -240,7 +224,8 @@ Tensor integers(Stream stream, const Shape& shape, Scalar lowest, Scalar highest
 }
 
 Tensor integers_up_to(Stream stream, const Tensor& highest) {
-  Tensor result = astype(highest, DType::uint64, Order::c);
+  Tensor result = allocate(IntegersUpTo::infer(stream, highest));
+  copy_elements(result, highest);
   for_each_chunk(stream, result.size(), parallel_for, [&](const Chunk& chunk) {
     RandomBits bits(chunk, sizeof(uint64_t));
     auto* values = reinterpret_cast<uint64_t*>(chunk.place_in(result));
@@ -250,16 +235,15 @@ Tensor integers_up_to(Stream stream, const Tensor& highest) {
 }
 
 Tensor permutation(Stream stream, int64_t length, std::optional<int64_t> count) {
-  const int64_t wanted = count.value_or(length);
-  check_sample_count(length, wanted);
+  const int64_t wanted = Permutation::infer<Tensor>(stream, length, count).layout.shape[0];
   if (wanted <= length / sparse_sample_ratio) return sparse_sample(stream, length, wanted);
   const Tensor all = shuffled_range(stream, length);
   return wanted == length ? all : copy(with_layout(all, {{wanted}, all.strides()}));
 }
 
 Tensor bernoulli(Stream stream, const Tensor& probabilities) {
-  check_probability_dtype(probabilities.dtype());
-  const DType computed = promote_types(probabilities.dtype(), DType::float32);
+  const DType dtype = Bernoulli::infer(stream, probabilities).dtype;
+  const DType computed = promote_types(dtype, DType::float32);
   const Tensor dense = ascontiguousarray(probabilities, computed);
   const Tensor result = empty(dense.shape(), computed);
   const kernels::BernoulliLoop loop = sample_loops(computed).bernoulli;
@@ -269,7 +253,7 @@ Tensor bernoulli(Stream stream, const Tensor& probabilities) {
       fail_improbable(dense);
     }
   });
-  return ascontiguousarray(result, probabilities.dtype());
+  return ascontiguousarray(result, dtype);
 }
 
 }  // namespace stridewise::random

@@ -1,7 +1,7 @@
 // `argmin` and `argmax`.
 #include "core/float_flags.hpp"
 #include "core/tensor.hpp"
-#include "ops/reduce/reduction_rules.hpp"
+#include "ops/reduce/primitives.hpp"
 #include "ops/reduce/tree.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/reductions.hpp"
@@ -35,14 +35,14 @@ int64_t search_by_slices(bool greatest, const Tensor& a) {
 }
 
 Tensor find_extreme(bool greatest, const Tensor& a, std::optional<int64_t> axis, bool keepdims) {
-  const ReductionShape shape =
-      position_shape(greatest ? "argmax" : "argmin", a.layout(), axis, keepdims);
+  const Reduced reduced = ExtremePosition::infer(a, axis, keepdims, greatest);
+  const ReductionShape<int64_t>& shape = reduced.shape;
   const QuietFloatFlags quiet;
   if (!axis && a.size() >= min_sliced_search) {
     const Tensor squeezed = squeeze(a);
     if (is_out_of_order(squeezed)) return full(shape.result, search_by_slices(greatest, squeezed));
   }
-  Tensor result = allocate(shape.layout(DType::int64), DType::int64);
+  Tensor result = allocate(reduced.spec());
   const Tensor* const operands[] = {&a, &result};
   if (a.size() > 0) reduce_in_tree(position_reducer(a.dtype(), greatest), operands, shape.axes);
   return result;

@@ -5,7 +5,7 @@
 #include "loop/parallel.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/reduce/ordered.hpp"
-#include "ops/reduce/reduction_rules.hpp"
+#include "ops/reduce/primitives.hpp"
 #include "ops/reduce/tree.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/elementwise.hpp"
@@ -64,7 +64,7 @@ Tensor neutralize(const Combination& how, const Tensor& a, const Tensor& mask,
   if (initial && how.operation == Operation::add && is_inexact(how.dtype)) {
     identity = is_complex(how.dtype) ? Scalar(-0.0, -0.0) : -0.0;  // 0.0 would change a -0.0.
   }
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `reduce_shape` demands one of the two.
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `Reduce::infer` demands one of the two.
   const Scalar neutral = identity ? *identity : *initial;
   const DType dtype = identity && identity->dtype() == DType::bool_ ? a.dtype() : how.dtype;
   return apply(Operation::where, {mask, a, scalar_tensor(neutral, dtype)},
@@ -154,20 +154,19 @@ Tensor accumulate_flat_or_along(Operation operation, const Tensor& a, std::optio
 
 Tensor reduce(Operation operation, const Tensor& a, const ReducedAxes& axes,
               const ReduceOptions& options) {
-  if (axes.listed()) normalize_axes(axes.listed(), a.ndim());  // As in NumPy, their error is first.
-  const Combination how(operation, reduction_loop(operation, a.dtype(), options.dtype));
-  const Tensor* mask = options.where;
-  if (mask) check_reduction_mask(mask->dtype());
-  const ReductionShape shape =
-      reduce_shape(operation, a.layout(), axes.listed(), options.keepdims,
-                   options.initial.has_value(), mask ? &mask->shape() : nullptr);
-  return reduce_elements(how, a, shape, options.initial, mask);
+  std::optional<Tensor> where;
+  if (options.where) where = *options.where;
+  const Reduced reduced = Reduce::infer(operation, a, axes.listed(), options.dtype,
+                                        options.keepdims, options.initial, where);
+  return reduce_elements({operation, *reduced.loop}, a, reduced.shape, options.initial,
+                         options.where);
 }
 
 Tensor accumulate(Operation operation, const Tensor& a, int64_t axis, std::optional<DType> dtype) {
-  const int along = scanned_axis("accumulate", axis, a.ndim());
-  const Combination how(operation, scan_loop(operation, a.dtype(), dtype));
-  Tensor result = allocate(accumulate_layout(a.layout(), how.dtype), how.dtype);
+  const Scanned scanned = Accumulate::infer(operation, a, axis, dtype);
+  const int along = scanned.axis;
+  const Combination how(operation, scanned.loop);
+  Tensor result = allocate(scanned.spec());
   if (a.size() == 0) return result;
   how.check_after_first(a, along, 0, a.shape()[along]);
   combine_from_first({operation, how.loop}, a, along, result);
@@ -176,13 +175,12 @@ Tensor accumulate(Operation operation, const Tensor& a, int64_t axis, std::optio
 
 Tensor reduceat(Operation operation, const Tensor& a, const Tensor& indices, int64_t axis,
                 std::optional<DType> dtype) {
-  const int along = scanned_axis("reduceat", axis, a.ndim());
-  check_reduceat_indices(indices.shape(), indices.dtype());
+  const int along = ReduceAt::checked_axis(a, indices, axis);
   const Tensor starts = astype(indices, DType::int64, Order::c);
   const Segments segments = find_segments(operation, starts, along, a.shape()[along]);
-  const Combination how(operation, scan_loop(operation, a.dtype(), dtype));
-  Tensor result =
-      allocate(reduceat_layout(a.layout(), along, segments.count, how.dtype), how.dtype);
+  const Scanned scanned = ReduceAt::infer(operation, a, indices, axis, dtype);
+  const Combination how(operation, scanned.loop);
+  Tensor result = allocate(scanned.spec());
   if (result.size() == 0) return result;
   if (how.may_regroup()) {
     reduce_segments_in_tree(bare_reducer(operation, a.dtype(), how.dtype), a, segments, result);

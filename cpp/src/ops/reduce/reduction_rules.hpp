@@ -1,4 +1,4 @@
-// The checks, result dtypes and result layouts of reductions and scans, which need no data.
+// The rules that the primitives of reductions and scans share with each other, and with fuse/.
 #pragma once
 
 #include <optional>
@@ -42,7 +42,6 @@ AxisOrder order_like(const BasicLayout<Dim>& input) {
   return common_memory_order<Dim>(operands, input.ndim());
 }
 
-/// The rule of means, variances and counts, which the other rules extend.
 template <class Dim>
 ReductionShape<Dim> reduction_shape(const BasicLayout<Dim>& input, const std::optional<Axes>& axes,
                                     bool keepdims) {
@@ -59,85 +58,6 @@ ReductionShape<Dim> reduction_shape(const BasicLayout<Dim>& input, const std::op
     if (places[axis] >= 0) shape.order.push_back(places[axis]);
   }
   return shape;
-}
-
-/// The rule of `reduce`. `where` is null if there is no mask.
-template <class Dim>
-ReductionShape<Dim> reduce_shape(Operation operation, const BasicLayout<Dim>& input,
-                                 const std::optional<Axes>& axes, bool keepdims, bool has_initial,
-                                 const SmallVector<Dim>* where) {
-  ReductionShape<Dim> shape = reduction_shape(input, axes, keepdims);
-  const kernels::OperationInfo& info = kernels::operation_info(operation);
-  if (!info.has(kernels::traits::reorderable) && (axes ? axes->size() : input.ndim()) > 1) {
-    fail<ValueError>({"reduction operation '", info.name,
-                      "' is not reorderable, so at most one axis may be specified"});
-  }
-  if (where && (where->size() > input.ndim() || !may_fill(*where, input.shape))) {
-    fail<ValueError>(
-        {"where= of shape ", *where, " does not broadcast to the array's shape ", input.shape});
-  }
-  if ((where || shape.count == 0) && !has_initial && !identity_of(operation, DType::float64)) {
-    if (where) {
-      fail<ValueError>({"reduction operation '", info.name,
-                        "' does not have an identity, so a where= mask needs initial="});
-    }
-    fail<ValueError>({"zero-size array to reduction operation ", info.name,
-                      " which has no identity: the shape is ", input.shape});
-  }
-  return shape;
-}
-
-inline void check_reduction_mask(DType dtype) {
-  if (dtype != DType::bool_) fail<TypeError>({"where= must be an array of bool, not of ", dtype});
-}
-
-/// The rule of `argmin` and `argmax`, whose result is int64 in C order.
-template <class Dim>
-ReductionShape<Dim> position_shape(const char* function, const BasicLayout<Dim>& input,
-                                   std::optional<int64_t> axis, bool keepdims) {
-  std::optional<Axes> axes;
-  if (axis && input.ndim() == 0) normalize_axis(*axis, 1);
-  if (axis && input.ndim() > 0) axes = Axes{*axis};
-  ReductionShape<Dim> shape = reduction_shape(input, axes, keepdims);
-  if (shape.count == 0) {
-    fail<ValueError>(
-        {"attempt to get ", function, " of an empty sequence: the shape is ", input.shape});
-  }
-  shape.order = plain_axis_order(shape.result.size());
-  return shape;
-}
-
-/// The axis of `accumulate` or `reduceat`, counted from the front.
-inline int scanned_axis(const char* method, int64_t axis, int ndim) {
-  if (ndim == 0) fail<TypeError>({"cannot ", method, " on a scalar"});
-  return normalize_axis(axis, ndim);
-}
-
-/// The layout of the result of `accumulate`.
-template <class Dim>
-BasicLayout<Dim> accumulate_layout(const BasicLayout<Dim>& input, DType dtype) {
-  const AxisOrder order = order_like(input);
-  return dense_layout(input.shape, itemsize(dtype), &order);
-}
-
-template <class Dim>
-void check_reduceat_indices(const SmallVector<Dim>& indices, DType index_dtype) {
-  if (!can_cast(index_dtype, DType::int64)) {
-    fail<TypeError>({"the indices of reduceat must fit int64, but have dtype ", index_dtype});
-  }
-  if (indices.size() != 1) {
-    fail<ValueError>({"the indices of reduceat must be a vector, but have shape ", indices});
-  }
-}
-
-/// The layout of the result of `reduceat`, for an axis from `scanned_axis`.
-template <class Dim>
-BasicLayout<Dim> reduceat_layout(const BasicLayout<Dim>& input, int axis, const Dim& index_count,
-                                 DType dtype) {
-  SmallVector<Dim> shape = input.shape;
-  shape[axis] = index_count;
-  const AxisOrder order = order_like(input);
-  return dense_layout(shape, itemsize(dtype), &order);
 }
 
 }  // namespace stridewise

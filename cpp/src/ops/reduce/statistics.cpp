@@ -2,7 +2,7 @@
 #include "core/float_flags.hpp"
 #include "core/tensor.hpp"
 #include "loop/copy.hpp"
-#include "ops/reduce/reduction_rules.hpp"
+#include "ops/reduce/primitives.hpp"
 #include "ops/reduce/tree.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/elementwise.hpp"
@@ -11,8 +11,6 @@
 
 namespace stridewise {
 namespace {
-
-using Reduced = ReductionShape<int64_t>;
 
 /// Fills a result with 0 / 0, as a statistic of no elements is.
 void fill_undefined(const Tensor& result) {
@@ -26,8 +24,9 @@ void fill_undefined(const Tensor& result) {
 /// The variance or its root; and the mean, if `means` is given.
 Tensor spread(const Tensor& a, const ReducedAxes& axes, const VarianceOptions& options,
               bool takes_root, Tensor* means) {
-  const DType dtype = mean_dtype(a.dtype(), options.dtype);
-  const Reduced shape = reduction_shape(a.layout(), axes.listed(), options.keepdims);
+  const Reduced reduced = Mean::infer(a, axes.listed(), options.dtype, options.keepdims);
+  const DType dtype = reduced.dtype;
+  const ReductionShape<int64_t>& shape = reduced.shape;
   const bool has_parts = is_complex(a.dtype());
   const DType spread_dtype = has_parts && shape.count > 0 ? DType::complex128 : real_dtype(dtype);
   Tensor spreads = allocate(shape.layout(spread_dtype), spread_dtype);
@@ -52,24 +51,24 @@ Tensor spread(const Tensor& a, const ReducedAxes& axes, const VarianceOptions& o
 }  // namespace
 
 Tensor count_nonzero(const Tensor& a, const ReducedAxes& axes, bool keepdims) {
-  const Reduced shape = reduction_shape(a.layout(), axes.listed(), keepdims);
-  Tensor result = allocate(shape.layout(DType::int64), DType::int64, a.size() == 0);
+  const Reduced reduced = CountNonzero::infer(a, axes.listed(), keepdims);
+  Tensor result = allocate(reduced.spec(), a.size() == 0);
   // Any nonzero byte is a true bool, so bytes need no cast.
   const Tensor elements = a.itemsize() == 1 ? view(a, DType::bool_) : a;
   const Tensor* const operands[] = {&elements, &result};
-  if (a.size() > 0) reduce_in_tree(count_reducer(), operands, shape.axes);
+  if (a.size() > 0) reduce_in_tree(count_reducer(), operands, reduced.shape.axes);
   return result;
 }
 
 Tensor mean(const Tensor& a, const ReducedAxes& axes, const MeanOptions& options) {
-  const DType dtype = mean_dtype(a.dtype(), options.dtype);
-  const Reduced shape = reduction_shape(a.layout(), axes.listed(), options.keepdims);
-  Tensor result = allocate(shape.layout(dtype), dtype);
+  const Reduced reduced = Mean::infer(a, axes.listed(), options.dtype, options.keepdims);
+  Tensor result = allocate(reduced.spec());
   if (a.size() == 0) {
     fill_undefined(result);
   } else {
     const Tensor* const operands[] = {&a, &result};
-    reduce_in_tree(mean_reducer(a.dtype(), dtype, shape.count), operands, shape.axes);
+    reduce_in_tree(mean_reducer(a.dtype(), reduced.dtype, reduced.shape.count), operands,
+                   reduced.shape.axes);
   }
   return result;
 }

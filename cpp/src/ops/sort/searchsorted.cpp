@@ -10,7 +10,7 @@
 #include "loop/parallel.hpp"
 #include "ops/sort/key_sort.hpp"
 #include "ops/sort/key_tree.hpp"
-#include "ops/sort/sorting_rules.hpp"
+#include "ops/sort/primitives.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/sorting.hpp"
 
@@ -160,14 +160,10 @@ void search(int64_t* ranks, const Tensor& needles, const Haystack& haystack, boo
 
 Tensor searchsorted(const Tensor& a, const Operand& values, Side side,
                     const std::optional<Tensor>& sorter) {
-  check_searched(a.shape());
-  std::optional<Tensor> order;
-  if (sorter) {
-    check_sorter(sorter->shape(), sorter->dtype(), a.shape());
-    order = ascontiguousarray(*sorter, DType::int64);
-  }
   const Tensor needles = ascontiguousarray(as_tensor(values, values.dtype()));
-  Tensor ranks = empty(needles.shape(), DType::int64);
+  Tensor ranks = allocate(SearchSorted::infer(a, needles, side, sorter));
+  std::optional<Tensor> order;
+  if (sorter) order = ascontiguousarray(*sorter, DType::int64);
   const Haystack haystack{a, order ? reinterpret_cast<const int64_t*>(order->bytes()) : nullptr,
                           promote_types(a.dtype(), needles.dtype())};
   const auto run = has_wide_keys(haystack.common) ? search<int64_t> : search<std::int32_t>;

@@ -11,7 +11,7 @@
 #include "ops/scratch.hpp"
 #include "ops/sort/counting_sort.hpp"
 #include "ops/sort/key_order.hpp"
-#include "ops/sort/sorting_rules.hpp"
+#include "ops/sort/primitives.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/runtime.hpp"
 #include "stridewise/sorting.hpp"
@@ -213,9 +213,9 @@ void write_complex_elements(char* result, const Rows& rows, const Request& reque
   });
 }
 
-Tensor arranged(const Tensor& a, const Request& request) {
+Tensor arranged(const Tensor& a, Spec<int64_t>&& spec, const Request& request) {
   const LongWork scope(total_work(a.size(), sort_work));
-  return fill_rows(empty_like(a), request.axis, [&](char* result) {
+  return fill_rows(allocate(std::move(spec)), request.axis, [&](char* result) {
     const Rows rows(a, request.axis);
     if (is_complex(a.dtype())) return write_complex_elements(result, rows, request);
     auto arrange = has_wide_keys(a.dtype()) ? arrange_rows<int64_t> : arrange_rows<std::int32_t>;
@@ -224,23 +224,22 @@ Tensor arranged(const Tensor& a, const Request& request) {
   });
 }
 
-Tensor positions_of(const Tensor& a, const Shape& shape, const Request& request) {
+Tensor positions_of(const Tensor& a, Spec<int64_t>&& spec, const Request& request) {
   const LongWork scope(total_work(a.size(), sort_work));
-  return fill_rows(empty(shape, DType::int64), request.axis, [&](char* result) {
-    write_positions(result, shape[request.axis], Rows(a, request.axis), request);
+  const int64_t wanted = spec.layout.shape[request.axis];
+  return fill_rows(allocate(std::move(spec)), request.axis, [&](char* result) {
+    write_positions(result, wanted, Rows(a, request.axis), request);
   });
 }
 
 /// `kth` as an ascending int64 vector of positions from the front.
-Tensor normalize_kth(const Operand& kth, const Tensor& a, int axis) {
-  const Tensor given = as_tensor(kth, kth.dtype());
-  check_kth(given.dtype(), given.ndim());
+Tensor normalize_kth(const Tensor& given, const Tensor& a, int axis) {
   Tensor ranks = astype(given, DType::int64, Order::c);
   const std::span values(reinterpret_cast<int64_t*>(ranks.bytes()), ranks.size());
   const int64_t length = a.shape()[axis];
   for (int64_t& rank : values) {
     if (given.dtype() == DType::uint64 && rank < 0) rank = INT64_MAX;
-    if (a.size() > 0) check_rank(rank, length, axis);
+    check_rank(a, rank, axis);
     rank = wrap_negative(rank, length);
   }
   sort_keys(values.data(), ranks.size());
@@ -254,30 +253,35 @@ Ranks as_ranks(const Tensor& ranks) {
 }  // namespace
 
 Tensor sort(const Tensor& a, int64_t axis, Direction direction) {
-  return arranged(a, {normalize_axis(axis, a.ndim()), direction == Direction::descending});
+  return arranged(a, Sort::infer(a, axis, direction),
+                  {normalize_axis(axis, a.ndim()), direction == Direction::descending});
 }
 
 Tensor argsort(const Tensor& a, int64_t axis, Direction direction) {
-  return positions_of(a, a.shape(),
+  return positions_of(a, ArgSort::infer(a, axis, direction),
                       {normalize_axis(axis, a.ndim()), direction == Direction::descending});
 }
 
 Tensor argtop_k(const Tensor& a, int64_t k, int64_t axis, Direction direction) {
   const int along = normalize_axis(axis, a.ndim());
-  return positions_of(a, top_k_shape(a.shape(), k, along),
+  return positions_of(a, ArgTopK::infer(a, k, axis, direction),
                       {along, direction == Direction::descending});
 }
 
 Tensor partition(const Tensor& a, const Operand& kth, int64_t axis) {
   const int along = normalize_axis(axis, a.ndim());
-  const Tensor ranks = normalize_kth(kth, a, along);
-  return arranged(a, {along, false, as_ranks(ranks)});
+  const Tensor given = as_tensor(kth, kth.dtype());
+  Spec spec = Partition::infer(a, given, axis);
+  const Tensor ranks = normalize_kth(given, a, along);
+  return arranged(a, std::move(spec), {along, false, as_ranks(ranks)});
 }
 
 Tensor argpartition(const Tensor& a, const Operand& kth, int64_t axis) {
   const int along = normalize_axis(axis, a.ndim());
-  const Tensor ranks = normalize_kth(kth, a, along);
-  return positions_of(a, a.shape(), {along, false, as_ranks(ranks)});
+  const Tensor given = as_tensor(kth, kth.dtype());
+  Spec spec = ArgPartition::infer(a, given, axis);
+  const Tensor ranks = normalize_kth(given, a, along);
+  return positions_of(a, std::move(spec), {along, false, as_ranks(ranks)});
 }
 
 }  // namespace stridewise

@@ -8,47 +8,28 @@ from typing import Any
 from ... import _engine
 from ..._core.array import ndarray
 from ..._core.dtypes import DType, as_dtype
-from ..._core.foreign import warn_of_lost_imaginary_parts
 from ..._core.scalar_base import AnyScalar
 from ..._core.symbolic import Symbolic
 from ..._core.ufuncs import BY_NAME
 from ..._engine import rules
 from ...exceptions import NoDataError
 from .. import lengths
-from ..array import MetaArray, Spec, Window, array_over, dense
+from ..array import MetaArray, Window, array_over, dense
 from ..dim import Dim, fresh
-from ..dispatch import Counts, as_array, as_counts, lengths_of, optional, pure_rule, rule
+from ..dispatch import (
+    infer,
+    rule,
+)
 from ..numbers import Condition
 from ..recording import new_array
 
 INT64 = as_dtype("int64")
 
 
-def warn_of_cast(source: DType, target: DType) -> None:
-    if source.kind == "c" and target.kind not in "cb":
-        warn_of_lost_imaginary_parts()
-
-
-def dense_like(a: ndarray, dtype: DType, order: str = "K") -> Spec:
-    return Spec(*rules.dense_like(a, a.itemsize, dtype, order), dtype)
-
-
-@pure_rule("empty", shape=as_counts, dtype=as_dtype)
-@pure_rule("zeros", shape=as_counts, dtype=as_dtype)
-def empty(shape: Counts, dtype: DType, order: str) -> Spec:
-    return dense(lengths_of(shape), dtype, order)
-
-
-@rule("empty_like", a=as_array, dtype=optional(as_dtype))
+@rule(_engine.empty_like)
 def empty_like(a: ndarray, dtype: DType | None, order: str) -> ndarray:
-    spec = dense_like(a, a.dtype if dtype is None else dtype, order)
+    spec = infer(_engine.empty_like, a, dtype, order)
     return new_array("empty", (spec.shape, spec.dtype, "C"), spec)
-
-
-@pure_rule("astype", a=as_array, dtype=as_dtype)
-def astype(a: ndarray, dtype: DType, order: str) -> Spec:
-    warn_of_cast(a.dtype, dtype)
-    return dense_like(a, dtype, order)
 
 
 def _bound(given: Any) -> Any:
@@ -61,17 +42,18 @@ def _bound(given: Any) -> Any:
     return (a.reshape(()) if a.ndim else a) if isinstance(a, MetaArray) else a.item()
 
 
-def _one_like(bound: Any) -> Any:
+def _number_type(bound: Any) -> type:
+    """That of the Python number which the engine would read from a bound."""
     if isinstance(bound, ndarray):
-        return _engine.to_array(1, bound.dtype)
-    return 1 if isinstance(bound, Dim) else type(bound)(1)
+        return type(bound.dtype.type(1).item())
+    return int if isinstance(bound, Dim) else type(bound)
 
 
-@rule("arange", dtype=optional(as_dtype))
+@rule(_engine.arange)
 def arange(start: Any, stop: Any, step: Any, dtype: DType | None) -> ndarray:
     bounds = start, stop, step = _bound(start), _bound(stop), _bound(step)
-    # An empty range from numbers of the same kinds has the dtype.
-    dtype = _engine.arange(_one_like(start), _one_like(stop), _one_like(step), dtype).dtype
+    natural = rules.range_dtype(*map(_number_type, bounds))
+    dtype = natural if dtype is None else dtype
     if all(isinstance(each, int | Dim) for each in bounds):
         distance = lengths.select_negative(step, start - stop, stop - start)
         length = lengths.count_steps(distance, abs(step))
@@ -80,7 +62,7 @@ def arange(start: Any, stop: Any, step: Any, dtype: DType | None) -> ndarray:
     return new_array("arange", (*bounds, dtype), dense((length,), dtype))
 
 
-@rule("to_array", dtype=optional(as_dtype))
+@rule(_engine.to_array)
 def to_array(source: Any, dtype: DType | None) -> Any:
     if isinstance(source, MetaArray):
         return source
@@ -90,40 +72,40 @@ def to_array(source: Any, dtype: DType | None) -> Any:
     if isinstance(source, Condition):
         return BY_NAME[source.relation](source.left, source.right, out=...)
     if not isinstance(source, Sequence):
-        return NotImplemented
+        raise NoDataError(f"a {type(source).__name__} cannot hold what has no data: use a list")
     parts = [_engine.to_array(each, dtype) for each in source]
     joined = _engine.joining.stack(parts, 0, dtype)
     return joined if rules.is_contiguous(joined, joined.itemsize, "C") else joined.copy()
 
 
-@rule("view_as_class", a=as_array)
+@rule(_engine.view_as_class)
 def view_as_class(a: ndarray, cls: type) -> ndarray:
     if cls is not ndarray:
         raise NoDataError(f"an array without data cannot be viewed as a {cls.__name__}")
     return a[...] if isinstance(a, AnyScalar) else a
 
 
-@rule("is_contiguous", a=as_array)
+@rule(_engine.is_contiguous)
 def is_contiguous(a: ndarray, order: str) -> bool:
     return rules.is_contiguous(a, a.itemsize, order)
 
 
-@rule("is_aligned", a=as_array)
+@rule(_engine.is_aligned)
 def is_aligned(a: ndarray) -> bool:
     return True
 
 
-@rule("is_writable")
+@rule(_engine.is_writable)
 def is_writable(a: MetaArray) -> bool:
     return a._window.writable
 
 
-@rule("set_writable", writable=bool)
+@rule(_engine.set_writable)
 def set_writable(a: MetaArray, writable: bool) -> None:
     a._window.writable = writable
 
 
-@rule("shares_memory", a=as_array, b=as_array, exactly=bool)
+@rule(_engine.shares_memory)
 def shares_memory(a: ndarray, b: ndarray, exactly: bool) -> bool:
     cells = [each._window.cell if isinstance(each, MetaArray) else None for each in (a, b)]
     if cells[0] is not cells[1]:
@@ -133,12 +115,12 @@ def shares_memory(a: ndarray, b: ndarray, exactly: bool) -> bool:
     return True
 
 
-@rule("count_sharers", a=as_array)
+@rule(_engine.count_sharers)
 def count_sharers(a: ndarray) -> int:
     return 0
 
 
-@rule("rebind")
+@rule(_engine.rebind)
 def rebind(a: Any, replacement: Any) -> None:
     if not isinstance(a, Symbolic):
         raise NoDataError("an array with data cannot take a symbolic shape in place")

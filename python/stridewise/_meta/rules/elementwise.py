@@ -14,11 +14,13 @@ from ..._engine import rules
 from .. import lengths
 from ..array import MetaArray, MetaNumber, MetaScalar, Spec, array_of
 from ..dim import Dim
-from ..dispatch import as_array, rule
+from ..dispatch import (
+    as_array,
+    warn_of_cast,
+)
 from ..numbers import PLAIN_NUMBERS
 from ..recording import as_target, check_writable, record, record_all, value_of
 from ..scope import Value
-from .creation import warn_of_cast
 
 _COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
 _NUMBER = Spec((), (), None)  # type: ignore[arg-type]
@@ -73,7 +75,7 @@ def _as_loop_input(operand: Any, dtype: DType, is_forced: bool) -> Any:
 def _check_exponent(exponent: Any, dtype: DType, shape: tuple[Any, ...]) -> None:
     is_used = all(lengths.is_less(0, length) for length in shape)
     if dtype.kind == "i" and is_used and not isinstance(exponent, Symbolic):
-        BY_NAME["power"](_engine.to_array(1, dtype), exponent)
+        rules.check_exponent(dtype, exponent)
 
 
 def _store(result: Value, out: ndarray, where: ndarray | None) -> None:
@@ -103,7 +105,6 @@ def _result_spec(
     return Spec(*rules.elementwise(arrays, outs, dtype, order, all_fortran), dtype)
 
 
-@rule("ufunc", makes_scalars=bool)
 def call_ufunc(
     name: str,
     inputs: tuple[Any, ...],
@@ -122,7 +123,7 @@ def call_ufunc(
     dtypes = rules.loop_dtypes(operation, list(map(_type_of, operands)), out_types, dtype, casting)
     loop, result_types = tuple(dtypes[: len(operands)]), dtypes[len(operands) :]
     if where is not None:
-        rules.check_reduction_mask(where.dtype)
+        rules.check_mask(where.dtype)
 
     layouts: list[Any] = [x if isinstance(x, ndarray) else _NUMBER for x in operands]
     given = [out for out in outs if out is not None]
@@ -158,3 +159,6 @@ def _new_result(value: Value, spec: Spec, where: ndarray | None, makes_scalars: 
         blank = record("empty", (spec.shape, spec.dtype, "C"), spec.shape, spec.dtype)
         value = record("set_item", (blank, (...,), value, 0), spec.shape, spec.dtype)
     return array_of(value, spec, MetaScalar if makes_scalars and not spec.shape else MetaArray)
+
+
+_engine.Ufunc._rule = staticmethod(call_ufunc)

@@ -10,9 +10,22 @@ from ..._core.keys import NUMPY, normalize_key
 from ..._core.ufunc import ufunc
 from ..._engine import rules
 from ..array import MetaArray, MetaScalar, Spec, Step, array_of, dense
-from ..dispatch import Counts, as_array, as_counts, as_int, lengths_of, optional, pure_rule, rule
+from ..dispatch import (
+    Counts,
+    infer,
+    lengths_of,
+    rule,
+)
 from ..keys import count_of, plan_key
-from ..recording import as_target, check_writable, record, undo_get_item, value_of, view_of
+from ..recording import (
+    as_target,
+    check_writable,
+    record,
+    record_all,
+    undo_get_item,
+    value_of,
+    view_of,
+)
 from ..scope import Value, leaves_of, map_leaves
 from .creation import INT64
 
@@ -28,11 +41,11 @@ def _is_same(a: Any, b: Any) -> bool:
     return a is b or (type(a) is type(b) is int and a == b)
 
 
-@rule("get_item", a=as_array)
+@rule(_engine.get_item)
 def get_item(a: ndarray, key: Any, indexing: Any) -> ndarray:
     key = normalize_key(key)
     plan = plan_key(a, key, indexing)
-    if not plan.shape and not any(item is Ellipsis for item in key):
+    if plan.is_element:
         value = record("get_item", (a, key, indexing), (), a.dtype) if key else value_of(a)
         return array_of(value, cls=MetaScalar)
     if plan.has_arrays:
@@ -54,38 +67,40 @@ def _is_view_through(value: ndarray, a: ndarray, key: tuple[Any, ...]) -> bool:
     return all(map(_is_same, window.step.args[0], map_leaves(value_of, key)))
 
 
-@rule("set_item", a=as_array)
+@rule(_engine.set_item)
 def set_item(a: ndarray, key: Any, value: Any, indexing: Any) -> None:
     check_writable(a)
     key = normalize_key(key)
+    is_list = isinstance(value, list | tuple)
     value = _engine.to_array(value, a.dtype)
     if value.dtype != a.dtype:
         value = _engine.astype(value, a.dtype, "K")
-    plan_key(a, key, indexing, value.shape)
+    plan_key(a, key, indexing, value.shape, is_list)
     if not _is_view_through(value, a, key):
         target = as_target(a)
         target._window.write(record("set_item", (a, key, value, indexing), a.shape, a.dtype))
 
 
-@rule("apply_at", a=as_array, value=optional(as_array))
+@rule(_engine.apply_at)
 def apply_at(operation: ufunc, a: ndarray, key: Any, value: ndarray | None) -> None:
     key = normalize_key(key)
-    # With nothing selected, the engine makes all the checks that need no shape.
-    nothing = None if value is None else _engine.zeros((), value.dtype, "C")
-    _engine.apply_at(operation, _engine.zeros(0, a.dtype, "C"), ..., nothing)
+    rules.check_update(operation, a.dtype, None if value is None else value.dtype)
     check_writable(a)
     rules.check_assignable(() if value is None else value.shape, plan_key(a, key, NUMPY).shape)
     target = as_target(a)
     target._window.write(record("apply_at", (operation, a, key, value), a.shape, a.dtype))
 
 
-@rule("plan", shape=as_counts, indexing=as_int)
+@rule(_engine.plan)
 def plan(shape: Counts, key: Any, indexing: int) -> tuple[tuple[Any, ...], list[Any]]:
     found = plan_key(Value(lengths_of(shape), INT64), normalize_key(key), indexing)
     return found.shape, found.placements
 
 
-@pure_rule("nonzero", a=as_array)
-def nonzero(a: ndarray) -> list[Spec]:
-    _engine.nonzero(_engine.zeros((0,) * a.ndim, bool, "C"))  # It refuses a 0-d array.
-    return [dense((count_of(a),), INT64)] * a.ndim
+@rule(_engine.nonzero)
+def nonzero(a: ndarray) -> tuple[ndarray, ...]:
+    """The length is that of `a[a != 0]`, by name too."""
+    dtype, shape = infer(_engine.nonzero, a).dtype, (count_of(a),)
+    values = tuple(Value(shape, dtype) for _ in a.shape)
+    record_all("nonzero", (a,), values)
+    return tuple(map(array_of, values))

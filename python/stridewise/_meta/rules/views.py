@@ -7,29 +7,22 @@ from typing import Any
 from ... import _engine
 from ..._core.array import ndarray
 from ..._core.axes import normalize_axes, normalize_axis
-from ..._core.dtypes import DType, as_dtype
-from ..._core.modes import RULES
+from ..._core.dtypes import DType
 from ..._engine import rules
 from .. import lengths
 from ..array import Spec, Step, dense
 from ..dispatch import (
     Axes,
     Counts,
-    as_array,
-    as_axes,
     as_counts,
-    as_int,
+    infer,
     integer_of,
     lengths_of,
-    optional,
     rule,
 )
 from ..recording import cannot_undo, new_array, record, undo_get_item, undo_reshape, view_of
 from ..scope import Value, current
-
-
-def real_dtype(dtype: DType) -> DType:
-    return as_dtype(f"float{dtype.itemsize * 4}") if dtype.kind == "c" else dtype
+from .creation import arange
 
 
 def _undo_transpose(parent: Value, value: Value, args: tuple[Any, ...]) -> Value:
@@ -37,9 +30,9 @@ def _undo_transpose(parent: Value, value: Value, args: tuple[Any, ...]) -> Value
     return record("transpose", (value, inverse), parent.shape, parent.dtype)
 
 
-@rule("transpose", a=as_array, axes=as_axes)
+@rule(_engine.transpose)
 def transpose(a: ndarray, axes: Axes) -> ndarray:
-    spec = Spec(*rules.transposed(a, axes), a.dtype)
+    spec = infer(_engine.transpose, a, axes)
     axes = normalize_axes(axes, a.ndim)
     moves = axes != tuple(range(a.ndim))
     return view_of(a, spec, Step("transpose", (axes,), _undo_transpose) if moves else None)
@@ -62,13 +55,13 @@ def _reshaped(a: ndarray, shape: Counts, order: str) -> tuple[tuple[Any, ...], A
     return resolved, rules.reshaped(a, resolved, a.itemsize, order)
 
 
-@rule("reshapes_as_view", a=as_array, shape=as_counts)
+@rule(_engine.reshapes_as_view)
 def reshapes_as_view(a: ndarray, shape: Counts, order: str) -> bool:
     current().root.depends_on_layout = True
     return _reshaped(a, shape, order)[1] is not None
 
 
-@rule("reshape", a=as_array, shape=as_counts)
+@rule(_engine.reshape)
 def reshape(a: ndarray, shape: Counts, order: str) -> ndarray:
     resolved, layout = _reshaped(a, shape, order)
     if _is_fortran(a, order):
@@ -81,7 +74,7 @@ def reshape(a: ndarray, shape: Counts, order: str) -> ndarray:
     return view_of(a, Spec(layout[0], layout[1], a.dtype), step)
 
 
-@rule("ravel", a=as_array)
+@rule(_engine.ravel)
 def ravel(a: ndarray, order: str) -> ndarray:
     if order in ("A", "a", "K", "k"):
         current().root.depends_on_layout = True
@@ -91,20 +84,20 @@ def ravel(a: ndarray, order: str) -> ndarray:
     return reshape(flat, (a.size if a.ndim == 1 else -1,), "C")
 
 
-@rule("broadcast_to", a=as_array, shape=as_counts)
+@rule(_engine.broadcast_to)
 def broadcast_to(a: ndarray, shape: Counts) -> ndarray:
-    spec = Spec(*rules.broadcast_layout(a, lengths_of(shape), a.itemsize), a.dtype)
+    spec = infer(_engine.broadcast_to, a, shape)
     return view_of(a, spec, Step("broadcast_to", (shape,), cannot_undo("a broadcast")), False)
 
 
-@rule("broadcast_shapes", a=as_counts, b=as_counts)
+@rule(_engine.broadcast_shapes)
 def broadcast_shapes(a: Counts, b: Counts) -> tuple[Any, ...]:
     return rules.broadcast_shapes(a, b)
 
 
-@rule("squeeze", a=as_array, axes=optional(as_axes))
+@rule(_engine.squeeze)
 def squeeze(a: ndarray, axes: Axes | None) -> ndarray:
-    spec = Spec(*rules.squeezed(a, axes), a.dtype)
+    spec = infer(_engine.squeeze, a, axes)
     if axes is None:
         axes = tuple(i for i, length in enumerate(a.shape) if lengths.is_equal(length, 1))
         if current().is_tracing and not all(lengths.is_unequal(n, 1) for n in spec.shape):
@@ -113,16 +106,16 @@ def squeeze(a: ndarray, axes: Axes | None) -> ndarray:
     return view_of(a, spec, step if axes else None)
 
 
-@rule("expand_dims", a=as_array, axes=as_axes)
+@rule(_engine.expand_dims)
 def expand_dims(a: ndarray, axes: Axes) -> ndarray:
-    spec = Spec(*rules.expanded(a, axes), a.dtype)
+    spec = infer(_engine.expand_dims, a, axes)
     step = Step("expand_dims", (normalize_axes(axes, len(spec.shape)),), undo_reshape)
     return view_of(a, spec, step if axes else None)
 
 
-@rule("diagonal", a=as_array, offset=as_int, axis1=as_int, axis2=as_int)
+@rule(_engine.diagonal)
 def diagonal(a: ndarray, offset: int, axis1: int, axis2: int) -> ndarray:
-    spec = Spec(*rules.diagonal_layout(a, offset, axis1, axis2), a.dtype)
+    spec = infer(_engine.diagonal, a, offset, axis1, axis2)
     args = offset, normalize_axis(axis1, a.ndim), normalize_axis(axis2, a.ndim)
     return view_of(a, spec, Step("diagonal", args, cannot_undo("a diagonal")), False)
 
@@ -136,15 +129,15 @@ def _part(a: ndarray, name: str, position: int) -> ndarray:
             parent, record("view", (pairs, parent.dtype), column.shape, parent.dtype), ()
         )
 
-    return view_of(a, Spec(a.shape, a.strides, real_dtype(a.dtype)), Step(name, (), undo))
+    return view_of(a, infer(_engine.real, a), Step(name, (), undo))
 
 
-@rule("real", a=as_array)
+@rule(_engine.real)
 def real(a: ndarray) -> ndarray:
     return _part(a, "real", 0) if a.dtype.kind == "c" else view(a, a.dtype)
 
 
-@rule("imag", a=as_array)
+@rule(_engine.imag)
 def imag(a: ndarray) -> ndarray:
     if a.dtype.kind == "c":
         return _part(a, "imag", 1)
@@ -157,32 +150,35 @@ def _undo_view(parent: Value, value: Value, _: Any) -> Value:
     return record("view", (value, parent.dtype), parent.shape, parent.dtype)
 
 
-@rule("view", a=as_array, dtype=as_dtype)
+@rule(_engine.view)
 def view(a: ndarray, dtype: DType) -> ndarray:
-    spec = Spec(*rules.reinterpreted(a, a.itemsize, dtype.itemsize), dtype)
+    spec = infer(_engine.view, a, dtype)
     return view_of(a, spec, None if dtype == a.dtype else Step("view", (dtype,), _undo_view))
 
 
-@rule("as_strided", a=as_array, shape=as_counts, strides=as_counts)
+@rule(_engine.as_strided)
 def as_strided(a: ndarray, shape: Counts, strides: Counts) -> ndarray:
     if current().is_tracing:
         raise NotImplementedError("as_strided() cannot be traced: a graph's values have no strides")
     spec = Spec(dense(lengths_of(shape), a.dtype).shape, lengths_of(strides), a.dtype)
-    rules.is_contiguous(spec, a.itemsize, "C")  # It refuses a wrong number of strides.
+    rules.check_strides(spec.shape, spec.strides)
     return view_of(a, spec, Step("as_strided", (shape, strides), cannot_undo("as_strided()")))
 
 
-@rule("sliding_windows", a=as_array, shape=as_counts, axes=as_axes, writable=bool)
-def sliding_windows(a: ndarray, shape: Counts, strides: Any, axes: Axes, writable: bool) -> ndarray:
+def sliding_windows(
+    a: ndarray, shape: Counts, strides: Any, axes: list[int], writable: bool
+) -> ndarray:
     """Without strides, a graph gathers the windows, whose axes follow those of `a`."""
-
+    shape = as_counts(shape)
     view = Spec(lengths_of(shape), tuple(map(integer_of, strides)), a.dtype)
 
     def along(axis: int) -> ndarray:
-        positions = RULES["arange"](0, shape[axis], 1, None)
-        return positions[(..., *[None] * (len(view.shape) - 1 - axis))]  # type: ignore[no-any-return]
+        positions = arange(0, shape[axis], 1, None)
+        return positions[(..., *[None] * (len(view.shape) - 1 - axis))]
 
     key = list(map(along, range(a.ndim)))
     for place, axis in enumerate(axes, a.ndim):
         key[axis] = key[axis] + along(place)
-    return view_of(a, view, Step("get_item", ((*key, ...), 0), cannot_undo("windows")), writable)
+    return view_of(
+        a, view, Step("get_item", ((*key, ...), 0), cannot_undo("windows")), bool(writable)
+    )

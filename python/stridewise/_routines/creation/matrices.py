@@ -2,6 +2,7 @@
 
 import operator
 
+from ... import _engine
 from ..._core.array import ndarray
 from ..._core.conversion import as_target, asarray
 from ..._core.creation import arange, checked_order, zeros
@@ -35,7 +36,7 @@ __all__ = [
 def _on_diagonal(values: ArrayLike, rows: int, columns: int, k: int, dtype: DTypeLike) -> ndarray:
     """Return a matrix of zeros with `values` on diagonal `k`."""
     # The diagonal touches pages all over the matrix, so lazily zeroed ones would only cost faults.
-    result = beside([values], "empty")((rows, columns), dtype, "C")
+    result = beside([values], _engine.empty)((rows, columns), dtype, "C")
     result[...] = 0
     # Among these rows, the diagonal is an even walk through the flat elements.
     crossed = result[max(-k, 0) :][: larger(columns - max(k, 0), 0)]
@@ -102,7 +103,7 @@ def _on_or_below(rows: int, columns: int, k: int, *arrays: ndarray) -> ndarray:
     # Narrow integers compare several times faster.
     reach = abs(rows) + abs(columns) + abs(k)
     dtype = int16 if certainly(reach < 2**15) else int64
-    steps = beside(arrays, "arange")
+    steps = beside(arrays, _engine.arange)
     return steps(0, rows, 1, dtype)[:, None] >= steps(-k, columns - k, 1, dtype)
 
 

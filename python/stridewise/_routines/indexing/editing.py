@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ... import _engine
 from ..._core.array import ndarray
 from ..._core.axes import normalize_axes, normalize_axis
 from ..._core.conversion import asarray
@@ -73,7 +74,7 @@ def _without(a: ndarray, obj: ArrayLike | slice, axis: int) -> ndarray:
     if isinstance(key, ndarray) and key.dtype.kind == "b" and shapes_differ(key.shape, (length,)):
         raise ValueError(f"a mask of shape {key.shape} does not fit an axis of length {length}")
     bounds = (key.start, key.stop, key.step) if isinstance(key, slice) else (key,)
-    keep = beside(bounds, "empty")(length, bool_, "C")
+    keep = beside(bounds, _engine.empty)(length, bool_, "C")
     keep[...] = True
     keep[key] = False
     return a[keep] if axis == 0 else take(a, nonzero(keep)[0], axis)
@@ -105,7 +106,7 @@ def _insert_each(a: ndarray, positions: ndarray, values: ndarray, axis: int) -> 
     places[places.argsort(kind="stable")] += arange(count)
     is_old = ones_like(places, bool_, shape=length + count)
     is_old[places] = False
-    result = beside([a, places, values], "empty")(
+    result = beside([a, places, values], _engine.empty)(
         _with_length(a.shape, axis, length + count), a.dtype, "C"
     )
     leading = (slice(None),) * axis

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product
 from typing import Any
 
+from ... import _engine
 from ..._core.arguments import as_tuple
 from ..._core.array import ndarray
 from ..._core.axes import normalize_axis
@@ -101,7 +102,7 @@ def apply_along_axis(
         value = func1d(lines[position], *args, **kwargs)
         if result is None:
             value = asarray(value)
-            result = beside([a], "empty")(outer + value.shape, value.dtype, "C")
+            result = beside([a], _engine.empty)(outer + value.shape, value.dtype, "C")
         result[position] = value
     if result is None:
         raise ValueError(f"an array of shape {a.shape} has no line along axis {axis} to apply to")

@@ -107,7 +107,7 @@ def _key_along_axis(a: ndarray, indices: ndarray, axis: int) -> tuple[ndarray, .
     return tuple(
         indices
         if i == axis
-        else beside([a], "arange")(0, length, 1, None)[(..., *[None] * (a.ndim - 1 - i))]
+        else beside([a], _engine.arange)(0, length, 1, None)[(..., *[None] * (a.ndim - 1 - i))]
         for i, length in enumerate(a.shape)
     )
 

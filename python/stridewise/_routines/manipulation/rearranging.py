@@ -76,7 +76,7 @@ def resize(a: ArrayLike, new_shape: ShapeLike) -> ndarray:
         # If it turns out to be empty, one zero is repeated.
         flat = concatenate([flat, zeros(1 - smaller(flat.size, 1), flat.dtype)])
     elif flat.size == 0 or certainly(size == 0):
-        return beside([flat], "zeros")(shape, flat.dtype, "C")
+        return beside([flat], _engine.zeros)(shape, flat.dtype, "C")
     return tile(flat[:size], (size + flat.size - 1) // flat.size)[:size].reshape(shape)
 
 

@@ -252,7 +252,7 @@ def resize_in_place(a: ndarray, new_shape: Any, refcheck: bool) -> None:
         raise ValueError(
             "cannot resize an array that another array refers to: use sw.resize or refcheck=False"
         )
-    resized = beside([a], "zeros")(new_shape, a.dtype, order)
+    resized = beside([a], _engine.zeros)(new_shape, a.dtype, order)
     kept = smaller(count, a.size)
     ravel(resized, order)[:kept] = ravel(a, order)[:kept]
     return _engine.rebind(a, resized)

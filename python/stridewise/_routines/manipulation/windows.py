@@ -8,7 +8,6 @@ from ..._core.arguments import as_tuple
 from ..._core.array import ndarray
 from ..._core.axes import normalize_axis
 from ..._core.conversion import asarray, writable_view
-from ..._core.modes import beside
 from ..._core.symbolic import Symbolic, certainly
 from ..._core.typing import ArrayLike, AxesLike, ShapeLike
 
@@ -72,7 +71,8 @@ def sliding_window_view(
         shape[along] -= length - 1
     strides = [*a.strides, *(a.strides[along] for along in axes)]
     if any(isinstance(each, Symbolic) for each in (a, *window)):
-        gather = beside((a, *window), "sliding_windows")
-        return gather(a, (*shape, *window), strides, axes, writeable)
+        from ..._meta.rules.views import sliding_windows
+
+        return sliding_windows(a, (*shape, *window), strides, axes, writeable)
     source = x if subok and isinstance(x, ndarray) else a
     return as_strided(source, (*shape, *window), strides, subok, writeable)

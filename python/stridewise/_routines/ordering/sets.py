@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from ... import _engine
 from ..._core.array import OneOrMore, ndarray
 from ..._core.conversion import asarray
 from ..._core.creation import empty_like, full_like, ones
@@ -67,7 +68,7 @@ def _order_of_entries(entries: ndarray) -> ndarray:
     if entries.ndim == 1:
         return argsort(entries)
     if entries.size == 0:
-        return beside([entries], "arange")(0, entries.shape[0], 1, None)
+        return beside([entries], _engine.arange)(0, entries.shape[0], 1, None)
     return lexsort(entries.reshape(entries.shape[0], math.prod(entries.shape[1:])).T[::-1])
 
 

@@ -168,7 +168,7 @@ def _totals(slots: ndarray, weights: ndarray | None, count: int) -> ndarray:
         return bincount(slots, minlength=count).reshape(count)
     if isdtype(weights.dtype, "real floating"):
         return bincount(slots, weights, count).reshape(count).astype(weights.dtype)
-    totals = beside([slots, weights], "zeros")(count, weights.dtype, "C")
+    totals = beside([slots, weights], _engine.zeros)(count, weights.dtype, "C")
     add.at(totals, slots, weights)
     return totals
 
