@@ -1,5 +1,7 @@
-// The header of a .npy file. The package moves the data, since it may come from any Python stream.
+// The header of a .npy file, and the safe replacement of files. The package moves the data, since
+// it may come from any Python stream.
 #include "define.hpp"
+#include "io/file.hpp"
 #include "io/npy_header.hpp"
 
 namespace stridewise::python {
@@ -16,6 +18,12 @@ void bind_npy(py::module_ module) {
   module.def("format_header", [](const Shape& shape, DType dtype, Order order) {
     return py::bytes(format_npy_header(shape, dtype, order));
   });
+  py::class_<OutputFile>(module, "OutputFile", py::module_local())
+      .def(py::init<std::string>())
+      .def("open", &OutputFile::open)
+      .def("descriptor", &OutputFile::descriptor)
+      .def("finish", &OutputFile::finish)
+      .def("abandon", &OutputFile::abandon);
 }
 
 }  // namespace stridewise::python

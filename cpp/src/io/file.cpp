@@ -42,77 +42,6 @@ std::string without_links(const std::string& path) {
   throw OSError(ELOOP, path);
 }
 
-/// A file that is being written. Unless it is finished, a temporary one is removed, and one that
-/// was empty is so again.
-class OutputFile {
- public:
-  explicit OutputFile(const std::string& path) : path_(path) {}
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile() {
-    if (descriptor_ >= 0) {
-      if (was_empty_) std::ignore = ftruncate(descriptor_, 0);
-      close(descriptor_);
-    }
-    if (!temporary_.empty()) unlink(temporary_.c_str());
-  }
-
-  void open() {
-    struct stat earlier{};
-    const bool exists = stat(checked_name(path_), &earlier) == 0;
-    // Whoever made an empty file, as with mkstemp, may hold it open.
-    was_empty_ = exists && S_ISREG(earlier.st_mode) && earlier.st_size == 0;
-    if (was_empty_ || (exists && !S_ISREG(earlier.st_mode))) {
-      return check(descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
-    }
-    // A rename would get past the earlier file's write protection.
-    if (exists) check(faccessat(AT_FDCWD, path_.c_str(), W_OK, AT_EACCESS));
-    target_ = without_links(path_);
-    for (int attempt = 0; descriptor_ < 0; ++attempt) {
-      std::string name = message({folder_of(target_), ".stridewise-", getpid(), "-", attempt});
-      descriptor_ =
-          ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
-      if (descriptor_ >= 0) {
-        temporary_ = std::move(name);
-      } else if (errno != EEXIST) {
-        check(descriptor_);
-      }
-    }
-    // Some file systems have no permissions, which is no reason to lose the data.
-    if (exists) fchmod(descriptor_, earlier.st_mode & 0777);
-  }
-
-  void write(std::string_view bytes) const {
-    const LongWork scope(std::ssize(bytes));
-    while (!bytes.empty()) {
-      const ssize_t count =
-          ::write(descriptor_, bytes.data(), smaller(std::ssize(bytes), max_piece_bytes));
-      if (count < 0 && errno != EINTR) throw OSError(errno, path_);
-      bytes.remove_prefix(larger(count, 0));
-      poll_interrupt();
-    }
-  }
-
-  void finish() {
-    // Otherwise a power cut could leave the new name on a file without data.
-    if (!temporary_.empty()) check(fsync(descriptor_));
-    check(close(std::exchange(descriptor_, -1)));
-    if (!temporary_.empty()) check(std::rename(temporary_.c_str(), target_.c_str()));
-    temporary_.clear();
-  }
-
- private:
-  void check(int result) const {
-    if (result < 0) throw OSError(errno, path_);
-  }
-
-  const std::string& path_;
-  std::string target_;
-  std::string temporary_;
-  int descriptor_ = -1;
-  bool was_empty_ = false;
-};
-
 }  // namespace
 
 OSError::OSError(int code, const std::string& path)
@@ -150,6 +79,77 @@ int64_t InputFile::read(char* bytes, int64_t count, int64_t offset) const {
     poll_interrupt();
   }
   return done;
+}
+
+OutputFile::~OutputFile() { abandon(); }
+
+void OutputFile::open() {
+  struct stat earlier{};
+  const bool exists = stat(checked_name(path_), &earlier) == 0;
+  // Whoever made an empty file, as with mkstemp, may hold it open.
+  was_empty_ = exists && S_ISREG(earlier.st_mode) && earlier.st_size == 0;
+  if (was_empty_ || (exists && !S_ISREG(earlier.st_mode))) return open_in_place();
+  // A rename would get past the earlier file's write protection.
+  if (exists) check(faccessat(AT_FDCWD, path_.c_str(), W_OK, AT_EACCESS));
+  replaces_ = exists;
+  target_ = without_links(path_);
+  for (int attempt = 0; descriptor_ < 0; ++attempt) {
+    std::string name = message({folder_of(target_), ".stridewise-", getpid(), "-", attempt});
+    // Nobody may open the draft of a private file before it has that file's permissions.
+    descriptor_ =
+        ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+    if (descriptor_ >= 0) {
+      draft_ = std::move(name);
+    } else if (errno != EEXIST) {
+      check(descriptor_);
+    }
+  }
+  // Some file systems have no permissions, which is no reason to lose the data.
+  if (exists) fchmod(descriptor_, earlier.st_mode & 0777);
+}
+
+void OutputFile::open_in_place() {
+  const LongWork scope(INT64_MAX);  // A pipe waits for its reader.
+  while ((descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC)) < 0) {
+    if (errno != EINTR) check(descriptor_);
+    poll_interrupt();
+  }
+}
+
+void OutputFile::write(std::string_view bytes) const {
+  const LongWork scope(std::ssize(bytes));
+  while (!bytes.empty()) {
+    const ssize_t count =
+        ::write(descriptor_, bytes.data(), smaller(std::ssize(bytes), max_piece_bytes));
+    if (count < 0 && errno != EINTR) throw OSError(errno, path_);
+    bytes.remove_prefix(larger(count, 0));
+    poll_interrupt();
+  }
+}
+
+void OutputFile::finish() {
+  const LongWork scope(INT64_MAX);
+  if (replaces_) {
+    // Otherwise a power cut could leave the earlier file's name on one without data.
+    check(fsync(descriptor_));
+    poll_interrupt();
+  }
+  check(close(std::exchange(descriptor_, -1)));
+  if (!draft_.empty()) check(std::rename(draft_.c_str(), target_.c_str()));
+  draft_.clear();
+}
+
+void OutputFile::abandon() noexcept {
+  if (descriptor_ >= 0) {
+    if (was_empty_) std::ignore = ftruncate(descriptor_, 0);
+    close(std::exchange(descriptor_, -1));
+  }
+  if (!draft_.empty()) unlink(draft_.c_str());
+  draft_.clear();
+}
+
+void OutputFile::check(int result) const {
+  if (result < 0) throw OSError(errno, path_);
 }
 
 void replace_file(const std::string& path, std::initializer_list<std::string_view> pieces) {

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace stridewise {
 
@@ -27,9 +28,35 @@ class InputFile {
   std::int64_t size_ = 0;
 };
 
-/// Writes the pieces to a new file, which then takes the place and the permissions of the one at
-/// `path`, or of the one that a link there names. A device, a pipe or an empty file is written
-/// directly.
+/// A new file that, once finished, takes the place and the permissions of the one at `path`, or of
+/// the one that a link there names. A device, a pipe or an empty file is written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path) : path_(std::move(path)) {}
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void open();
+  int descriptor() const { return descriptor_; }
+  void write(std::string_view bytes) const;
+  void finish();
+  /// Unless it is finished, removes the draft, or empties a file that was empty.
+  void abandon() noexcept;
+
+ private:
+  void open_in_place();
+  void check(int result) const;
+
+  std::string path_;
+  std::string target_;
+  std::string draft_;
+  int descriptor_ = -1;
+  bool was_empty_ = false;
+  bool replaces_ = false;
+};
+
+/// Writes the pieces to an `OutputFile`.
 void replace_file(const std::string& path, std::initializer_list<std::string_view> pieces);
 
 }  // namespace stridewise

@@ -5,8 +5,11 @@ from typing import Any
 
 from .. import _engine
 from .._core.array import ndarray
+from .._core.dtypes import as_dtype
 from .._core.keys import NUMPY, normalize_key
 from .._core.symbolic import certainly
+from .._meta.keys import plan_key
+from .._meta.scope import Value
 from .key_steps import KeySteps, Step
 
 __all__ = ["explain"]
@@ -73,6 +76,6 @@ def explain(array_or_shape: Any, key: Any) -> Explanation:
         axes, result_axes = range(first, first + count), range(first_made, first_made + made)
         action = _describe(item, source[first:][:count], shape[first_made:][:made])
         steps.append(Step(_spell(item), tuple(axes), tuple(result_axes), action))
-    is_scalar = not shape and not has_ellipsis
-    is_view = not is_scalar and not any(isinstance(item, ndarray) for item in items)
+    plan = plan_key(Value(source, as_dtype(bool)), items, NUMPY)
+    is_view = not (plan.is_element or plan.has_arrays)
     return Explanation(source, shape, is_view, tuple(steps), complete[: len(steps)])

@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import tempfile
+import threading
 import zipfile
 from pathlib import Path
 
@@ -235,12 +236,13 @@ def test_a_failed_save_leaves_the_earlier_file(saver, name, earlier, tmp_path):
 
 
 def test_an_interrupted_save_leaves_the_earlier_file(tmp_path, monkeypatch):
-    def interrupt(descriptor):
+    def interrupt(*header):
+        assert len(list(tmp_path.iterdir())) == 2
         raise KeyboardInterrupt
 
     path = tmp_path / "a.npy"
     sw.save(path, [1])
-    monkeypatch.setattr(os, "fsync", interrupt)
+    monkeypatch.setattr(sw._engine.npy, "format_header", interrupt)
     with pytest.raises(KeyboardInterrupt):
         sw.save(path, [2])
     assert (list(tmp_path.iterdir()), sw.load(path).tolist()) == ([path], [1])
@@ -251,6 +253,16 @@ def test_a_killed_save_leaves_the_earlier_file(tmp_path):
     sw.save(path, [1])
     run = run_python("-B", "-c", KILLED, path)
     assert (run.returncode, sw.load(path).tolist()) == (-signal.SIGXFSZ, [1])
+
+
+def test_saving_to_a_pipe_lets_its_reader_run(tmp_path):
+    path = tmp_path / "pipe.npy"
+    os.mkfifo(path)
+    writer = threading.Thread(target=sw.save, args=(path, [1, 2]))
+    writer.start()
+    written = path.read_bytes()
+    writer.join()
+    assert (path.is_fifo(), sw.load(io.BytesIO(written)).tolist()) == (True, [1, 2])
 
 
 def test_save_keeps_links_and_permissions(tmp_path):

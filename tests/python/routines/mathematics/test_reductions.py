@@ -14,6 +14,7 @@ from oracle import (
     random_shape,
     random_values,
 )
+from orderings import assert_same_bits
 
 import stridewise as sw
 
@@ -171,7 +172,7 @@ def test_a_few_dense_rows_give_the_bits_that_many_do(name, dtype, rng):
         a = sw.asarray((100 * rng.normal(size=shape)).astype(dtype))
         for axis in (-1, tuple(range(1, a.ndim))):
             many = np.asarray(getattr(sw, name)(a, axis))
-            assert_same(getattr(sw, name)(a[:5], axis), many[:5], note=(shape, axis))
+            assert_same_bits(getattr(sw, name)(a[:5], axis), many[:5])
 
 
 @pytest.mark.parametrize("dtype", ["int8", "int16", "float32", "int64", "float64"])
