@@ -89,7 +89,7 @@ def compile_script(data: bytes, path: str) -> CodeType:
 
 class _Loader(SourceFileLoader):
     @property
-    def get_code(self) -> Callable[[str], CodeType | None]:  # type: ignore[override]
+    def get_code(self) -> Callable[[str], CodeType | None]:
         """A property, so that no frame of ours is open when Python's loader finds a fault."""
         with contextlib.suppress(OSError, *_UNREADABLE):
             data = self.get_data(self.path)
