@@ -19,12 +19,15 @@ namespace {
 
 using std::int64_t;
 
-/// Why a door asks its Python side whether to open. `_jit/launcher/doors.py` has the same numbers.
-enum Cause : std::uint8_t { large_arrays, time_spent, few_turns };
+/// Why a door asks its Python side whether to open. `_jit/launcher/opening.py` has the same
+/// numbers.
+enum Cause : std::uint8_t { large_arrays, time_spent, few_turns, long_nest };
 
 /// After so many calls, a door either opens or leaves the code.
 constexpr int64_t max_watched_calls = 2000;
+/// Inner loops are not watched, so a nest with few outer turns is judged before it starts.
 constexpr int64_t max_few_turns = 16;
+constexpr int64_t min_long_nest_lines = 20;
 /// The clock is read about this often, however short a loop's turns are.
 constexpr int64_t clock_interval_ns = 50'000;
 /// After a refusal, a door waits for this many times as much evidence.
@@ -145,7 +148,7 @@ struct Watcher {
   int64_t stride;  ///< The turns between two looks at the clock.
   int64_t turns_left;
   int64_t last_ns;
-  bool has_few_turns;
+  Cause first_cause;  ///< To ask with before the first turn; `large_arrays` for none.
 };
 
 int look(Watcher& watcher) {
@@ -162,8 +165,8 @@ int look(Watcher& watcher) {
   if (const int has_numpy = meet_numpy(watcher.door); has_numpy <= 0) return has_numpy;
   if (has_seen_enough_bytes(door)) return ask(watcher.door, watcher.site, large_arrays);
   if (door.spent_ns > door.needed_ns) return ask(watcher.door, watcher.site, time_spent);
-  return std::exchange(watcher.has_few_turns, false) ? ask(watcher.door, watcher.site, few_turns)
-                                                     : 0;
+  const Cause cause = std::exchange(watcher.first_cause, large_arrays);
+  return cause == large_arrays ? 0 : ask(watcher.door, watcher.site, cause);
 }
 
 PyObject* next_item(PyObject* self) {
@@ -184,15 +187,17 @@ void delete_watcher(PyObject* self) {
   Py_DECREF(type);
 }
 
-/// `watch(site, has_inner_loop, iterable)`, or without the last for a `while` loop.
+/// `watch(site, nest_lines, iterable)`, or without the last for a `while` loop. The lines are
+/// those of a loop that has inner ones, and else 0.
 PyObject* watch(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
-  if (count < 2) return PyErr_Format(PyExc_TypeError, "expected a site and a flag");
+  if (count < 2) return PyErr_Format(PyExc_TypeError, "expected a site and a number");
   PyObject* const iterable = count > 2 ? arguments[2] : endless_turns;
   const int has_numpy = as_door(self).is_closed ? 0 : meet_numpy(self);
   if (has_numpy <= 0) return has_numpy < 0 ? nullptr : Py_NewRef(iterable);
   const bool has_length =
       PyRange_Check(iterable) || PyList_CheckExact(iterable) || PyTuple_CheckExact(iterable);
-  const Py_ssize_t length = has_length && arguments[1] == Py_True ? PyObject_Size(iterable) : -1;
+  const int64_t nest_lines = PyLong_AsLongLong(arguments[1]);
+  const Py_ssize_t length = has_length && nest_lines > 0 ? PyObject_Size(iterable) : -1;
   PyErr_Clear();  // A range may be too long to have a length.
   PyObject* const items = PyObject_GetIter(iterable);
   auto* const watcher = items ? PyObject_New(Watcher, watcher_type) : nullptr;
@@ -207,7 +212,9 @@ PyObject* watch(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
               1,
               0,
               now_ns(),
-              length > 0 && length <= max_few_turns};
+              length <= 0 || length > max_few_turns ? large_arrays
+              : nest_lines < min_long_nest_lines    ? few_turns
+                                                    : long_nest};
   return &watcher->ob_base;
 }
 

@@ -20,6 +20,7 @@ constexpr int max_tuple_depth = 3;
 struct KnownFunction {
   const machine::Builtin* builtin;
   Family family;
+  bool has_substitute;
 };
 
 auto& known_functions = *new std::unordered_map<PyObject*, KnownFunction>;
@@ -123,6 +124,7 @@ Value unbox_other(PyObject* object) {
   } else if (const auto known = known_functions.find(object); known != known_functions.end()) {
     other.builtin = known->second.builtin;
     other.family = known->second.family;
+    other.has_substitute = known->second.has_substitute;
   }
   other.is_list = PyList_CheckExact(object);
   other.is_nan = PyFloat_CheckExact(object);
@@ -214,7 +216,13 @@ Value unbox(PyObject* object, bool copies) {
 }
 
 void add_builtin(PyObject* function, int number, Family family) {
-  known_functions[Py_NewRef(function)] = {machine::builtins().at(number), family};
+  KnownFunction& known = known_functions[Py_NewRef(function)];
+  known.builtin = machine::builtins().at(number);
+  known.family = family;
+}
+
+void add_substituted(PyObject* function) {
+  known_functions[Py_NewRef(function)].has_substitute = true;
 }
 
 const machine::Name& to_name(PyObject* text) {

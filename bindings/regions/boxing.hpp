@@ -15,6 +15,9 @@ Value unbox(PyObject* object, bool copies = false);
 /// From now on, the machine does a call of `function` as the builtin with this number.
 void add_builtin(PyObject* function, int number, Family family);
 
+/// From now on, the machine asks for a substitute where it has no builtin for a large call of it.
+void add_substituted(PyObject* function);
+
 const machine::Name& to_name(PyObject* text);
 
 inline PyObject* text_of_name(const machine::Name& name) {

@@ -244,6 +244,7 @@ Reference Run::call_stand_in(int level) {
     int level;
     Reference frame;
   };
+  machine.note_host_frame();
   Link link(*this, level);
   const Ending ending{machine, level, Reference::steal(PyType_GenericAlloc(frame_type, 0))};
   reinterpret_cast<Frame*>(ending.frame.get())->link = &link;

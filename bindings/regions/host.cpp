@@ -4,6 +4,7 @@
 
 #include "machine/builtins/builtin.hpp"
 #include "native/convert.hpp"
+#include "regions/draws.hpp"
 #include "regions/watching.hpp"
 
 namespace stridewise::python::regions {
@@ -168,7 +169,17 @@ Handle PythonHost::cell_of(Handle function, int number) {
 }
 
 bool PythonHost::is_quiet(const Instruction& instruction, Arguments operands) {
-  return runs_quietly(instruction, operands);
+  // A report must not take the time of a draw for the engine's.
+  return runs_quietly(instruction, operands) ||
+         (!copies_ && !watchers.reporter && is_plain_draw(instruction, operands));
+}
+
+Value PythonHost::substitute(const Instruction& instruction, Arguments operands) {
+  const Value function = take(callbacks.substitute);
+  SmallVector<const Value*, 8> all{&function};
+  all.append(operands.begin(), operands.end());
+  const Reference result = perform(instruction, {all.begin(), all.end()});
+  return result.get() == Py_NotImplemented ? Value() : take(result.get());
 }
 
 Value PythonHost::try_quietly(const Instruction& instruction, Arguments operands) {
@@ -202,11 +213,11 @@ Value PythonHost::item_of(const machine::Object& list, std::int64_t position) {
              : Value();
 }
 
-char PythonHost::letter_of(const machine::Object& object) {
+std::string_view PythonHost::text_of(const machine::Object& object) {
   PyObject* const text = object_of(object);
-  const bool is_letter =
-      PyUnicode_CheckExact(text) && PyUnicode_GET_LENGTH(text) == 1 && PyUnicode_IS_ASCII(text);
-  return is_letter ? static_cast<char>(PyUnicode_READ_CHAR(text, 0)) : '\0';
+  if (!PyUnicode_CheckExact(text) || !PyUnicode_IS_ASCII(text)) return {};
+  return {static_cast<const char*>(PyUnicode_DATA(text)),
+          static_cast<std::size_t>(PyUnicode_GET_LENGTH(text))};
 }
 
 std::optional<DType> PythonHost::dtype_of(const machine::Object& object, Family family) {
@@ -230,6 +241,8 @@ Value PythonHost::resolve(machine::Object& callable) {
     return callable.program && has_plain_scopes ? machine::share(callable) : Value();
   }
   if (PyObject* wrapped = jitted_function(object)) return take(wrapped);
+  if (PyCFunction_Check(object) || PyType_HasFeature(Py_TYPE(object), Py_TPFLAGS_METHOD_DESCRIPTOR))
+    return {};
   static PyObject* const call_name = PyUnicode_InternFromString("__call__");
   PyObject* const method = _PyType_Lookup(Py_TYPE(object), call_name);
   if (!method || !(PyFunction_Check(method) || jitted_function(method))) return {};

@@ -9,6 +9,7 @@ namespace stridewise::python::regions {
 
 /// The functions of the package that the host calls.
 struct Callbacks {
+  PyObject* substitute;
   PyObject* float_modes;
   PyObject* error_state;  ///< The context variable behind `numpy.errstate`.
   PyObject* warnings;     ///< The globals of that module.
@@ -36,9 +37,10 @@ class PythonHost : public machine::Host {
   machine::Handle cell_of(machine::Handle function, int number) override;
   bool is_quiet(const Instruction& instruction, Arguments operands) override;
   Value try_quietly(const Instruction& instruction, Arguments operands) override;
+  Value substitute(const Instruction& instruction, Arguments operands) override;
   Value half_scalar(const Tensor& element) override;
   Value item_of(const machine::Object& list, std::int64_t position) override;
-  char letter_of(const machine::Object& object) override;
+  std::string_view text_of(const machine::Object& object) override;
   std::optional<DType> dtype_of(const machine::Object& object, Family family) override;
   Value resolve(machine::Object& callable) override;
   bool bind(const machine::Object& function, Arguments arguments,

@@ -2,6 +2,7 @@
 
 #include <structmember.h>
 
+#include "loop/team.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "machine/values/arithmetic.hpp"
 #include "native/slots.hpp"
@@ -175,9 +176,17 @@ PyObject* connect_float_modes(PyObject*, PyObject* arguments) {
   if (!PyArg_ParseTuple(arguments, "OO!O!", &given.float_modes, &PyContextVar_Type,
                         &given.error_state, &PyDict_Type, &given.warnings))
     return nullptr;
-  callbacks = {Py_NewRef(given.float_modes), Py_NewRef(given.error_state),
+  callbacks = {callbacks.substitute, Py_NewRef(given.float_modes), Py_NewRef(given.error_state),
                Py_NewRef(given.warnings)};
   Py_RETURN_NONE;
+}
+
+PyObject* connect_substitute(PyObject*, PyObject* arguments) {
+  PyObject* function = nullptr;
+  PyObject* substitute = nullptr;
+  if (!PyArg_ParseTuple(arguments, "OO", &function, &substitute)) return nullptr;
+  Py_XSETREF(callbacks.substitute, Py_NewRef(substitute));
+  return guarded([&] { return add_substituted(function), Py_NewRef(Py_None); });
 }
 
 PyObject* resume(PyObject*, PyObject* arguments) {
@@ -222,6 +231,8 @@ PyObject* take_times(PyObject*, PyObject*) {
       [] { return Py_BuildValue("Ni", take_engine_times().release(), watchers.running_machines); });
 }
 
+PyObject* end_workers(PyObject*, PyObject*) { return end_own_workers(), Py_NewRef(Py_None); }
+
 PyObject* take_everything(PyObject*, PyObject* on) {
   settings.takes_everything = on == Py_True;
   settings.keeps_accounts = on != Py_True;
@@ -253,9 +264,11 @@ void fill_module(PyObject* module) {
       {"connect_builtin", connect_builtin, METH_VARARGS, nullptr},
       {"connect_quiet_function", connect_quiet_function, METH_O, nullptr},
       {"connect_float_modes", connect_float_modes, METH_VARARGS, nullptr},
+      {"connect_substitute", connect_substitute, METH_VARARGS, nullptr},
       {"resume", resume, METH_VARARGS, nullptr},
       {"lend_allocator", lend_to_numpy, METH_O, nullptr},
       {"watch", watch, METH_VARARGS, nullptr},
+      {"end_workers", end_workers, METH_NOARGS, nullptr},
       {"take_times", take_times, METH_NOARGS, nullptr},
       {"take_everything", take_everything, METH_O, nullptr},
       {"rehearse", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(rehearse)),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
 
 #include "core/tensor.hpp"
 #include "machine/values/elements.hpp"
@@ -141,7 +142,11 @@ std::optional<DType> numpy_dtype(PyObject* object) {
   }
   for (int i = 0; i < dtype_count && PyUnicode_CheckExact(object); ++i) {
     const auto dtype = static_cast<DType>(i);
-    if (descriptors[i] && PyUnicode_CompareWithASCIIString(object, name(dtype)) == 0) return dtype;
+    const std::string code =
+        descriptors[i] ? descriptors[i]->kind + std::to_string(itemsize(dtype)) : "";
+    if (descriptors[i] && (PyUnicode_CompareWithASCIIString(object, name(dtype)) == 0 ||
+                           PyUnicode_CompareWithASCIIString(object, code.c_str()) == 0))
+      return dtype;
   }
   return {};
 }

@@ -41,7 +41,8 @@ bool is_inert(const Value& value) {
   const auto* object = value.get<machine::Object>();
   if (!object) return value && value.tag != Tag::iterator;
   PyObject* const held = object_of(value);
-  return object->builtin || object->is_nan || PyUnicode_CheckExact(held) || numpy_dtype(held);
+  return object->builtin || object->has_substitute || object->is_nan ||
+         PyUnicode_CheckExact(held) || numpy_dtype(held);
 }
 
 class CheckedRun {
@@ -169,7 +170,7 @@ bool computes(const Instruction& instruction, Arguments operands) {
   if (opcode == Opcode::call) {
     const auto* object = operands[0]->get<machine::Object>();
     const auto* method = operands[0]->get<machine::Method>();
-    return (object && object->builtin) || (method && method->builtin);
+    return (object && (object->builtin || object->has_substitute)) || (method && method->builtin);
   }
   if (opcode == Opcode::get_item || opcode == Opcode::set_item)
     return operands[opcode == Opcode::set_item]->tag == Tag::array;

@@ -19,6 +19,8 @@ constexpr int64_t cached_bytes = 32 << 10;
 constexpr int64_t max_direct_rows = 12;
 /// The rows of a wide `b` that are read side by side: as many as the hardware can prefetch.
 constexpr int64_t streamed_rows = 16;
+/// The sums of one such row of the result stay in registers.
+constexpr int64_t max_held_row_bytes = 256;
 /// Sums are rounded less the fewer terms they have, so each runs over this many per lane at most.
 constexpr int64_t direct_depth = 256;
 constexpr int64_t dot_depth = 4096;
@@ -66,6 +68,16 @@ Cuts cached_cuts(const Product& p, int item, int64_t depth) {
   const int64_t rows = quotient(cached_bytes, row_bytes * min_rows) * min_rows + min_rows;
   const int64_t count = quotient(cached_bytes, row_bytes * smaller(p.rows, rows));
   return {larger(count, 1), rows, columns, depth};
+}
+
+/// For a few rows times a wide `b`: long runs of its rows, and an equal number for each thread.
+Cuts streamed_cuts(const Product& p, int item) {
+  constexpr int64_t max_result_bytes = 16 << 10;
+  const int64_t row_bytes = p.columns * item;
+  const int threads = threads_for(total_work(p.depth, row_bytes));
+  const int64_t pieces = count_steps(row_bytes * p.rows, max_result_bytes * threads) * threads;
+  const int64_t bytes = count_steps(row_bytes, pieces * max_held_row_bytes) * max_held_row_bytes;
+  return {1, p.rows, bytes / item, p.rows == 1 ? streamed_rows / 2 : streamed_rows};
 }
 
 bool is_cached(const Product& p, int item) {
@@ -123,8 +135,11 @@ void run(Problem problem) {
   }
   const bool is_narrow = p.columns * item <= loops.direct_bytes;
   if (p.rows <= max_direct_rows) {
-    return run_in_place(problem, loops.direct,
-                        cached_cuts(p, item, is_narrow ? direct_depth : streamed_rows));
+    const bool fits_registers =
+        is_narrow || (p.rows == 1 && p.columns * item <= max_held_row_bytes);
+    return run_in_place(
+        problem, loops.direct,
+        fits_registers ? cached_cuts(p, item, direct_depth) : streamed_cuts(p, item));
   }
   if (!is_narrow) return run_packed(problem);
   const int64_t depth = smaller(direct_depth, cached_bytes / 2 / (p.columns * item));

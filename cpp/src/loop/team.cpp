@@ -65,13 +65,6 @@ struct OwnWorkers {
 thread_local OwnWorkers own_workers;
 thread_local int own_count = 0;
 
-void end_own_workers() {
-#ifdef _OPENMP
-  omp_pause_resource_all(omp_pause_soft);
-#endif
-  kept_workers -= std::exchange(own_workers.count, 0);
-}
-
 [[maybe_unused]] void forget_other_threads() {
   busy_threads = 0;
   kept_workers = 0;
@@ -132,6 +125,13 @@ int own_thread_count() noexcept { return own_count; }
 void set_own_thread_count(int count) {
   if (count != 0) check_thread_count(count);
   if (has_openmp()) own_count = count;
+}
+
+void end_own_workers() {
+#ifdef _OPENMP
+  omp_pause_resource_all(omp_pause_soft);
+#endif
+  kept_workers -= std::exchange(own_workers.count, 0);
 }
 
 void count_busy_caller(int change) noexcept { busy_threads += change; }

@@ -14,6 +14,10 @@ void set_own_thread_count(int count);
 /// Tells that the calling thread begins (1) or ends (-1) long work, and so takes a processor.
 void count_busy_caller(int change) noexcept;
 
+/// Ends the calling thread's idle workers, which would spin on the processors that another
+/// library's threads are about to need.
+void end_own_workers();
+
 /// A busy caller's claim on processors, for one parallel region.
 ///
 /// OpenMP keeps a set of workers for each thread that has ever had some. So that many callers do

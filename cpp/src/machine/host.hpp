@@ -39,12 +39,15 @@ class Host {
   virtual bool is_quiet(const Instruction& instruction, Arguments operands) = 0;
   /// Does such an instruction. Unbound, with nothing done, if that fails.
   virtual Value try_quietly(const Instruction& instruction, Arguments operands) = 0;
+  /// The result of a call from the engine's function of the same meaning, which the host has
+  /// composed. Unbound, with nothing done, if that might be another one.
+  virtual Value substitute(const Instruction& instruction, Arguments operands) = 0;
   /// Stridewise's scalar with the element of a 0-d array of 16-bit floats, which has no tag.
   virtual Value half_scalar(const Tensor& element) = 0;
   /// An item of a list; unbound past its end.
   virtual Value item_of(const Object& list, int64_t position) = 0;
-  /// A short string's first letter if it has just one, as `order=` takes it; else 0.
-  virtual char letter_of(const Object& object) = 0;
+  /// The letters of an ASCII string, as options take them; empty for any other object.
+  virtual std::string_view text_of(const Object& object) = 0;
   /// What an object means as `dtype=` of a family's function, if that is plain.
   virtual std::optional<DType> dtype_of(const Object& object, Family family) = 0;
 

@@ -271,7 +271,13 @@ bool Machine::step() {
     // The host raises the error in its own words, unless it is that of earlier work.
     if (is_committed_ || pending.is_running()) throw;
   }
-  if (!result && instruction.opcode == Opcode::call && try_call(instruction, operands)) return true;
+  if (instruction.opcode == Opcode::call) {
+    if (result && (result.tag == Tag::array || operands.back()->tag == Tag::array ||
+                   operands[0]->tag == Tag::method))
+      balance_ += gain_per_array_function;
+    if (!result) result = ask_for_substitute(instruction, operands);
+    if (!result && try_call(instruction, operands)) return true;
+  }
   if (!result && !(result = ask_quietly(instruction, operands))) return false;
   complete(instruction, std::move(result));
   return true;

@@ -10,8 +10,9 @@ namespace {
 // Rough nanoseconds that the machine saves the host, or costs it.
 constexpr int64_t gain_per_instruction = 6;
 constexpr int64_t elements_per_gain = 4;
-constexpr int64_t loss_per_quiet_operation = 40;
-constexpr int64_t loss_per_host_operation = 250;
+constexpr int64_t loss_per_quiet_operation = 60;
+constexpr int64_t loss_per_host_operation = 700;
+constexpr int64_t loss_per_host_frame = 1500;
 constexpr int64_t loss_per_start = 150;
 /// A loop in which the balance falls this far under its best is left to the host.
 constexpr int64_t max_loss = 100'000;
@@ -123,6 +124,8 @@ void Machine::before_long_work() {
   outers_.share();
   fuel_given_ -= std::exchange(fuel_, 0);
 }
+
+void Machine::note_host_frame() { balance_ -= loss_per_host_frame; }
 
 void Machine::note_host_work() {
   ++epoch;

@@ -16,12 +16,23 @@ bool holds_lost(const Value& value) {
   return array && array->is_lost;
 }
 
-bool has_large_array(Arguments arguments) {
-  constexpr int64_t min_large_elements = 1024;
-  return std::ranges::any_of(arguments, [](const Value* argument) {
-    const Array* array = argument->get<Array>();
-    return array && array->tensor.size() >= min_large_elements;
-  });
+/// On so many elements, a function that has been losing time gets another try.
+constexpr int64_t min_large_elements = 1024;
+/// A substitute takes some tens of microseconds to choose.
+constexpr int64_t min_substituted_elements = 1 << 13;
+
+bool holds_elements(const Value& value, int64_t count) {
+  if (const Tuple* tuple = value.get<Tuple>()) {
+    return std::ranges::any_of(tuple->items,
+                               [&](const Value& item) { return holds_elements(item, count); });
+  }
+  const Array* array = value.get<Array>();
+  return array && array->tensor.size() >= count;
+}
+
+bool has_array_of(Arguments arguments, int64_t count) {
+  return std::ranges::any_of(arguments,
+                             [&](const Value* each) { return holds_elements(*each, count); });
 }
 
 }  // namespace
@@ -81,7 +92,8 @@ bool Machine::try_enter(const Value& callable, Arguments arguments,
     function->epoch = epoch;
   }
   Program& program = *function->program;
-  if (keeps_accounts_ && program.backoff.is_skipping() && !has_large_array(arguments))
+  if (keeps_accounts_ && program.backoff.is_skipping() &&
+      !has_array_of(arguments, min_large_elements))
     return !program.backoff.skips();
 
   const int base = depth_ == 0 ? 0 : top().base + top().program->register_count;
@@ -168,6 +180,21 @@ Value Machine::ask_quietly(const Instruction& instruction, Arguments operands) {
     outers_.remember(operands[0]->as<Object>().scope(), *instruction.name, *operands[1],
                      *operands[0]);
   }
+  return result;
+}
+
+Value Machine::ask_for_substitute(const Instruction& instruction, Arguments operands) {
+  const Object* function = operands[0]->get<Object>();
+  if (!function || !function->has_substitute) return {};
+  settle_arrays();  // A selection's length is known only then.
+  if (!has_array_of(operands, pending.takes_everything ? 1 : min_substituted_elements)) return {};
+  settle();
+  Value result = host_->substitute(instruction, operands);
+  note_host_work();
+  refresh_registers();
+  pending.instruction = &instruction;
+  if (result) pending.elements += min_substituted_elements;
+  has_computed |= bool(result);
   return result;
 }
 

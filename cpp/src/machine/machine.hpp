@@ -59,6 +59,8 @@ class Machine final : Pending::Owner {
   void before_long_work();
   /// Tells it that the host has run code, which may have changed anything.
   void note_host_work();
+  /// Tells it that the host has had to make a frame.
+  void note_host_frame();
   /// Compares the innermost activation's arrays with the host's, if that has run code since.
   void refresh_registers();
   /// Completes the current instruction with the host's result. An unbound one ends a `for` loop.
@@ -96,6 +98,7 @@ class Machine final : Pending::Owner {
   static constexpr int max_depth = 48;
   /// In rough nanoseconds that are saved, and in instructions that take as long.
   static constexpr int64_t gain_per_array_operation = 200;
+  static constexpr int64_t gain_per_array_function = 500;
   static constexpr int64_t fuel_per_array_operation = 30;
 
   void drop_unread(const Group& group) override;
@@ -116,6 +119,7 @@ class Machine final : Pending::Owner {
   bool try_quietly(const Instruction& instruction, Value&& result);
   bool try_outer(const Instruction& instruction);
   Value ask_quietly(const Instruction& instruction, Arguments operands);
+  Value ask_for_substitute(const Instruction& instruction, Arguments operands);
   void complete(const Instruction& instruction, Value&& result);
   void release_operands(const Instruction& instruction, const Activation& activation) {
     for (const int place : instruction.used_up) registers_of(activation)[place].reset();

@@ -11,8 +11,10 @@ from types import BuiltinFunctionType
 from typing import Any
 
 import numpy as np
+import numpy.fft
 
 from .._engine import regions
+from .substitutes import NAMES, substitutes
 
 _ALIASES = {"bool": "bool_"}
 #: With numbers or strings, these neither warn nor call the program's code.
@@ -66,6 +68,10 @@ def connect() -> None:
                 regions.connect_builtin(function, number, False)
             if function := _find(package, name):
                 regions.connect_builtin(function, number, True)
+    for name in NAMES:
+        if _is_genuine(function := _find(np, name)) and name.endswith(function.__name__):
+            substitutes.names[function] = name
+            regions.connect_substitute(function, substitutes)
     for function in (*_QUIET, *filter(callable, vars(math).values())):
         if function.__module__ in ("math", "builtins"):
             regions.connect_quiet_function(function)

@@ -12,6 +12,7 @@ import numpy as np
 from .._core.array import ndarray
 from .._engine import regions
 from .instructions import Instruction
+from .substitutes import NAMES
 from .translation import DeclinedError, package_of, translate_own
 
 _CONSTRUCTS = {
@@ -29,7 +30,9 @@ _CONSTRUCTS = {
     ast.While: "this loop, which has `:=`, or a jump out of `try` or `with`",
 }
 _NUMBERS = (bool, int, float, complex, slice, tuple, type(None), type(...))
-_BUILTINS = {name.rpartition(".")[2] for name, _, _ in regions.list_builtins()}
+_BUILTINS = {
+    name.rpartition(".")[2] for name in (*NAMES, *(row[0] for row in regions.list_builtins()))
+}
 
 
 def function_name(function: object) -> str:
@@ -75,6 +78,8 @@ def _call_reason(function: Any, arguments: Sequence[Any], packages: Iterable[str
     return next((f"{name} of {text}" for a in arrays if (text := _obstacle(a))), "") or (
         "a large product goes to NumPy's BLAS"
         if name in ("dot", "matmul")
+        else f"{name} with these arguments, or too few elements"
+        if name in NAMES
         else f"{name} with these arguments"
     )
 

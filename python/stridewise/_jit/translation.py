@@ -24,6 +24,8 @@ class Translation:
     def __init__(self, definition: Definition, code: CodeType, scope: dict[str, Any]) -> None:
         self.definition, self.code, self.globals = definition, code, scope
         self._stand_ins: dict[bool, CodeType] = {}
+        #: One without a closure serves every call.
+        self._lasting: FunctionType | None = None
         try:
             self.program = lower(definition, code)
         except RecursionError:
@@ -31,6 +33,8 @@ class Translation:
 
     def stand_in(self, function: FunctionType, cells: tuple[CellType, ...] = ()) -> FunctionType:
         """`cells` are those of the captured variables, if Python has begun the call."""
+        if self._lasting and not cells and self._lasting.__globals__ is function.__globals__:
+            return self._lasting
         names = self.program.names
         shared = dict(zip(names.cells[names.free_count :], cells, strict=False))
         if (code := self._stand_ins.get(bool(cells))) is None:
@@ -38,7 +42,9 @@ class Translation:
 
             code = compile_stand_in(self.definition, self.code, self.program, list(shared))
             self._stand_ins[bool(cells)] = code
-        return with_code(function, code, shared)
+        made = with_code(function, code, shared)
+        self._lasting = None if code.co_freevars else made
+        return made
 
     def line_of(self, position: int) -> int:
         from .stand_in import position_in_traceback

@@ -212,3 +212,17 @@ def test_bounded_functions_reach_one_and_stay_there(dtype):
     assert compute("sin", (np.pi / 2 + nearby).astype(dtype)).max() == 1
     assert compute("cos", (np.pi + nearby).astype(dtype)).min() == -1
     assert compute("tanh", np.linspace(5, 25, 20001, dtype=dtype)).max() == 1
+
+
+def test_complex_exponentials_are_close_in_each_part_wherever_they_stand(rng):
+    parts = rng.uniform(-1, 1, (2, 5000)) * 10.0 ** rng.integers(-3, 3, (2, 5000))
+    parts[:, ::50] = rng.choice([0.0, -0.0, 1e-300, 300, 1e30, np.nan], (2, 100))
+    z = parts.T.copy().view(complex)[:, 0]
+    with np.errstate(all="ignore"):
+        got, want = np.asarray(sw.exp(sw.asarray(z))), np.exp(z.astype(np.clongdouble))
+        assert np.asarray(sw.exp(sw.asarray(z)[::-3])).tobytes() == got[::-3].tobytes()
+        for part, exact in ((got.real, want.real), (got.imag, want.imag)):
+            is_finite = np.isfinite(exact)
+            np.testing.assert_array_equal(part[~is_finite], exact[~is_finite])
+            assert (abs(part - exact) <= 4 * np.spacing(abs(part)))[is_finite].all()
+            assert (np.signbit(part) == np.signbit(exact))[is_finite].all()

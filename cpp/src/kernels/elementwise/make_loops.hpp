@@ -166,6 +166,13 @@ constexpr Loop make_loop_from() {
   if constexpr (Floating<T> && requires { Functor::has_vectors; }) {
     if constexpr (Vectorized) loop.run = Element::run_vectors;
     loop.cost = vector_math_cost;
+  } else if constexpr (requires { Functor::run_complex(T{}, nullptr, nullptr, 0); }) {
+    if constexpr (Vectorized) {
+      loop.run = [](char* const* operands, std::int64_t count) {
+        Functor::run_complex(T{}, operands[1], operands[0], count);
+      };
+    }
+    loop.cost = Functor::complex_cost;
   } else {
     if constexpr (Functor::template vectorizes<T> == Vectorized) loop.run = Element::run;
     if constexpr (!Functor::template vectorizes<T>) loop.cost = scalar_cost;

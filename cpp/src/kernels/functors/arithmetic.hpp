@@ -137,6 +137,33 @@ STRIDEWISE_INLINE T modulus(Complex<T> z) {
 
 struct Absolute : VectorizesAll {
   static constexpr bool takes_halves = true;
+  static constexpr int complex_cost = 4;
+
+  /// A batch whose parts are all zero or of ordinary size needs no scaling, and has the same bits.
+  static void run_complex(Complex<double>, char* out, const char* in, std::int64_t count) {
+    constexpr std::int64_t batch = 64;
+    constexpr auto least = __builtin_bit_cast(std::int64_t, 0x1p-500);
+    constexpr auto greatest = __builtin_bit_cast(std::int64_t, 0x1p500);
+    for (; count > 0; count -= batch, in += 16 * batch, out += 8 * batch) {
+      const std::int64_t length = count < batch ? count : batch;
+      std::int64_t is_rare = 0;
+      for (std::int64_t i = 0; i < 2 * length; ++i) {
+        const std::int64_t size = load<std::int64_t>(in + 8 * i) & INT64_MAX;
+        is_rare |= (greatest - size) | ((size - least) & -size);
+      }
+      const auto each = [&](auto function) __attribute__((always_inline)) {
+        STRIDEWISE_INDEPENDENT
+        for (std::int64_t i = 0; i < length; ++i) {
+          store(out + 8 * i, function(load<double>(in + 16 * i), load<double>(in + 16 * i + 8)));
+        }
+      };
+      if (is_rare < 0) {
+        each([](double re, double im) { return modulus(Complex<double>{re, im}); });
+      } else {
+        each([](double re, double im) { return libm::sqrt(re * re + im * im); });
+      }
+    }
+  }
 
   template <class T>
   STRIDEWISE_INLINE static auto apply(T x) {

@@ -32,9 +32,45 @@ struct VectorMath : VectorizesNone {
 };
 
 struct Exp : VectorMath<math::Exp> {
+  static constexpr int complex_cost = 8;
+
   template <class T>
   STRIDEWISE_INLINE static T apply(T x) {
     return libm::exp(x);
+  }
+
+  /// `exp(re) * (cos(im), sin(im))` from the vector routines, where no factor or product can leave
+  /// the range. The C library has the other elements.
+  static void run_complex(Complex<double>, char* out, const char* in, std::int64_t count) {
+    constexpr std::int64_t batch = 128;
+    using V = Vector<double>;
+    for (; count > 0; count -= batch, in += 16 * batch, out += 16 * batch) {
+      const std::int64_t length = count < batch ? count : batch;
+      const std::int64_t bytes = (8 * length + vector_bytes - 1) / vector_bytes * vector_bytes;
+      alignas(64) double sizes[batch] = {};
+      alignas(64) double sines[batch] = {};
+      alignas(64) double cosines[batch];
+      bool is_ordinary[batch];
+      for (std::int64_t i = 0; i < length; ++i) {
+        const auto z = load<Complex<double>>(in + 16 * i);
+        const auto size = __builtin_bit_cast(std::uint64_t, libm::fabs(z.re));
+        const auto angle = __builtin_bit_cast(std::uint64_t, libm::fabs(z.im));
+        const auto bits = [](double x) { return __builtin_bit_cast(std::uint64_t, x); };
+        is_ordinary[i] =
+            (size < bits(256)) & (angle < bits(0x1p20)) & ((angle == 0) | (angle > bits(0x1p-200)));
+        sizes[i] = is_ordinary[i] ? z.re : 0;
+        sines[i] = is_ordinary[i] ? z.im : 0;
+      }
+      const auto at = [](double* run) { return reinterpret_cast<char*>(run); };
+      math::evaluate_all<math::Exp<V>, V>(bytes, at(sizes), at(sizes));
+      math::evaluate_all<math::Cos<V>, V>(bytes, at(cosines), at(sines));
+      math::evaluate_all<math::Sin<V>, V>(bytes, at(sines), at(sines));
+      for (std::int64_t i = 0; i < length; ++i) {
+        store(out + 16 * i, is_ordinary[i]
+                                ? Complex<double>{sizes[i] * cosines[i], sizes[i] * sines[i]}
+                                : apply(load<Complex<double>>(in + 16 * i)));
+      }
+    }
   }
 };
 

@@ -39,22 +39,31 @@ template <class T, int Rows, int Vectors>
   }
 }
 
+/// One row has the registers of several to itself, and needs as many sums to hide their latency.
+template <class T>
+void direct_row(const Product& p, int64_t row_bytes) {
+  constexpr int64_t wide_bytes = row_vectors * vector_bytes;
+  const int64_t wide = row_bytes / wide_bytes * wide_bytes;
+  if (wide > 0) direct_tiles<T, 1, row_vectors>(p, 0, wide, Prefix(vector_bytes));
+  if (wide == row_bytes) return;
+  visit_width<row_vectors>(row_bytes - wide, [&]<int N>(Prefix last) {
+    direct_tiles<T, 1, N>(p, wide, row_bytes, last);
+  });
+}
+
 template <class T>
 void direct(const Product& p) {
   constexpr int64_t strip_bytes = direct_vectors * vector_bytes;
   const auto strips = [&](int64_t begin, int64_t end) {
     if (begin == end) return;
     visit_width<direct_vectors>(at_most(end - begin, strip_bytes), [&]<int N>(Prefix last) {
-      (p.rows == 1 ? direct_tiles<T, 1, N> : direct_tiles<T, direct_rows, N>)(p, begin, end, last);
+      direct_tiles<T, direct_rows, N>(p, begin, end, last);
     });
   };
   const int64_t row_bytes = p.columns * sizeof(T);
-  // One row has the registers of several to itself, and needs as many sums to hide their latency.
-  constexpr int64_t wide_bytes = row_vectors * vector_bytes;
-  const int64_t wide = p.rows == 1 ? row_bytes / wide_bytes * wide_bytes : 0;
-  if (wide > 0) direct_tiles<T, 1, row_vectors>(p, 0, wide, Prefix(vector_bytes));
+  if (p.rows == 1) return direct_row<T>(p, row_bytes);
   const int64_t whole = row_bytes / strip_bytes * strip_bytes;
-  strips(wide, whole);
+  strips(0, whole);
   strips(whole, row_bytes);
 }
 
@@ -84,11 +93,46 @@ STRIDEWISE_INLINE void dot(char* c, const char* a, const char* b, int64_t bytes,
   }
 }
 
+/// Several rows share each load of `b`, and keep more requests to memory open than one does.
+template <class T>
+STRIDEWISE_INLINE void dots_of_rows(const Product& p, char* c, const char* a, const char* b) {
+  using V = Vector<T>;
+  V sums[direct_rows][2] = {};
+  const int64_t bytes = p.depth * sizeof(T);
+  int64_t at = 0;
+  const auto add = [&](int half, const auto& read) {
+    const V y = read(b + at);
+    STRIDEWISE_UNROLLED for (int i = 0; i < direct_rows; ++i) sums[i][half] =
+        multiply_add(read(a + i * p.a.row_step + at), y, sums[i][half]);
+    at += vector_bytes;
+  };
+  while (at + 2 * vector_bytes <= bytes) {
+    add(0, load<V>);
+    add(1, load<V>);
+  }
+  if (at + vector_bytes <= bytes) add(0, load<V>);
+  if (at < bytes)
+    add(1, [rest = Prefix(bytes - at)](const char* from) { return rest.read<V>(from); });
+  STRIDEWISE_UNROLLED for (int i = 0; i < direct_rows; ++i, c += p.c.row_step) {
+    const T total = sum_lanes(sums[i][0] + sums[i][1]);
+    store<T>(c, p.adds ? load<T>(c) + total : total);
+  }
+}
+
 template <class T, int Parts>
 void dots(const Product& product) {
   const Product p = product;
+  const int64_t grouped = Parts == 1 ? p.rows / direct_rows * direct_rows : 0;
   for (int64_t matrix = 0; matrix < p.count; ++matrix) {
-    for (int64_t i = 0; i < p.rows; ++i) {
+    for (int64_t i = 0; i < grouped; i += direct_rows) {
+      for (int64_t j = 0; j < p.columns; ++j) {
+        dots_of_rows<T>(
+            p, p.c.data + matrix * p.c.matrix_step + i * p.c.row_step + j * p.c.column_step,
+            p.a.data + matrix * p.a.matrix_step + i * p.a.row_step,
+            p.b.data + matrix * p.b.matrix_step + j * p.b.column_step);
+      }
+    }
+    for (int64_t i = grouped; i < p.rows; ++i) {
       for (int64_t j = 0; j < p.columns; ++j) {
         dot<T, Parts>(p.c.data + matrix * p.c.matrix_step + i * p.c.row_step + j * p.c.column_step,
                       p.a.data + matrix * p.a.matrix_step + i * p.a.row_step,

@@ -5,6 +5,7 @@
 #include "kernels/functors/arithmetic.hpp"
 #include "linalg/real_product.hpp"
 #include "loop/parallel.hpp"
+#include "loop/team.hpp"
 #include "machine/arrays/operations.hpp"
 #include "machine/values/elements.hpp"
 #include "stridewise/linalg.hpp"
@@ -21,10 +22,12 @@ constexpr int64_t max_plain_terms = 256;
 /// From this length on, a dense dot product repays the call of a vector loop.
 constexpr int64_t min_vector_dot = 24;
 constexpr int64_t max_plain_dot = 4096;
-/// From this many terms on, the BLAS of the host is at least as fast on its own arrays.
-constexpr int64_t min_blas_terms = 1 << 21;
+/// From this many terms on, the BLAS of the host gains more on its own arrays than is lost while
+/// its threads and the engine's take turns. It is ahead sooner for complex numbers.
+constexpr int64_t min_blas_terms = 1 << 26;
+constexpr int64_t min_complex_blas_terms = 1 << 14;
 constexpr int64_t min_blas_side = 16;
-/// So is it for a thinner product whose factors come from main memory.
+/// So is it for a thinner product of matrices that come from main memory.
 constexpr int64_t min_blas_bytes = 8 << 20;
 
 template <class T>
@@ -135,8 +138,14 @@ Value matmul(Pending& pending, Array& a, Array& b, Family family, const char* na
                             smaller(rows, columns) >= min_blas_side &&
                             total_work(rows * depth, columns) >= min_blas_terms;
     const bool is_streamed = is_inexact(dtype) && dtype == right.dtype() && !is_stack &&
+                             smaller(rows, columns) > 1 &&
                              (left.size() + right.size()) * left.itemsize() >= min_blas_bytes;
-    if ((suits_blas || is_streamed) && !pending.takes_everything) return {};
+    const bool is_long_complex = is_complex(dtype) && !is_stack && terms >= min_complex_blas_terms;
+    if ((suits_blas || is_streamed || is_long_complex) && !pending.takes_everything) {
+      if (!suits_blas && !is_streamed) return {};
+      pending.settle();
+      return end_own_workers(), Value();
+    }
   }
   pending.read(a);
   pending.read(b);

@@ -1,13 +1,8 @@
-// Joining, rolling, repeating and sorting.
+// Joining, rolling and repeating, and parts of an array.
 #include "core/tensor.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "stridewise/creation.hpp"
-#include "stridewise/elementwise.hpp"
-#include "stridewise/indexing.hpp"
 #include "stridewise/joining.hpp"
-#include "stridewise/reductions.hpp"
-#include "stridewise/sorting.hpp"
-#include "stridewise/take.hpp"
 #include "stridewise/views.hpp"
 
 namespace stridewise::machine {
@@ -15,8 +10,6 @@ namespace {
 
 /// A smaller array is copied sooner than a chain is cut into boxes for it.
 constexpr int64_t min_pending_roll = 1 << 13;
-/// A shorter order is found by NumPy sooner than it is found and checked for ties.
-constexpr int64_t min_checked_order = 1 << 14;
 
 /// The arrays of the first argument. NumPy's result lies in C order if they all do.
 std::vector<Tensor> joined_arrays(Call& call) {
@@ -52,14 +45,24 @@ Value on_top(Call& call) {
   return call ? call.result(concatenate(arrays)) : Value();
 }
 
+Value as_columns(Call& call) {
+  std::vector<Tensor> arrays = joined_arrays(call);
+  for (Tensor& a : arrays) a = a.ndim() == 1 ? expand_dims(a, {1}) : a;
+  return call ? call.result(concatenate(arrays, 1)) : Value();
+}
+
+Tensor part_along(const Tensor& a, int axis, int64_t start, int64_t length) {
+  Layout layout = a.layout();
+  layout.offset += start * layout.strides[axis];
+  layout.shape[axis] = length;
+  return with_layout(a, std::move(layout));
+}
+
 void roll_into(const Tensor& to, const Tensor& from, const Shape& shifts, int axis) {
   while (axis < shifts.size() && shifts[axis] == 0) ++axis;
   if (axis == shifts.size()) return stridewise::assign(to, from);
   const auto part = [&](const Tensor& a, int64_t start, int64_t length) {
-    Layout layout = a.layout();
-    layout.offset += start * layout.strides[axis];
-    layout.shape[axis] = length;
-    return with_layout(a, std::move(layout));
+    return part_along(a, axis, start, length);
   };
   const int64_t shift = shifts[axis];
   const int64_t rest = from.shape()[axis] - shift;
@@ -126,42 +129,32 @@ Value triangle(Call& call) {
   return call.result(std::move(result));
 }
 
-Value sorted(Call& call) {
-  const Tensor& a = call.tensor(0);
-  const int64_t axis = call.integer(1, -1);
-  if (!call || !a.is_contiguous() || a.size() == 0) return {};
-  call.pending.elements += a.size();
-  return call.result(sort(a, axis));
-}
-
-/// NumPy's order of ties depends on the processor, so only an order without any is the engine's.
-Value sorting_order(Call& call) {
-  const Tensor& a = call.tensor(0);
-  const int64_t axis = call.integer(1, -1);
-  if (!call || !a.is_contiguous() || a.size() == 0) return {};
-  const bool minds_ties = call.family == Family::numpy;
-  if (minds_ties && (a.dtype() != DType::float64 || a.size() < min_checked_order)) return {};
-  Tensor order = argsort(a, axis);
-  if (minds_ties) {
-    const Tensor rows = swapaxes(take_along_axis(a, order, axis), axis, -1);
-    if (!all(less(rows(ellipsis, Slice{.stop = -1}), rows(ellipsis, Slice{1}))).item<bool>())
-      return {};
-  }
-  call.pending.elements += a.size();
-  return call.result(std::move(order));
+/// The first differences along an axis.
+Value differences(Call& call) {
+  Array& array = call.array(0);
+  const int ndim = array.tensor.ndim();
+  const int64_t given_axis = call.integer(2, -1);
+  if (call.integer(1, 1) != 1 || !call || array.tensor.dtype() == DType::bool_) return {};
+  const int axis = normalize_axis(given_axis, ndim);
+  const Tensor& a = call.pending.read(array);
+  if (a.shape()[axis] < 2) return {};
+  const Value later = make_view(array, part_along(a, axis, 1, a.shape()[axis] - 1));
+  const Value earlier = make_view(array, part_along(a, axis, 0, a.shape()[axis] - 1));
+  const Value* const inputs[] = {&later, &earlier};
+  return apply(call.pending, {Operation::subtract, inputs, call.family});
 }
 
 constexpr Builtin table[] = {
     {"concatenate", Builtin::function, 1, {"", "axis"}, joined<concatenate>},
     {"stack", Builtin::function, 1, {"", "axis"}, joined<stack>},
     {"hstack", Builtin::function, 1, {""}, side_by_side},
+    {"column_stack", Builtin::function, 1, {""}, as_columns},
     {"vstack", Builtin::function, 1, {""}, on_top},
     {"roll", Builtin::function, 2, {"", "shift", "axis"}, rolled},
     {"repeat", Builtin::both, 2, {"", "repeats", "axis"}, repeated},
     {"triu", Builtin::function, 1, {"", "k"}, triangle<true>},
     {"tril", Builtin::function, 1, {"", "k"}, triangle<false>},
-    {"sort", Builtin::function, 1, {"", "axis"}, sorted},
-    {"argsort", Builtin::both, 1, {"", "axis"}, sorting_order},
+    {"diff", Builtin::function, 1, {"", "n", "axis"}, differences},
 };
 
 }  // namespace

@@ -15,9 +15,9 @@ constexpr int max_list_items = 64;
 const std::vector<const Builtin*>& builtins() {
   static const std::vector<const Builtin*> all = [] {
     std::vector<const Builtin*> list;
-    for (const auto table :
-         {python_builtins(), elementwise_builtins(), creation_builtins(), view_builtins(),
-          reduction_builtins(), arranging_builtins(), statistics_builtins()}) {
+    for (const auto table : {python_builtins(), elementwise_builtins(), creation_builtins(),
+                             view_builtins(), reduction_builtins(), arranging_builtins(),
+                             searching_builtins(), statistics_builtins()}) {
       for (const Builtin& builtin : table) list.push_back(&builtin);
     }
     return list;
@@ -154,14 +154,18 @@ std::optional<DType> Call::dtype(int i) {
   return meant;
 }
 
+std::string_view Call::text(int i) {
+  if (!has(i)) return {};
+  const Object* object = given[i]->get<Object>();
+  const std::string_view letters = object ? pending.host->text_of(*object) : "";
+  return require(!letters.empty()), letters;
+}
+
 Order Call::order(int i, Order otherwise) {
   if (i >= count || !given[i]) return otherwise;
-  const Object* text = given[i]->get<Object>();
-  switch (text ? pending.host->letter_of(*text) : 0) {
-    case 'C': return Order::c;
-    case 'F': return Order::fortran;
-    default: return require(false), otherwise;
-  }
+  const std::string_view letters = text(i);
+  require(letters == "C" || letters == "F");
+  return letters == "F" ? Order::fortran : Order::c;
 }
 
 }  // namespace stridewise::machine

@@ -64,6 +64,8 @@ class Call {
   Shape integers(int i);
   std::optional<Axes> axes(int i);
   std::optional<DType> dtype(int i);
+  /// Empty if it is not given.
+  std::string_view text(int i);
   Order order(int i, Order otherwise);
   /// The items of a tuple or list.
   SmallVector<Value, 4> items(const Value& sequence);
@@ -88,6 +90,7 @@ std::span<const Builtin> creation_builtins();
 std::span<const Builtin> view_builtins();
 std::span<const Builtin> reduction_builtins();
 std::span<const Builtin> arranging_builtins();
+std::span<const Builtin> searching_builtins();
 std::span<const Builtin> statistics_builtins();
 
 /// All of them.
@@ -105,6 +108,9 @@ extern const Builtin* const len_builtin;
 /// A call of one of Python's functions or of a ufunc, if all arguments are numbers; else unbound.
 Value try_call_on_numbers(Pending& pending, const Object& function, const Value& first,
                           const Value* second);
+
+/// The array of a short tuple or list of numbers; else unbound.
+Value from_numbers(Call& call, const Value& nested, std::optional<DType> dtype);
 
 /// `ufunc.outer`, bound to a builtin ufunc; else unbound.
 Value ufunc_attribute(const Value& ufunc, const Name& name);

@@ -91,33 +91,24 @@ void flatten(Call& call, const Value& nested, int depth, Shape& shape,
   for (int i = 0; call && i < items.size(); ++i) flatten(call, items[i], depth + 1, shape, numbers);
 }
 
-Value from_numbers(Call& call, std::optional<DType> dtype) {
-  Shape shape;
-  std::vector<Value> numbers;
-  flatten(call, call[0], 0, shape, numbers);
-  if (!call || shape.empty()) return {};
-  DType common = DType::bool_;
-  for (const Value& number : numbers) {
-    call.require(!is_scalar(number.tag) || family_of(number.tag) == call.family);
-    common = promote_types(common, dtype_of_number(number.tag));
-  }
-  Tensor result = empty(shape, dtype.value_or(common));
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    call.require(try_convert(numbers[i], result.dtype(), result.bytes() + i * result.itemsize()));
-  }
-  return call ? call.result(std::move(result)) : Value();
-}
-
 /// `array` and `asarray`.
 template <bool Copies>
 Value as_array(Call& call) {
   const std::optional<DType> dtype = call.dtype(1);
   if (!call) return {};
-  if (call[0].tag != Tag::array) return from_numbers(call, dtype);
+  if (call[0].tag != Tag::array) return from_numbers(call, call[0], dtype);
   Array& array = call.array(0);
   if (array.family != call.function_family) return {};
   if (!Copies && dtype.value_or(array.tensor.dtype()) == array.tensor.dtype()) return call[0];
   return converted(call.pending, array, dtype.value_or(array.tensor.dtype()), Order::keep);
+}
+
+Value in_c_order(Call& call) {
+  Array& array = call.array(0);
+  if (!call || array.family != call.function_family) return {};
+  return array.tensor.is_contiguous()
+             ? call[0]
+             : converted(call.pending, array, array.tensor.dtype(), Order::c);
 }
 
 Value copy_of(Call& call) {
@@ -160,12 +151,30 @@ constexpr Builtin table[] = {
     {"eye", Builtin::function, 1, {"", "", "k", "dtype"}, identity},
     {"array", Builtin::function, 1, {"", "dtype"}, as_array<true>},
     {"asarray", Builtin::function, 1, {"", "dtype"}, as_array<false>},
+    {"ascontiguousarray", Builtin::function, 1, {""}, in_c_order},
     {"copy", Builtin::both, 1, {"", "order"}, copy_of},
     {"astype", Builtin::method, 2, {"", "dtype"}, as_type},
     {"fill", Builtin::method, 2, {"", ""}, fill},
 };
 
 }  // namespace
+
+Value from_numbers(Call& call, const Value& nested, std::optional<DType> dtype) {
+  Shape shape;
+  std::vector<Value> numbers;
+  flatten(call, nested, 0, shape, numbers);
+  if (!call || shape.empty()) return {};
+  DType common = DType::bool_;
+  for (const Value& number : numbers) {
+    call.require(!is_scalar(number.tag) || family_of(number.tag) == call.family);
+    common = promote_types(common, dtype_of_number(number.tag));
+  }
+  Tensor result = empty(shape, dtype.value_or(common));
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    call.require(try_convert(numbers[i], result.dtype(), result.bytes() + i * result.itemsize()));
+  }
+  return call ? call.result(std::move(result)) : Value();
+}
 
 std::span<const Builtin> creation_builtins() { return table; }
 

@@ -9,6 +9,8 @@
 #include "machine/values/arithmetic.hpp"
 #include "ops/reduce/reducer.hpp"
 #include "stridewise/creation.hpp"
+#include "stridewise/elementwise.hpp"
+#include "stridewise/views.hpp"
 
 namespace stridewise::machine {
 namespace {
@@ -129,6 +131,8 @@ Value reduce_with(Call& call, Operation operation, const std::optional<Axes>& ax
 template <int Keepdims>
 Value reduction(Call& call) {
   for (int i = 2; i < Keepdims; ++i) call.require(!call.has(i));
+  const Value listed = call[0].tag == Tag::array ? Value() : from_numbers(call, call[0], {});
+  if (listed) call.given[0] = &listed;
   const std::optional<Axes> axes = call.axes(1);
   return reduce_with(call, call.builtin.operation, axes, call.truth(Keepdims));
 }
@@ -200,11 +204,28 @@ Value product(Call& call) {
   return matmul(call.pending, a, b, call.family, call.builtin.name);
 }
 
-/// The length of a real vector.
+/// The Euclidean length of a real array, or of its vectors along an axis.
 Value norm(Call& call) {
   Array& a = call.array(0);
-  if (!call || a.tensor.ndim() != 1 || kind(a.tensor.dtype()) != Kind::floating) return {};
-  const Value squares = matmul(call.pending, a, a, call.family, "dot");
+  const std::optional<int64_t> axis = call.axis(2);
+  const bool keepdims = call.truth(3);
+  const bool is_euclidean =
+      !call.has(1) || (call.integer(1) == 2 && (axis || a.tensor.ndim() == 1));
+  if (!call || !is_euclidean || kind(a.tensor.dtype()) != Kind::floating ||
+      !has_scalars(a.tensor.dtype()))
+    return {};
+  if (axis && a.tensor.ndim() > 1) {
+    if (a.tensor.size() == 0) return {};
+    const Tensor& x = call.pending.read(a);
+    call.pending.elements += 2 * x.size();
+    return unless_flagged(call.pending, call.family, [&] {
+      return stridewise::sqrt(sum(stridewise::square(x), *axis, {.keepdims = keepdims}));
+    });
+  }
+  if (axis || keepdims || (a.tensor.ndim() > 1 && !a.tensor.is_contiguous())) return {};
+  const Value flat = a.tensor.ndim() == 1 ? share(a) : make_view(a, ravel(call.pending.read(a)));
+  const Value squares =
+      matmul(call.pending, flat.as<Array>(), flat.as<Array>(), call.family, "dot");
   const Value* const inputs[] = {&squares};
   return squares ? apply_to_numbers(Operation::sqrt, inputs, call.family) : Value();
 }
@@ -232,7 +253,7 @@ constexpr Builtin table[] = {
     {"cumprod", Builtin::both, 1, {"", "axis"}, scan<cumprod>},
     {"dot", Builtin::both, 2, {"", ""}, product<2>},
     {"matmul", Builtin::function, 2, {"", ""}, product<max_ndim>},
-    {"linalg.norm", Builtin::function, 1, {""}, norm},
+    {"linalg.norm", Builtin::function, 1, {"", "ord", "axis", "keepdims"}, norm},
 };
 
 }  // namespace

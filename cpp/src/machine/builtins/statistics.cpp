@@ -9,6 +9,7 @@
 #include "stridewise/linalg.hpp"
 #include "stridewise/reductions.hpp"
 #include "stridewise/values.hpp"
+#include "stridewise/views.hpp"
 
 namespace stridewise::machine {
 namespace {
@@ -17,6 +18,7 @@ namespace {
 constexpr int64_t max_histogram_parts = 4;
 constexpr int64_t max_histogram_bins = 1 << 16;
 constexpr int64_t binning_work = 96;
+constexpr double min_pivot_share = 0x1p-24;
 
 template <class T>
 T* data_of(const Tensor& a) {
@@ -93,8 +95,13 @@ Value cholesky(Call& call) {
   const Tensor& a = call.tensor(0);
   if (!call || !is_plain_matrix(a)) return {};
   call.pending.elements += 8 * a.size();
-  return unless_flagged(call.pending, call.family,
-                        [&] { return ascontiguousarray(linalg::cholesky(a)); });
+  Value factor = unless_flagged(call.pending, call.family,
+                                [&] { return ascontiguousarray(linalg::cholesky(a)); });
+  if (!factor || call.family == Family::stridewise) return factor;
+  // Where a pivot is mostly rounding, NumPy's may be negative, which it reports as an error.
+  const Tensor pivots = square(real(diagonal(factor.as<Array>().tensor)));
+  return all(greater(pivots, multiply(real(diagonal(a)), min_pivot_share))).item<bool>() ? factor
+                                                                                         : Value();
 }
 
 constexpr Builtin table[] = {

@@ -17,8 +17,15 @@ Value shape_of(Call& call) {
   return result;
 }
 
-Value size_of(Call& call) { return Value(Tag::integer, call.array(0).tensor.size()); }
-Value ndim_of(Call& call) { return Value(Tag::integer, int64_t{call.array(0).tensor.ndim()}); }
+Value size_of(Call& call) {
+  const int64_t size = call.array(0).tensor.size();
+  return call ? Value(Tag::integer, size) : Value();
+}
+
+Value ndim_of(Call& call) {
+  const int64_t ndim = call.array(0).tensor.ndim();
+  return call ? Value(Tag::integer, ndim) : Value();
+}
 
 Value dtype_of_array(Call& call) {
   return Value(Tag::dtype, static_cast<int64_t>(call.array(0).tensor.dtype()));
@@ -81,6 +88,15 @@ Value expanded(Call& call) {
   return arranged(call, [&](const Tensor& a) { return expand_dims(a, {axis}); });
 }
 
+Value squeezed(Call& call) {
+  const std::optional<Axes> axes = call.axes(1);
+  // With nothing to drop, NumPy gives the array itself.
+  return arranged(call, [&](const Tensor& a) {
+    Tensor result = squeeze(a, axes);
+    return result.ndim() < a.ndim() ? result : empty({});
+  });
+}
+
 template <Tensor (*Part)(const Tensor&)>
 Value part(Call& call) {
   call.require(is_complex(call.array(0).tensor.dtype()));
@@ -89,8 +105,8 @@ Value part(Call& call) {
 
 constexpr Builtin table[] = {
     {"shape", Builtin::attribute, 1, {""}, shape_of},
-    {"size", Builtin::property, 1, {""}, size_of},
-    {"ndim", Builtin::property, 1, {""}, ndim_of},
+    {"size", Builtin::attribute, 1, {""}, size_of},
+    {"ndim", Builtin::attribute, 1, {""}, ndim_of},
     {"dtype", Builtin::property, 1, {""}, dtype_of_array},
     {"T", Builtin::property, 1, {""}, transposed},
     {"real", Builtin::attribute, 1, {""}, part<real>},
@@ -102,6 +118,7 @@ constexpr Builtin table[] = {
     {"ravel", Builtin::both, 1, {""}, raveled},
     {"flatten", Builtin::method, 1, {""}, flattened},
     {"flip", Builtin::function, 1, {"", "axis"}, flipped},
+    {"squeeze", Builtin::both, 1, {"", "axis"}, squeezed},
     {"expand_dims", Builtin::function, 2, {"", "axis"}, expanded},
 };
 

@@ -6,7 +6,7 @@ def step(u, turns):
         if door.begins(site, u, turns): break
         v = u * 2
         if door.opens(site): break
-        for i in door.watch(site, False, range(turns)):
+        for i in door.watch(site, 0, range(turns)):
             ...
         else:
             if door.was_left(): break
@@ -107,17 +107,14 @@ class _Guards:
         if isinstance(loop, ast.For):
             # Where Python says that an object cannot be iterated.
             own = {**position_of(loop.iter), "end_lineno": loop.iter.lineno, "end_col_offset": 0}
-            items = self.call(
-                {**own, "col_offset": 0}, "watch", site, _has_loop(loop.body), loop.iter
-            )
+            nest_lines = _has_loop(loop.body) * ((loop.end_lineno or 0) - loop.lineno)
+            items = self.call({**own, "col_offset": 0}, "watch", site, nest_lines, loop.iter)
             vars(items).update(position_of(loop.iter))
             return _changed(loop, iter=items, orelse=[after, *loop.orelse])  # type: ignore[no-any-return]
         fails = ast.UnaryOp(ast.Not(), loop.test, **position_of(loop.test))
         test = ast.If(fails, [*loop.orelse, ast.Break(**at)], [], **position_of(loop))
         nothing = ast.Tuple([], ast.Store(), **at)
-        return ast.For(
-            nothing, self.call(at, "watch", site, False), [test, *loop.body], [after], **at
-        )
+        return ast.For(nothing, self.call(at, "watch", site, 0), [test, *loop.body], [after], **at)
 
     def block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         guarded = []

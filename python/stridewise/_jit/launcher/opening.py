@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .takeover import Takeover
 
 #: Why a door asks, as bindings/doors/module.cpp numbers it.
-LARGE_ARRAYS, TIME_SPENT, FEW_TURNS = range(3)
+LARGE_ARRAYS, TIME_SPENT, FEW_TURNS, LONG_NEST = range(4)
 
 #: A nest of loops over this many elements is long, even if its outer loop has few turns.
 _MIN_NEST_ELEMENTS = 1000
@@ -35,9 +35,9 @@ def _has_arrays(frame: FrameType, cause: int) -> bool:
         return False
     for value in _values_in_reach(frame):
         if type(value) is numpy.ndarray:
-            if cause == TIME_SPENT or getattr(value, "size", 0) >= _MIN_NEST_ELEMENTS:
+            if cause != FEW_TURNS or getattr(value, "size", 0) >= _MIN_NEST_ELEMENTS:
                 return True
-        elif cause == TIME_SPENT and (value is numpy or issubclass(type(value), numpy.generic)):
+        elif cause != FEW_TURNS and (value is numpy or issubclass(type(value), numpy.generic)):
             return True
     return False
 

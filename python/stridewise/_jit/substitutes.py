@@ -1,0 +1,172 @@
+"""Large calls of NumPy's functions that Stridewise composes in Python, such as `unique`.
+
+Each has a test of its arguments, under which the two libraries give the same answer.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._engine import regions
+
+#: Loading the functions takes about as long as NumPy needs to sort so many elements.
+MIN_ELEMENTS_SEEN = 1 << 20
+#: Checking the order of more points for each value costs more than the search gains.
+_MAX_POINTS_PER_VALUE = 8
+
+
+def _is_real(a: Any) -> bool:
+    return (
+        type(a) is np.ndarray and a.dtype.char in "bBhHiIlLfd" and a.dtype.isnative and a.size > 0
+    )
+
+
+def _are_alike(*arrays: Any) -> bool:
+    return all(_is_real(a) and a.dtype == arrays[0].dtype for a in arrays)
+
+
+def _is_finite(a: Any) -> bool:
+    return _is_real(a) and a.dtype.kind == "f" and bool(np.isfinite(a).all())
+
+
+def _ascends(points: Any, values: Any) -> bool:
+    is_few = points.ndim == 1 and points.size <= _MAX_POINTS_PER_VALUE * values.size
+    return is_few and points.size > 1 and bool((points[:-1] < points[1:]).all())
+
+
+# Each test takes the arguments that are allowed, under NumPy's names.
+def _unique(
+    a: Any, /, return_index: Any = False, return_inverse: Any = False, return_counts: Any = False
+) -> bool:
+    return _is_real(a) and a.ndim == 1
+
+
+def _sets(a: Any, b: Any, /) -> bool:
+    return _are_alike(a, b) and a.ndim == b.ndim == 1 and a.dtype.kind != "f"
+
+
+def _isin(a: Any, b: Any, /, *, invert: Any = False) -> bool:
+    return _are_alike(a, b) and a.flags.c_contiguous and b.size > 64
+
+
+def _median(a: Any, /, axis: Any = None) -> bool:
+    return _is_finite(a) and a.ndim <= 2 and isinstance(axis, int | None)
+
+
+def _quantile(a: Any, q: Any, /, axis: Any = None) -> bool:
+    items = q if type(q) in (list, tuple) else [q]
+    is_plain = len(items) > 0 and all(type(each) in (int, float) for each in items)
+    is_one_vector = a.ndim == 1 or axis is None or items is not q
+    return _median(a, axis) and a.dtype == np.float64 and is_plain and is_one_vector
+
+
+def _searchsorted(a: Any, v: Any, /, side: Any = "left") -> bool:
+    return _are_alike(a, v) and v.flags.c_contiguous and _ascends(a, v)
+
+
+def _digitize(x: Any, bins: Any, /, right: Any = False) -> bool:
+    return _searchsorted(bins, x)
+
+
+def _interp(x: Any, xp: Any, fp: Any, /) -> bool:
+    return _searchsorted(xp, x) and x.dtype == np.float64 and all(map(_is_finite, (x, xp, fp)))
+
+
+def _lexsort(keys: Any, /) -> bool:
+    return type(keys) is tuple and all(_is_real(key) and key.ndim == 1 for key in keys)
+
+
+def _convolve(a: Any, v: Any, /, mode: Any = "full") -> bool:
+    return _are_alike(a, v) and _is_finite(a) and _is_finite(v) and type(mode) is str
+
+
+def _angle(z: Any, /) -> bool:
+    return type(z) is np.ndarray and z.dtype.char in "FD" and z.flags.c_contiguous
+
+
+def _transform(a: Any, /, *, axis: Any = -1, axes: Any = None, norm: Any = None) -> bool:
+    return type(a) is np.ndarray and a.ndim > 1
+
+
+_TESTS: dict[str, Callable[..., bool]] = {
+    "unique": _unique,
+    **dict.fromkeys(("intersect1d", "union1d", "setdiff1d"), _sets),
+    "isin": _isin,
+    "median": _median,
+    **dict.fromkeys(("quantile", "percentile"), _quantile),
+    "searchsorted": _searchsorted,
+    "digitize": _digitize,
+    "interp": _interp,
+    "lexsort": _lexsort,
+    **dict.fromkeys(("convolve", "correlate"), _convolve),
+    "angle": _angle,
+    **{
+        f"fft.{i}{r}fft{n}": _transform
+        for i in ("", "i")
+        for r in ("", "r")
+        for n in ("", "2", "n")
+    },
+}
+NAMES = tuple(_TESTS)
+
+
+def _as_numpys(result: Any) -> Any:
+    if type(result) is tuple:
+        return tuple(map(_as_numpys, result))
+    array = np.array(result, order="C")
+    return array if array.ndim else array[()]
+
+
+def _is_inert(value: Any) -> bool:
+    """Whether no code of the program's runs when it is read."""
+    if type(value) in (tuple, list):
+        return all(map(_is_inert, value))
+    return type(value) in (np.ndarray, bool, int, float, str, type(None))
+
+
+class Substitutes:
+    """The machine calls it with one of NumPy's functions, and the arguments for that."""
+
+    def __init__(self) -> None:
+        self.names: dict[object, str] = {}
+        self.elements_seen = 0
+
+    def _compute(self, name: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> object:
+        if name.startswith("fft."):
+            from .._interop.threaded_fft import MIN_SHARED_ELEMENTS, threaded_transforms
+
+            if arguments[0].size >= MIN_SHARED_ELEMENTS:
+                regions.end_workers()
+            return threaded_transforms()[name.removeprefix("fft.")](*arguments, **options)
+        flat = [*arguments[0]] if name == "lexsort" else arguments
+        self.elements_seen += sum(a.size for a in flat if type(a) is np.ndarray)
+        if self.elements_seen < MIN_ELEMENTS_SEEN:
+            return NotImplemented
+        package = sys.modules[__name__.partition(".")[0]]
+        result = _as_numpys(getattr(package, name)(*arguments, **options))
+        if name in ("convolve", "correlate", "interp") and not _is_finite(result):
+            return NotImplemented  # Where a sum overflows depends on its order.
+        # NumPy gives these as views.
+        if name == "unique":
+            wanted = dict(zip(("return_index", "return_inverse"), arguments[1:], strict=False))
+            if (wanted := wanted | options).get("return_inverse"):
+                place = 1 + bool(wanted.get("return_index"))
+                return *result[:place], result[place][:], *result[place + 1 :]
+        return result[:] if name == "isin" else result
+
+    def __call__(self, function: object, /, *arguments: Any, **options: Any) -> object:
+        name = self.names[function]
+        try:
+            if _is_inert((*arguments, *options.values())) and _TESTS[name](*arguments, **options):
+                with np.errstate(all="raise"):
+                    return self._compute(name, arguments, options)
+        except (ArithmeticError, AttributeError, IndexError, MemoryError, TypeError, ValueError):
+            pass  # NumPy takes the call, and warns or raises from the user's line.
+        return NotImplemented
+
+
+substitutes = Substitutes()
