@@ -13,6 +13,8 @@ COMPLEX = ["complex64", "complex128"]
 #: The dtypes for which NumPy has rules of its own.
 DTYPES = ["bool", *INTEGERS, *FLOATS, *COMPLEX]
 BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
+#: Ufuncs that NumPy lacks. It cannot be their oracle, so each needs tests of its own.
+OWN_UFUNCS = set()
 
 
 def pick(rng, choices):

@@ -6,11 +6,21 @@ import re
 
 import numpy as np
 import pytest
-from oracle import BFLOAT16, COMPLEX, DTYPES, FLOATS, INTEGERS, assert_same, outcome, random_values
+from oracle import (
+    BFLOAT16,
+    COMPLEX,
+    DTYPES,
+    FLOATS,
+    INTEGERS,
+    OWN_UFUNCS,
+    assert_same,
+    outcome,
+    random_values,
+)
 
 import stridewise as sw
 
-NAMES = sorted(set(sw._core.ufuncs.BY_NAME) - {"clip", "where"})
+NAMES = sorted(set(sw._core.ufuncs.BY_NAME) - {"clip", "where"} - OWN_UFUNCS)
 ROUNDED = {
     *(name for name in NAMES if name.startswith(("exp", "log1", "log2", "logadd", "arc"))),
     *("log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "power", "float_power", "cbrt", "hypot"),
@@ -255,7 +265,7 @@ def test_bfloat16_rounds_like_ml_dtypes(rng, name):
 def test_numpys_numeric_ufuncs_and_the_stub_are_complete():
     numpys = {name for name in np.__all__ if isinstance(getattr(np, name), np.ufunc)}
     products = {"matmul", "matvec", "vecdot", "vecmat"}
-    assert set(sw._core.ufuncs.__all__) == numpys - products - {"isnat"}
+    assert set(sw._core.ufuncs.__all__) - OWN_UFUNCS == numpys - products - {"isnat"}
     with open(sw._core.ufuncs.__file__ + "i") as stub:
         declared = {
             line.split(":")[0] for line in stub if re.fullmatch(r"[a-z]\w*: \w*_ufunc\n", line)
