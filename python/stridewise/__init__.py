@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from . import linalg as linalg
     from . import onnx as onnx
     from . import random as random
-    from ._jit.launcher.notebook import load_ipython_extension as load_ipython_extension
     from ._late_names import *
     from ._namespace import *
     from ._namespace import __array_api_version__ as __array_api_version__

@@ -5,6 +5,8 @@ from ._graph.tensor_array import *
 from ._io.explain import *
 from ._io.files import *
 from ._jit.decorator import *
+from ._jit.launcher.importing import *
+from ._jit.launcher.notebook import *
 from ._meta import rules as _rules  # noqa: F401
 from ._meta.array import *
 from ._routines.bit_packing import *

@@ -147,3 +147,9 @@ def test_the_image_example_runs():
     process = run_python(CHECKOUT / "examples/image.py")
     assert process.returncode == 0, process.stderr
     assert "the same picture" in process.stdout
+
+
+def test_the_plain_example_gives_the_same_both_ways():
+    script = CHECKOUT / "examples/ripples.py"
+    plain, launched = run_python(script), run_python("-m", "stridewise", script)
+    assert launched.stdout.split(". ")[0] == plain.stdout.split(". ")[0] != ""

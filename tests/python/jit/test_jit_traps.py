@@ -117,3 +117,9 @@ def test_a_result_is_a_view_only_if_the_plain_one_is(name, xp):
     function, x = define(f"f = lambda x: x.{name}")["f"], np.ones((4, 6))
     for each in (x, x.T, x[:, ::2], x[:, :1]):
         check(function, each, xp=xp)
+
+
+@pytest.mark.parametrize("other", [1e-300, 1 + 1e-300j])
+def test_a_product_of_complex_scalars_reports_its_underflow(other):
+    with np.errstate(under="raise"):
+        compare(lambda a, b: a * b, np.complex128(1e-300 + 1e-300j), np.complex128(other), xp=np)

@@ -71,6 +71,12 @@ Value operate_on_complex(Operation operation, const Value& a, const Value& b) {
     return std::isnormal(part) || (part == 0 && !minds_zeros);
   };
   if (!is_silent(z.re) || !is_silent(z.im)) return {};
+  for (const double left : {x.re, x.im}) {
+    for (const double right : {y.re, y.im}) {
+      const bool underflows = left != 0 && right != 0 && !std::isnormal(left * right);
+      if (underflows && operation != add && operation != subtract) return {};
+    }
+  }
   const Tag tag = is_plain ? Tag::complex : scalar_tag(Family::numpy, DType::complex128);
   return Value::of_real(tag, z.re, z.im);
 }

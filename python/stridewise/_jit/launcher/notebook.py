@@ -37,7 +37,8 @@ def load_ipython_extension(shell: Any) -> None:
 
     It also adds the cell magic `%%stridewise`, which takes `--report` and `--check`.
 
-    >>> sw.load_ipython_extension(get_ipython())  # doctest: +SKIP
+    >>> sw.load_ipython_extension.__name__  # The name by which IPython finds it.
+    'load_ipython_extension'
     """
 
     def stridewise(line: str, cell: str) -> None:
