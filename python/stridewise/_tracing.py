@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, overload
 
 from ._core.array import ndarray
 from ._core.typing import ArrayLike, DTypeLike
-from ._graph.capture import trace_function
 from ._graph.printing import spell_graph
 from ._graph.record import GraphRecord, subgraphs_of
 from ._graph.running import call_graph
@@ -49,13 +48,13 @@ class Graph:
     def input_names(self, names: Sequence[str]) -> None:
         self._record = dataclasses.replace(self._record, input_names=tuple(names))
 
-    def __call__(self, *arguments: Any) -> Any:
-        return call_graph(self._record, arguments)
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return call_graph(self._record, arguments, keywords)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Release 0.1 stored the record's fields, and a `Graph` for each branch and body."""
         if "_record" not in state:
-            fields = {each.name: state[each.name] for each in dataclasses.fields(GraphRecord)}
+            fields = {k: v for k, v in state.items() if k in GraphRecord.__dataclass_fields__}
             state = vars(Graph(GraphRecord(**fields)))
             if fields["input_tree"] is not None:  # By now, all that it holds is complete.
                 _unwrap_subgraphs(state["_record"])
@@ -73,8 +72,13 @@ class Graph:
 
         return highlight(repr(self))
 
-    def to_onnx(self, opset: int = 18) -> ModelProto:
+    def to_onnx(
+        self, opset: int = 18, *, exact: bool = True, output_names: Sequence[str] | None = None
+    ) -> ModelProto:
         """An ONNX model whose inputs are the arguments' arrays. It needs the extra `onnx`.
+
+        With `exact=False` it is faster: it may round otherwise, lose the sign of a zero, and pass
+        over a NaN in `max` and `argmax`.
 
         >>> model = sw.trace(lambda x: x[0, 1:], sw.meta(("n", "m"), "float32")).to_onnx()
         >>> [node.op_type for node in model.graph.node]
@@ -82,7 +86,7 @@ class Graph:
         """
         from .onnx._export import export
 
-        return export(self._record, opset)
+        return export(self._record, opset, exact, output_names)
 
 
 def _unwrap_subgraphs(record: GraphRecord) -> None:
@@ -93,7 +97,7 @@ def _unwrap_subgraphs(record: GraphRecord) -> None:
 
 
 @overload
-def trace(a: Callable[..., Any], /, *arrays: Any) -> Graph: ...
+def trace(a: Callable[..., Any], /, *arrays: Any, **keywords: Any) -> Graph: ...
 @overload
 def trace(
     a: ArrayLike,
@@ -108,6 +112,7 @@ def trace(a: Any, *arguments: Any, **options: Any) -> Any:
 
     The arrays may be meta or real, and nested in tuples, lists and dicts. Only their shapes,
     strides and dtypes are used. The graph runs for any sizes of their named dimensions.
+    Keywords go to `fn`, which may use NumPy, and `if`, `while` and `for` on traced values.
 
     >>> sw.trace(lambda x: x[:, 0] + 1, sw.meta(("n", 3), "float32"))
     graph lambda(x: float32[n, 3]):
@@ -121,5 +126,7 @@ def trace(a: Any, *arguments: Any, **options: Any) -> Any:
     sw.int64(5)
     """
     if callable(a):
+        from ._staging.tracing import trace as trace_function
+
         return Graph(trace_function(a, *arguments, **options))
     return contractions.trace(a, *arguments, **options)

@@ -1,5 +1,6 @@
 """The pages of the manual, and the blocks of code on them."""
 
+import linecache
 import re
 import textwrap
 from pathlib import Path
@@ -30,3 +31,10 @@ def blocks_of(page):
 def code_of(name, language):
     """The text of each block in a language, on the page docs/`name`."""
     return [each.text for each in blocks_of(CHECKOUT / "docs" / name) if each.language == language]
+
+
+def run_program(text, name, names):
+    """As from a file, so that `trace` and `jit` can read its functions."""
+    file = f"<{name} {len(linecache.cache)}>"
+    linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+    exec(compile(text, file, "exec"), names)

@@ -14,7 +14,7 @@ from unittest import mock
 
 import pytest
 from child import run_python
-from pages import BLOCK, CHECKOUT, PAGES, Block, blocks_of
+from pages import BLOCK, CHECKOUT, PAGES, Block, blocks_of, run_program
 
 import stridewise as sw
 
@@ -58,7 +58,7 @@ def run_examples(page, folder):
         elif "__name__" in block.text:
             run_script(block, following, folder)
         else:
-            exec(compile("\n" * block.line + block.text, page, "exec"), names)
+            run_program("\n" * block.line + block.text, page.name, names)
 
 
 def untested_blocks(page):

@@ -26,7 +26,14 @@ PYTHON_LAYERS = [
         ["_pickling", "_interop"],
         ["_meta"],
     ),
-    *(["_graph"], ["_routines"], ["_io"], ["linalg", "fft", "random", "lib", "onnx"], ["_source"]),
+    *(
+        ["_graph"],
+        ["_routines"],
+        ["_io"],
+        ["linalg", "fft", "random", "lib", "onnx"],
+        ["_source"],
+        ["_staging"],
+    ),
     *(["_jit", "_tracing", "_members"], ["_connect"], ["_namespace", "_late_names"]),
     *(["_loading", "_former_modules"], ["__init__"], ["__main__"]),
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +16,8 @@ from .._meta.dispatch import as_array
 from .._meta.recording import spec_of
 from .._meta.scope import Scope, Value, inside
 from .leaves import kind_of, leaf_of
-from .record import GraphRecord, live_nodes
+from .liveness import live_nodes
+from .record import GraphRecord
 from .tensor_array import TensorArray
 from .trees import Tree, flatten
 
@@ -38,13 +40,20 @@ def _input_specs(examples: list[Any]) -> list[Spec]:
     return specs
 
 
-def _input_names(function: Callable[..., Any], tree: Tree) -> tuple[str, ...]:
-    code = getattr(function, "__code__", None)
-    is_method = hasattr(function, "__self__")
-    given = code.co_varnames[is_method : code.co_argcount] if code else ()
+def _parameters_of(function: Callable[..., Any]) -> list[str]:
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    is_python = inspect.isfunction(inspect.unwrap(getattr(function, "__func__", function)))
+    named = [each.name for each in parameters if each.kind < each.VAR_POSITIONAL]
+    return named if is_python else []
+
+
+def _input_names(given: list[str], tree: Tree) -> tuple[str, ...]:
     names: list[str] = []
     for i, child in enumerate(tree.children):
-        for name in child.paths(given[i] if i < len(given) else f"input{i}"):
+        for name in child.paths(given[i] or f"input{i}"):
             while name in names:
                 name += "_"
             names.append(name)
@@ -82,11 +91,10 @@ def _record(scope: Scope, function: Callable[..., Any], arguments: tuple[Any, ..
         live_nodes(scope.nodes, known, (*outputs, *writes.values())),
         outputs,
         writes,
-        name=getattr(function, "__name__", "graph").strip("<>"),
-        input_names=_input_names(function, input_tree),
         depends_on_layout=scope.depends_on_layout,
         input_tree=input_tree,
         output_tree=output_tree,
+        unknown_write=next((cell.fault for cell in cells if cell.fault), None),
         output_kinds=tuple(leaf.kind for leaf in leaves),
     )
 
@@ -105,7 +113,13 @@ def _give_back(scope: Scope) -> list[ndarray]:
     return survivors
 
 
-def trace_function(function: Callable[..., Any], *arguments: Any) -> GraphRecord:
+def trace_function(
+    function: Callable[..., Any],
+    arguments: tuple[Any, ...],
+    named_after: Callable[..., Any],
+    keywords: tuple[str, ...],
+) -> GraphRecord:
+    """The last arguments are those that `named_after` takes by these keywords."""
     scope = Scope(None, is_tracing=True)
     try:
         graph = _record(scope, function, arguments)
@@ -113,6 +127,11 @@ def trace_function(function: Callable[..., Any], *arguments: Any) -> GraphRecord
         scope.is_open = False
         survivors = _give_back(scope)
         scope.constants, scope.nodes = {}, []
+    count = len(arguments) - len(keywords)
+    parameters = [*(_parameters_of(named_after) + [""] * count)[:count], *keywords]
+    assert graph.input_tree is not None
+    graph.name = getattr(named_after, "__name__", "graph").strip("<>")
+    graph.input_names, graph.keywords = _input_names(parameters, graph.input_tree), keywords
     if survivors:
         raise ValueError(
             f"{graph.name}() writes to an array of shape {survivors[0].shape} that outlives it, "

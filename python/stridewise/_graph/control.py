@@ -8,11 +8,12 @@ from typing import Any
 
 from .._core.symbolic import Symbolic
 from .._meta.array import MetaArray
-from .._meta.recording import record_all
 from .._meta.scope import current
+from .branches import record_branches
 from .leaves import Leaf, kind_of, leaf_of, separate, truth_of
 from .loops import record_loop, settle
-from .regions import Joiner, Region, finish, holding_back_writes
+from .places import Snapshot
+from .regions import Joiner, Region, holding_back_writes
 from .trees import Tree, flatten
 
 __all__ = ["cond", "while_loop"]
@@ -29,6 +30,22 @@ def _finished(given: Any) -> Any:
     return tree.build(
         a[()] if kind_of(a) is MetaArray and getattr(a, "ndim", 1) == 0 else a for a in leaves
     )
+
+
+def _refuse_changes(snapshot: Snapshot) -> None:
+    """A branch or body is traced whatever the condition, and not once for each trip."""
+    if current().is_tracing and (changes := snapshot.undo()):
+        raise ValueError(
+            f"a function given to cond() or while_loop() changes {next(iter(changes)).title}, "
+            "and a graph cannot do that outside the trace, branch or loop: return the new value, "
+            "use a TensorArray, or write the branch or loop with Python's own `if` and `while`"
+        )
+
+
+def _without_effects(attempt: Callable[[], Any], snapshot: Snapshot) -> Any:
+    result = holding_back_writes(attempt, snapshot.reach)
+    _refuse_changes(snapshot)
+    return result
 
 
 def _trace_branches(
@@ -59,22 +76,11 @@ def cond(
     if not isinstance(pred, Symbolic):
         return _finished((if_true if pred else if_false)(*operands))
     predicate = truth_of(pred).value
-    joiner = Joiner("the results of both branches of cond()")
     functions = (if_true, if_false)
-    tree, results = holding_back_writes(
-        lambda: _trace_branches(functions, operands), functions, operands
+    tree, results = _without_effects(
+        lambda: _trace_branches(functions, operands), Snapshot(functions, operands)
     )
-    # What either branch writes outside itself is one more result of both.
-    cells = list({cell: None for region in results for cell in region.written})
-    for region, leaves in results.items():
-        leaves += [Leaf(region.written.get(cell, cell.value)) for cell in cells]
-    joined = list(map(joiner.join, *results.values()))
-    branches = [
-        region.graph(name, (), results[region], joined)
-        for region, name in zip(results, ("if_true", "if_false"), strict=True)
-    ]
-    record_all("cond", (predicate, *branches), tuple(leaf.value for leaf in joined))
-    return finish(tree, joined, cells)
+    return record_branches(predicate, tree, results)
 
 
 def _taking_state(function: Callable[..., Any], state: Any) -> Callable[[Any], Any]:
@@ -108,5 +114,8 @@ def while_loop(cond: Callable[..., Any], body: Callable[..., Any], state: Any) -
             state = tree.build(tree.leaves_of(step(state), role))
     initial = list(map(leaf_of, tree.leaves_of(state, role)))
     joiner = Joiner("the state before and after the body of while_loop()")
-    last, graph = holding_back_writes(lambda: settle(step, tree, initial, joiner), (cond, body))
-    return record_loop(test, last, graph, initial, joiner)
+    snapshot = Snapshot(cond, body)
+    last, graph = _without_effects(lambda: settle(step, tree, initial, joiner), snapshot)
+    final = record_loop(test, last, graph, initial, joiner)
+    _refuse_changes(snapshot)
+    return final

@@ -50,7 +50,7 @@ def truth_of(predicate: Any) -> Leaf:
 def separate(given: Any) -> Any:
     """An equal object that no write to another can change."""
     if isinstance(given, TensorArray):
-        return given[:]
+        return given._copy()
     if kind_of(given) is not MetaArray:
         return given
     a = as_array(given)

@@ -55,6 +55,8 @@ class _Printer:
     def expression(self, node: Node) -> str:
         if node.op == "get_item":
             return self.subscript(*node.args)
+        if node.op == "raise":
+            return f"raise {node.attributes['kind'].__name__}({node.attributes['message']!r})"
         if node.op == "set_item":
             a, key, value, indexing = node.args
             return f"set_item({self.subscript(a, key, indexing)}, {self.spell(value)})"
@@ -76,7 +78,8 @@ class _Printer:
     def lines(self, graph: GraphRecord, head: str) -> Iterator[str]:
         yield f"{head}({self.declare(graph.inputs)}):"
         for node in graph.nodes:
-            yield f"    {self.declare(node.outputs)} = {self.expression(node)}"
+            results = f"{self.declare(node.outputs)} = " if node.outputs else ""
+            yield f"    {results}{self.expression(node)}"
             for inner in subgraphs_of(node):
                 yield from (f"        {line}" for line in self.lines(inner, inner.name))
         for first, last in graph.writes.items():

@@ -1,34 +1,47 @@
-"""Finds the arrays with data that a branch or a loop's body could write to."""
+"""Finds what a branch or a loop's body could change: arrays with data, variables, containers."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
+import os
+import sys
+from collections import deque
 from collections.abc import Iterator
-from types import CodeType, FunctionType, MemberDescriptorType, MethodType, ModuleType
+from types import (
+    BuiltinMethodType,
+    CodeType,
+    FunctionType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+)
 from typing import Any
+
+import numpy as np
 
 from .. import _engine
 from .._core.array import ndarray
 
 #: Their functions write only to what they are given.
-_LIBRARIES = ("stridewise", "numpy")
+_LIBRARIES = frozenset({"stridewise", "numpy"})
+_STANDARD = os.path.dirname(os.__file__)
 _ATOMS = (bool, int, float, complex, str, bytes, type(None))
 _CALLED_IMPLICITLY = ("__call__", "__getitem__", "__setitem__")
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from names_in(constant)
 
 
 def _variables_of(function: FunctionType) -> Iterator[Any]:
     for cell in function.__closure__ or ():
         with contextlib.suppress(ValueError):  # A variable that has no value yet.
             yield cell.cell_contents
-    yield from map(function.__globals__.get, _names_in(function.__code__))
+    yield from map(function.__globals__.get, names_in(function.__code__))
     yield from (function.__defaults__, function.__kwdefaults__)
 
 
@@ -45,7 +58,7 @@ def _attributes_of(owner: Any, names: set[str]) -> Iterator[Any]:
 
 
 def _parts_of(given: Any) -> list[Any]:
-    if isinstance(given, tuple | list | dict):
+    if isinstance(given, tuple | list | dict | deque):
         return list(given.values() if isinstance(given, dict) else given)
     if isinstance(given, FunctionType):
         return list(_variables_of(given))
@@ -53,33 +66,52 @@ def _parts_of(given: Any) -> list[Any]:
         return [given.__func__, getattr(given, "__self__", None)]
     if isinstance(given, functools.partial):
         return [given.func, given.args, given.keywords]
+    if isinstance(given, BuiltinMethodType):
+        return [given.__self__]
     return [given.fget] if isinstance(given, property) else []
 
 
 def _is_in_library(given: Any) -> bool:
-    if isinstance(given, FunctionType):
-        module = None if hasattr(given, "__wrapped__") else given.__globals__.get("__name__")
-    else:
-        module = given.__name__ if isinstance(given, ModuleType) else type(given).__module__
-    return str(module).partition(".")[0] in _LIBRARIES
+    if isinstance(given, FunctionType) and hasattr(given, "__wrapped__"):
+        return False
+    if isinstance(given, FunctionType | ModuleType):
+        names = given.__globals__ if isinstance(given, FunctionType) else vars(given)
+        package = str(names.get("__name__")).partition(".")[0]
+        # A user's script may have the name of a standard module.
+        is_standard = str(names.get("__file__") or _STANDARD).startswith(_STANDARD)
+        return package in _LIBRARIES or (is_standard and package in sys.stdlib_module_names)
+    return str(type(given).__module__).partition(".")[0] in _LIBRARIES
 
 
-def reachable_data(*roots: Any) -> list[ndarray]:
-    """Through variables, containers and calls, and the attributes that any of the code names."""
-    seen: dict[int, Any] = {}
-    owners: list[Any] = []
-    names = set(_CALLED_IMPLICITLY)
-    pending = list(roots)
-    while pending:
+class Reach:
+    """All behind variables, containers and calls, and the attributes that any of the code names."""
+
+    def __init__(self, *roots: Any) -> None:
+        self.objects: dict[int, Any] = {}
+        self.owners: list[Any] = []  #: Those that were looked into.
+        self.names = set(_CALLED_IMPLICITLY)
+        pending = list(roots)
+        while pending:
+            self._follow(pending)
+            members = (each for owner in self.owners for each in _attributes_of(owner, self.names))
+            pending = [m for m in members if type(m) not in _ATOMS and id(m) not in self.objects]
+
+    def _follow(self, pending: list[Any]) -> None:
         while pending:
             given = pending.pop()
-            if type(given) in _ATOMS or id(given) in seen:
+            if type(given) in _ATOMS or id(given) in self.objects:
                 continue
-            seen[id(given)] = given
+            self.objects[id(given)] = given
             if not _is_in_library(given):
-                owners.append(given)
+                self.owners.append(given)
                 pending += _parts_of(given)
-                names.update(_names_in(given.__code__) if isinstance(given, FunctionType) else ())
-        members = (each for owner in owners for each in _attributes_of(owner, names))
-        pending = [each for each in members if type(each) not in _ATOMS and id(each) not in seen]
-    return [a for a in seen.values() if type(a) is ndarray and _engine.is_writable(a)]
+                if isinstance(given, FunctionType):
+                    self.names.update(names_in(given.__code__))
+
+    def writable_arrays(self) -> list[Any]:
+        return [
+            a
+            for a in self.objects.values()
+            if (type(a) is ndarray and _engine.is_writable(a))
+            or (type(a) is np.ndarray and a.flags.writeable and not a.dtype.hasobject)
+        ]

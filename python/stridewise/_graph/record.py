@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .._meta.array import MetaArray
 from .._meta.dim import Dim
-from .._meta.scope import PARAMETERS, Node, Value, symbols_bound_by
+from .._meta.scope import PARAMETERS, Node, Value
 from .trees import Tree
 
 __all__ = ["GraphRecord", "Node", "Value", "subgraphs_of"]
@@ -16,7 +15,7 @@ CONTROL_FLOW = {
     "cond": ("predicate", "if_true", "if_false"),
     "while_loop": ("test", "body", "*state"),
 }
-PARAMETERS.update(CONTROL_FLOW)
+PARAMETERS.update(CONTROL_FLOW, **{"raise": ("kind", "message")})
 
 
 @dataclass(eq=False, repr=False)
@@ -36,6 +35,10 @@ class GraphRecord:
     output_tree: Tree | None = None
     #: For each output, the class that tells an array from a scalar and from a Python number.
     output_kinds: tuple[type[MetaArray], ...] = ()
+    #: The names of the last arguments, if they were passed by keyword.
+    keywords: tuple[str, ...] = ()
+    #: Why its effect on an argument is not known. That keeps it from being called, not exported.
+    unknown_write: str | None = None
 
 
 def subgraphs_of(node: Node) -> list[GraphRecord]:
@@ -56,19 +59,7 @@ def uses_of(node: Node) -> list[Value | str]:
     return uses
 
 
-def live_nodes(
-    nodes: list[Node], known: Iterable[str], results: Iterable[Value | str]
-) -> list[Node]:
-    """The nodes that `results` depend on, where the symbols `known` need none."""
-    bound = set(known)
-    first_bound = []
-    for node in nodes:
-        first_bound.append(set(symbols_bound_by(node.outputs)) - bound)
-        bound |= first_bound[-1]
-    needed: set[Value | str] = set(results)
-    live = []
-    for node, symbols in zip(nodes[::-1], first_bound[::-1], strict=True):
-        if not (needed.isdisjoint(node.outputs) and needed.isdisjoint(symbols)):
-            needed.update(uses_of(node))
-            live.append(node)
-    return live[::-1]
+def may_raise(node: Node) -> bool:
+    """Whether it is or holds a `raise` of the traced function's."""
+    inner = (each for graph in subgraphs_of(node) for each in graph.nodes)
+    return node.op == "raise" or any(map(may_raise, inner))

@@ -6,16 +6,20 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 from .. import _engine
-from .._core.array import ndarray
+from .._core.dtypes import DType
 from .._meta import lengths
 from .._meta.array import MetaArray, MetaNumber, MetaScalar
 from .._meta.dim import Dim, fresh, symbol
 from .._meta.recording import as_target, record
 from .._meta.scope import Cell, Scope, Value, current, inside, symbols_bound_by
+from ..exceptions import NoDataError
 from .leaves import Leaf
-from .reach import reachable_data
-from .record import GraphRecord, live_nodes
+from .liveness import live_nodes
+from .reach import Reach
+from .record import GraphRecord
 from .tensor_array import list_holding
 from .trees import Tree
 
@@ -35,6 +39,8 @@ class Region:
         scope.is_open = True
         try:
             with inside(scope):
+                for cell, value in self.written.items():
+                    cell.replace(value)
                 yield scope
         finally:
             scope.is_open = False
@@ -63,7 +69,7 @@ def deliver(tree: Tree, leaves: list[Leaf], cells: list[Cell]) -> Any:
     """The last leaves go to the cells, and the others to the user's code."""
     count = len(leaves) - len(cells)
     for cell, leaf in zip(cells, leaves[count:], strict=True):
-        cell.store(leaf.value)
+        cell.replace(leaf.value)
     return tree.build(leaf.as_object() for leaf in leaves[:count])
 
 
@@ -76,28 +82,47 @@ def finish(tree: Tree, leaves: list[Leaf], cells: list[Cell]) -> Any:
     return deliver(tree, results, cells)
 
 
-def holding_back_writes(
-    attempt: Callable[[], Any], functions: Iterable[Any], operands: Any = ()
-) -> Any:
+def holding_back_writes(attempt: Callable[[], Any], reach: Reach) -> Any:
     """`attempt()`, where it may write plain numbers to an array with data.
 
     That needs no rule, so it happens at once, whatever the condition. It is undone, and the attempt
     is made again with the array adopted.
     """
-    before = [(a, a.copy()) for a in reachable_data(functions, operands)]
+    before = [(a, a.copy()) for a in reach.writable_arrays()]
     try:
         result = attempt()
     finally:
         changed = [
-            (a, old) for a, old in before if type(a) is ndarray and a.tobytes() != old.tobytes()
+            (a, old)
+            for a, old in before
+            if not isinstance(a, MetaArray) and a.tobytes() != old.tobytes()
         ]
         for a, old in changed:
             a[...] = old
     if not changed:
         return result
     for a, _ in changed:
+        if isinstance(a, np.ndarray):
+            raise NoDataError(
+                f"a traced branch or loop writes to a NumPy array of shape {a.shape}, which a "
+                "graph cannot follow: copy it with np.array(...) in the traced function first"
+            )
         as_target(a)
     return attempt()
+
+
+def common_type(first: Leaf, second: Leaf) -> tuple[DType, type[MetaArray]] | None:
+    """The dtype and kind that hold either array. Only a Python number changes its dtype."""
+    weak = [value for value, kind in (first, second) if kind is MetaNumber]
+    strong = [value.dtype for value, kind in (first, second) if kind is not MetaNumber]
+    dtype = _engine.promote(strong, [each.dtype.type(1).item() for each in weak])
+    if first.value.ndim != second.value.ndim or any(each != dtype for each in strong):
+        return None
+    for known in (each.constant for each in weak if dtype.kind in "iu"):
+        if known is not None and known.astype(dtype).item() != known.item():
+            return None
+    kinds = {first.kind, second.kind}
+    return dtype, next(each for each in (MetaArray, MetaScalar, MetaNumber) if each in kinds)
 
 
 class Joiner:
@@ -133,12 +158,9 @@ class Joiner:
         a, b = first.value, second.value
         if a.is_list and b.is_list:
             return Leaf(list_holding(a, b, is_kept=self._is_outer))
-        weak = [leaf.value.dtype for leaf in (first, second) if leaf.kind is MetaNumber]
-        strong = [leaf.value.dtype for leaf in (first, second) if leaf.kind is not MetaNumber]
-        dtype = _engine.promote(strong, [each.type(1).item() for each in weak])
-        if a.is_list or b.is_list or a.ndim != b.ndim or any(each != dtype for each in strong):
+        common = None if a.is_list or b.is_list else common_type(first, second)
+        if common is None:
             raise TypeError(f"{self._role} must agree in dtype and number of axes, not {a} and {b}")
-        kinds = {first.kind, second.kind}
-        kind = next(each for each in (MetaArray, MetaScalar, MetaNumber) if each in kinds)
+        dtype, kind = common
         shape = tuple(map(self._length, a.shape, b.shape))
         return Leaf(Value(shape, dtype, is_scalar=kind is not MetaArray), kind)

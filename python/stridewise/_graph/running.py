@@ -1,192 +1,61 @@
-"""Runs a graph by calling each node's primitive."""
+"""Calls a graph: checks the arguments, runs its compiled form, and hands over the results."""
 
 from __future__ import annotations
 
-import functools
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .. import _engine
 from .._core.array import ndarray
 from .._core.scalar_base import AnyScalar
 from .._core.symbolic import Symbolic, shapes_differ
-from .._core.ufuncs import BY_NAME
-from .._interop import lapack as _lapack  # noqa: F401 (it completes primitives)
-from .._interop import pocketfft
-from .._meta.array import MetaArray, MetaNumber, array_of
+from .._meta.array import MetaArray, MetaNumber
 from .._meta.dim import Dim
 from .._meta.numbers import PLAIN_NUMBERS
-from .._meta.recording import value_of
-from .._meta.scope import leaves_of, map_leaves
-from .control import cond, while_loop
-from .leaves import separate
-from .record import CONTROL_FLOW, GraphRecord, Node, Value, uses_of
+from ..exceptions import NoDataError
+from .compiling import compile_graph
+from .record import GraphRecord, Value, subgraphs_of
 from .tensor_array import TensorArray
 
-
-def _set_item(a: ndarray, key: Any, value: ndarray, indexing: int) -> ndarray:
-    _engine.set_item(a, key, value, indexing)
-    return a
-
-
-def _apply_at(operation: Any, a: ndarray, key: Any, value: ndarray | None) -> ndarray:
-    _engine.apply_at(operation, a, key, value)
-    return a
+_Prepared = tuple[Callable[..., tuple[Any, ...]], set[int]]
+_prepared: weakref.WeakKeyDictionary[GraphRecord, dict[bool, _Prepared]] = (
+    weakref.WeakKeyDictionary()
+)
 
 
-def _list_set(items: TensorArray, position: Any, value: ndarray) -> TensorArray:
-    items._store(position, value)
-    return items
-
-
-def _view(a: ndarray, dtype: Any) -> ndarray:
-    return _engine.view(a if a.itemsize == dtype.itemsize else a.copy(), dtype)
-
-
-#: These change one argument, so they get a copy of it unless nothing else can see it.
-_CHANGED_ARGUMENT = {"set_item": 0, "apply_at": 1, "list_set": 0}
-_OWN_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "set_item": _set_item,
-    "apply_at": _apply_at,
-    "view": _view,
-    "list_new": lambda *elements: TensorArray(elements),
-    "list_set": _list_set,
-    "list_get": TensorArray.__getitem__,
-    "list_slice": TensorArray.__getitem__,
-    "list_length": lambda items: _engine.to_array(items.length, None),
-    "list_stack": TensorArray.stack,
-    "list_concat": TensorArray.concat,
-    **pocketfft.PRIMITIVES,
-}
-
-
-def function_of(node: Node) -> Callable[..., Any]:
-    """What computes a node other than control flow, from its arguments."""
-    if node.loop is not None:
-        return BY_NAME[node.op]
-    return _OWN_FUNCTIONS.get(node.op) or functools.reduce(getattr, node.op.split("."), _engine)  # type: ignore[return-value]
-
-
-_last_uses: weakref.WeakKeyDictionary[GraphRecord, list[list[Value]]] = weakref.WeakKeyDictionary()
-
-
-def _expiring(graph: GraphRecord) -> list[list[Value]]:
-    """For each node, the graph's own values that are not needed after it."""
-    if graph not in _last_uses:
-        own = {*graph.inputs, *(value for node in graph.nodes for value in node.outputs)}
-        own -= {*graph.outputs, *graph.writes.values()}
-        found = []
-        for node in graph.nodes[::-1]:
-            found.append(list(own.intersection([*uses_of(node), *node.outputs])))
-            own.difference_update(found[-1])
-        _last_uses[graph] = found[::-1]
-    return _last_uses[graph]
-
-
-def _constants_of(graph: GraphRecord) -> set[int]:
+def _constants_of(graph: GraphRecord) -> Iterator[int]:
     """The identities of the arrays that an output could be a view of."""
-    firsts = (*graph.outputs, *(node.args[0] for node in graph.nodes if node.args))
-    return {id(v.constant) for v in firsts if isinstance(v, Value) and v.constant is not None}
+    values = (*graph.outputs, *(value for node in graph.nodes for value in node.operands))
+    yield from (id(value.constant) for value in values if value.constant is not None)
+    for node in graph.nodes:
+        for inner in subgraphs_of(node):
+            yield from _constants_of(inner)
 
 
-class _Run:
-    """The arrays and sizes of one run of a graph or subgraph."""
-
-    def __init__(self, outer: _Run | None = None) -> None:
-        self.arrays: dict[Value, Any] = dict(outer.arrays) if outer else {}
-        self.sizes: dict[str, Any] = dict(outer.sizes) if outer else {}
-        #: The values whose objects nothing but this run refers to.
-        self.owned: set[Value] = set()
-
-    def define(self, values: Iterable[Value], arrays: Iterable[Any]) -> None:
-        for value, a in zip(values, arrays, strict=True):
-            self.arrays[value] = a
-            for length, size in zip(() if value.is_list else value.shape, getattr(a, "shape", ())):  # noqa: B905
-                if isinstance(length, Dim) and not length.args:
-                    self.sizes.setdefault(length.name, size)
-
-    def resolve(self, argument: Any) -> Any:
-        if isinstance(argument, Value):
-            return self.arrays[argument] if argument.constant is None else argument.constant
-        return argument.subs(self.sizes) if isinstance(argument, Dim) else argument
-
-    def run(self, graph: GraphRecord) -> list[Any]:
-        for node, expiring in zip(graph.nodes, _expiring(graph), strict=True):
-            self._run_node(node, expiring)
-            for value in expiring:
-                del self.arrays[value]
-        return list(map(self.resolve, graph.outputs))
-
-    def _run_node(self, node: Node, expiring: list[Value]) -> None:
-        args = list(map_leaves(self.resolve, node.args))
-        if node.op in CONTROL_FLOW:
-            return self.define(node.outputs, getattr(self, f"_{node.op}")(*args))
-        changed = _CHANGED_ARGUMENT.get(node.op)
-        if changed is not None:
-            target = args[changed]
-            if not (node.args[changed] in expiring and self._is_private(node.args[changed])):
-                is_list = isinstance(target, TensorArray)
-                args[changed] = target[:] if is_list else _engine.astype(target, target.dtype, "K")
-            if type(target) is ndarray and any(isinstance(x, Symbolic) for x in leaves_of(args)):
-                args[changed] = array_of(value_of(target))  # The graph was given no data.
-        result = function_of(node)(*args)
-        self.define(node.outputs, result if isinstance(result, tuple) else [result])
-        if node.op != "list_get":
-            self.owned.update(node.outputs)
-        return None
-
-    def _is_private(self, value: Value) -> bool:
-        a = self.arrays[value]
-        if value not in self.owned or isinstance(a, TensorArray):
-            return value in self.owned
-        is_plain = type(a) is ndarray and a.base is None and _engine.is_writable(a)
-        return is_plain and _engine.count_sharers(a) == 0
-
-    def _cond(self, predicate: ndarray, if_true: GraphRecord, if_false: GraphRecord) -> Any:
-        return cond(predicate, lambda: _Run(self).run(if_true), lambda: _Run(self).run(if_false))
-
-    def _while_loop(self, test: GraphRecord, body: GraphRecord, *initial: Any) -> Any:
-        def step(graph: GraphRecord, state: list[Any]) -> list[Any]:
-            inner = _Run(self)
-            inner.define(graph.inputs, state)
-            if graph is test:
-                return inner.run(graph)
-            # The state is the loop's own, and must stay so, since the body changes it in place.
-            inner.owned.update(graph.inputs)
-            results = inner.run(graph)
-            return [
-                a if value in inner.owned and value not in graph.outputs[:i] else separate(a)
-                for i, (value, a) in enumerate(zip(graph.outputs, results, strict=True))
-            ]
-
-        return while_loop(lambda s: step(test, s)[0], lambda s: step(body, s), list(initial))
+def _as_input(value: Value, name: str, given: Any) -> ndarray:
+    is_plain = (
+        type(given) in PLAIN_NUMBERS and _engine.promote([value.dtype], [given]) == value.dtype
+    )
+    a = _engine.to_array(given, value.dtype if is_plain else None)
+    if a.dtype != value.dtype:
+        raise TypeError(f"{name} was traced as {value}, but has dtype {a.dtype}")
+    if a.ndim != value.ndim:
+        raise ValueError(f"{name} was traced as {value}, but has shape {a.shape}")
+    # A subclass's own operators are no part of the graph.
+    is_subclass = type(a) is not ndarray and not isinstance(a, Symbolic | AnyScalar)
+    return _engine.view_as_class(a, ndarray) if is_subclass else a
 
 
-def run_node(node: Node, arrays: dict[Value, Any], sizes: dict[str, int]) -> list[Any]:
-    """The results of one node, which leaves the arrays that it is given as they are."""
-    run = _Run()
-    run.arrays, run.sizes = arrays, sizes
-    run._run_node(node, [])
-    return list(map(run.resolve, node.outputs))
-
-
-def _checked_inputs(graph: GraphRecord, given: list[Any]) -> _Run:
-    run = _Run()
-    arrays = []
-    for value, name, each in zip(graph.inputs, graph.input_names, given, strict=True):
-        is_plain = (
-            type(each) in PLAIN_NUMBERS and _engine.promote([value.dtype], [each]) == value.dtype
-        )
-        a = _engine.to_array(each, value.dtype if is_plain else None)
-        if a.dtype != value.dtype:
-            raise TypeError(f"{name} was traced as {value}, but has dtype {a.dtype}")
-        if a.ndim != value.ndim:
-            raise ValueError(f"{name} was traced as {value}, but has shape {a.shape}")
-        arrays.append(a)
-    run.define(graph.inputs, arrays)
+def _checked_inputs(graph: GraphRecord, given: list[Any]) -> list[ndarray]:
+    arrays = list(map(_as_input, graph.inputs, graph.input_names, given))
+    sizes: dict[str, Any] = {}
+    for value, a in zip(graph.inputs, arrays, strict=True):
+        for length, size in zip(value.shape, a.shape, strict=True):
+            if isinstance(length, Dim) and not length.args:
+                sizes.setdefault(length.name, size)
     for value, name, a in zip(graph.inputs, graph.input_names, arrays, strict=True):
-        expected = tuple(map(run.resolve, value.shape))
+        expected: Any = tuple(n.subs(sizes) if isinstance(n, Dim) else n for n in value.shape)
         if shapes_differ(a.shape, expected):
             here = "" if str(expected) == str(value.shape) else f", here {expected}"
             raise ValueError(f"{name} was traced as {value}{here}, but has shape {a.shape}")
@@ -197,7 +66,7 @@ def _checked_inputs(graph: GraphRecord, given: list[Any]) -> _Run:
                 raise ValueError(
                     f"{graph.name}() writes to {name}, which overlaps another argument"
                 )
-    return run
+    return arrays
 
 
 def as_result(a: Any, kind: type[MetaArray]) -> Any:
@@ -208,21 +77,33 @@ def as_result(a: Any, kind: type[MetaArray]) -> Any:
     return a[...] if isinstance(a, AnyScalar) else a
 
 
-def call_graph(graph: GraphRecord, arguments: tuple[Any, ...]) -> Any:
+def call_graph(graph: GraphRecord, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     if graph.input_tree is None or graph.output_tree is None:
         raise TypeError("a branch or a loop's body runs only as part of its graph")
+    if graph.unknown_write:
+        raise NoDataError(f"{graph.name}() may change an argument: {graph.unknown_write}")
+    if keywords:
+        if keywords.keys() != set(graph.keywords):
+            raise TypeError(
+                f"{graph.name}() takes the keywords {list(graph.keywords)}, not {list(keywords)}"
+            )
+        arguments += tuple(map(keywords.get, graph.keywords))
     given = graph.input_tree.leaves_of(arguments, f"the arguments of {graph.name}()")
-    run = _checked_inputs(graph, given)
-    targets = {last: run.arrays[first] for first, last in graph.writes.items()}
-    results = run.run(graph)
-    constants = _constants_of(graph)
+    arrays = _checked_inputs(graph, given)
+    has_data = not any(isinstance(a, Symbolic) for a in arrays)
+    if has_data not in (prepared := _prepared.setdefault(graph, {})):
+        prepared[has_data] = compile_graph(graph, has_data), set(_constants_of(graph))
+    run, constants = prepared[has_data]
+    results = run(*arrays)
+    written = [arrays[graph.inputs.index(first)] for first in graph.writes]
+    targets = dict(zip(graph.writes.values(), written, strict=True))
     finished = []
-    for value, a, kind in zip(graph.outputs, results, graph.output_kinds, strict=True):
+    for value, a, kind in zip(graph.outputs, results, graph.output_kinds, strict=False):
         if value in targets and kind is MetaArray:
             a = targets[value]
         elif isinstance(a, ndarray) and id(a if a.base is None else a.base) in constants:
             a = a.copy("K")  # The graph keeps its constants to itself.
         finished.append(as_result(a, kind))
-    for last, target in targets.items():
-        target[...] = run.resolve(last)
+    for target, last in zip(written, results[len(graph.outputs) :], strict=True):
+        target[...] = last
     return graph.output_tree.build(finished)

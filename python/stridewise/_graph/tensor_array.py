@@ -9,6 +9,7 @@ from .. import _engine
 from .._core import dtypes
 from .._core.array import ndarray
 from .._core.axes import normalize_axis
+from .._core.scalar_base import AnyScalar
 from .._core.symbolic import Symbolic
 from .._core.typing import ArrayLike
 from .._meta import lengths
@@ -80,7 +81,7 @@ class TensorArray:
            [10, 12]])
     """
 
-    __slots__ = ("_cell", "_elements", "_scope")
+    __slots__ = ("_cell", "_elements", "_scope", "_type")
     __module__ = "stridewise"
 
     def __init__(self, arrays: Iterable[ArrayLike] = ()) -> None:
@@ -89,6 +90,7 @@ class TensorArray:
         self._elements: list[ndarray] = []
         self._cell: Cell | None = None
         self._scope = current()
+        self._type: Value
         for each in arrays:
             self.append(each)
 
@@ -98,11 +100,28 @@ class TensorArray:
         result._cell = Cell(value)
         return result
 
+    @classmethod
+    def _like(cls, value: Value, arrays: Iterable[ArrayLike]) -> TensorArray:
+        """One that knows the type of its elements even if it has none."""
+        result = cls(arrays)
+        result._type = value
+        return result
+
+    def _copy(self) -> TensorArray:
+        result = TensorArray() if self._cell is None else TensorArray._of(self._cell.load())
+        result._elements = self._elements[:]
+        if hasattr(self, "_type"):
+            result._type = self._type
+        return result
+
     def _read(self) -> Value:
         if self._cell is not None:
-            return self._cell.value
+            return self._cell.load()
         elements = tuple(map(value_of, self._elements))
         value = list_holding(*elements)
+        if not elements and hasattr(self, "_type"):
+            value.shape = tuple(n if isinstance(n, int) else VARYING for n in self._type.shape)
+            value.dtype = self._type.dtype
         record_all("list_new", elements, (value,))
         return value
 
@@ -116,8 +135,11 @@ class TensorArray:
         return self._cell is None and not any(isinstance(p, Symbolic) for p in leaves_of(positions))
 
     def _store(self, position: Any, array: ArrayLike) -> None:
-        given = as_array(array)
         scope = current()
+        is_scalar = isinstance(array, AnyScalar) and self._elements and scope is self._scope
+        if is_scalar and position is None and type(array) is type(self._elements[-1]):
+            return self._elements.append(array)  # It needs no check or copy.
+        given = as_array(array)
         is_conditional = scope is not self._scope and scope.parent is not None
         if self._is_plain(position) and not is_conditional:
             count = len(self._elements)
@@ -126,9 +148,11 @@ class TensorArray:
                 raise IndexError(f"cannot write at {place} of a TensorArray of length {count}")
             if count:
                 _check_fits(given, self._elements[0])
-            place += count if place < 0 else 0
-            self._elements[place : place + 1] = [_frozen(_engine.astype(given, given.dtype, "C"))]
-            return
+            place = place + count if place < 0 else place
+            is_fixed = isinstance(given, AnyScalar) and not isinstance(given, Symbolic)
+            kept = given if is_fixed else _frozen(_engine.astype(given, given.dtype, "C"))
+            self._elements[place : place + 1] = [kept]
+            return None
         if self._cell is None:
             is_near = self._scope.is_open and self._scope.root is scope.root
             with inside(self._scope if is_near else scope.root):
@@ -136,7 +160,7 @@ class TensorArray:
         old, element = self._cell.value, value_of(given)
         new = list_holding(old, element)
         record_all("list_set", (old, position, element), (new,))
-        self._cell.store(new)
+        return self._cell.store(new)
 
     def append(self, array: ArrayLike) -> None:
         """Add a copy of an array at the end.
@@ -196,7 +220,8 @@ class TensorArray:
         return map(self.__getitem__, range(len(self)))
 
     def __repr__(self) -> str:
-        return f"TensorArray({self._elements if self._cell is None else self._cell.value})"
+        shown = [a[...] for a in self._elements] if self._cell is None else self._cell.value
+        return f"TensorArray({shown})"
 
     def stack(self, axis: int = 0) -> ndarray:
         """The arrays, which must have one shape, joined along a new axis.

@@ -17,7 +17,7 @@ from .._core.symbolic import Symbolic
 from .._core.typing import DTypeLike
 from ..exceptions import NoDataError
 from .dim import Dim, fresh, symbol
-from .numbers import USE_CONTROL_FLOW, WeakNumber
+from .numbers import USE_CONTROL_FLOW, WeakNumber, is_weak
 from .scope import UNTRACED, Cell, Value, current
 
 __all__ = ["Dim", "meta"]
@@ -61,9 +61,9 @@ class Window:
     def read(self) -> Value:
         """Its present value. After a write to the cell, the steps are taken again."""
         if self.parent is None:
-            return self.cell.value
+            return self.cell.load()
         scope = current()
-        if self._seen is not self.cell.value or not scope.sees(self._value):
+        if self._seen is not self.cell.load() or not scope.sees(self._value):
             value = self.parent.read()
             if self.step is not None:
                 source, value = value, Value(self.spec.shape, self.spec.dtype)
@@ -207,6 +207,14 @@ class MetaScalar(MetaArray, AnyScalar):
         return array_over(self._window, MetaNumber)
 
 
+def _weak_comparison(name: str) -> Any:
+    def compare(self: MetaScalar, other: Any) -> Any:
+        result = getattr(MetaScalar, name)(self, other)
+        return result._weakened() if is_weak(other) and result is not NotImplemented else result
+
+    return compare
+
+
 class MetaNumber(WeakNumber, MetaScalar):
     """Where eager code has a Python number."""
 
@@ -216,6 +224,10 @@ class MetaNumber(WeakNumber, MetaScalar):
         return self.dtype.type(1).item()  # type: ignore[no-any-return]
 
     # On Python's numbers, these give Python's numbers again.
+
+    __lt__, __le__, __gt__, __ge__, __eq__, __ne__ = map(
+        _weak_comparison, ("__lt__", "__le__", "__gt__", "__ge__", "__eq__", "__ne__")
+    )
 
     @property  # type: ignore[misc]
     def real(self) -> Any:

@@ -44,6 +44,7 @@ class Dim(SymbolicNumber, WeakInteger):
     serial: int
     products: dict[Any, Length]  #: Every new array of a shape asks for the same ones, as strides.
     form: Any  #: The simplest equal expression that `algebra` knows, once it has been asked.
+    pieces: Any  #: The same from `pieces`, where it is empty if there are none.
 
     #: The same operation on other arguments. `operators.py` adds this, and the operators.
     _rebuilt: Callable[[list[Length]], Length]
@@ -102,6 +103,7 @@ def _new(op: str, args: tuple[Length, ...], low: int, high: int) -> Dim:
     tree = Dim()
     tree.op, tree.args, tree.low, tree.high = op, args, low, high
     tree.serial, tree.form, tree.products = next(_serials), None, {}
+    tree.pieces = None
     return tree
 
 

@@ -1,7 +1,7 @@
 """Arithmetic and comparisons of lengths. The engine's rules call these functions by their names.
 
 Most questions are answered by the bounds, by structure, or by a counterexample among a few sample
-sizes. Only the rest go to `algebra`, which imports SymPy.
+sizes. The rest go to `pieces`, and only then to `algebra`, which imports SymPy.
 """
 
 from __future__ import annotations
@@ -14,8 +14,10 @@ from typing import Any
 from .dim import LARGEST, ON_INTEGERS, Dim, Length, high, identity, is_open, low, samples, tree_of
 from .dim import fresh as fresh
 from .numbers import Condition
+from .pieces import is_at_least
 
 _KEPT_PRODUCTS = 16
+_MAX_BROADCAST_PARTS = 8
 
 
 def magnitude(stride: Dim) -> int:
@@ -159,6 +161,8 @@ def broadcast_length(a: Length, b: Length) -> Length:
     if is_unequal(a, 1):
         return a
     parts = list(_parts(a, "broadcast"))
+    if len(parts) > _MAX_BROADCAST_PARTS and not any(b is each for each in parts):
+        parts = [a]  # It becomes one part, so that each further length costs the same.
     parts += [new for new in _parts(b, "broadcast") if not any(is_equal(new, old) for old in parts)]
     if len(parts) == 1:
         return a
@@ -194,6 +198,8 @@ def is_at_most(a: Length, b: Length, margin: int = 0) -> bool:
         return True
     if not isinstance(gap, Dim) or is_open(gap):
         return False
+    if (answer := is_at_least(gap, margin)) is not None:
+        return answer
     from . import algebra
 
     return algebra.is_nonnegative(algebra.simplified(gap) - margin)

@@ -12,6 +12,7 @@ from ..exceptions import NoDataError
 
 PLAIN_NUMBERS = (bool, int, float, complex)
 USE_CONTROL_FLOW = "to branch or loop on it, use sw.cond, sw.while_loop or sw.where"
+_KEEP_BOOLS = ("bitwise_and", "bitwise_or", "bitwise_xor")
 _RELATIONS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
     "equal": ("==", operator.eq),
     "not_equal": ("!=", operator.ne),
@@ -24,10 +25,16 @@ def is_weak(operand: object) -> bool:
     return type(operand) in PLAIN_NUMBERS or isinstance(operand, WeakNumber)
 
 
+def _is_bool(number: Any) -> bool:
+    return type(number._example() if isinstance(number, Weak) else number) is bool
+
+
 def operate(name: str, *operands: Any) -> Any:
     """An operator through its ufunc. As in Python, what only weak numbers make is weak."""
     if not all(is_weak(each) or hasattr(each, "dtype") for each in operands):
         return NotImplemented
+    if name not in _KEEP_BOOLS and all(is_weak(each) and _is_bool(each) for each in operands):
+        operands = (operate("add", operands[0], 0), *operands[1:])  # Python counts them as ints.
     result: Any = BY_NAME[name](*operands)
     return result._weakened() if all(map(is_weak, operands)) and name != "divmod" else result
 

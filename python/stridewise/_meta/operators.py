@@ -73,6 +73,10 @@ class _DimMembers:
             return math.prod([self] * exponent)
         return operate("power", self, float(exponent) if type(exponent) is int else exponent)
 
+    def __rpow__(self: Any, base: Any) -> Any:
+        # An int to a negative power is a float.
+        return operate("power", float(base) if type(base) is int and self.low < 0 else base, self)
+
     def __repr__(self: Any) -> str:
         if self.op == "symbol":
             return str(self.name)

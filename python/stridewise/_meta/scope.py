@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import contextvars
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .._core.array import ndarray
 from .._core.dtypes import DType
 from .._core.float_errors import geterr
 from .._core.warnings import user_frame
+from ..exceptions import NoDataError
 from .dim import Dim
 
 _SEQUENCES = (tuple, list)
@@ -72,6 +73,12 @@ class Node:
         frame = user_frame()
         self.file, self.line = frame.f_code.co_filename, frame.f_lineno
 
+    def replaced(self, args: tuple[Any, ...], outputs: tuple[Value, ...]) -> Node:
+        """The same operation from the same line, on other arguments."""
+        node = Node(self.op, args, outputs, self.loop)
+        node.float_errors, node.file, node.line = self.float_errors, self.file, self.line
+        return node
+
     @property
     def attributes(self) -> dict[str, Any]:
         """Its arguments by name."""
@@ -90,13 +97,26 @@ class Node:
 class Cell:
     """What assignments change: the elements that an array shares with its views, or a list."""
 
-    __slots__ = ("scope", "value")
+    __slots__ = ("fault", "on_store", "scope", "value")
 
     def __init__(self, value: Value, scope: Scope | None = None) -> None:
         self.value = value
         self.scope = scope or current()
+        self.fault: str | None = None  #: Why its value is no longer known.
+        self.on_store: Callable[[Cell], None] | None = None
+
+    def load(self) -> Value:
+        if self.fault:
+            raise NoDataError(self.fault)
+        return self.value
 
     def store(self, value: Value) -> None:
+        if self.on_store:
+            self.on_store(self)
+        self.replace(value)
+
+    def replace(self, value: Value) -> None:
+        """As `store`, for the tracer's own bookkeeping."""
         scope = current()
         if scope is not self.scope and scope.parent is not None:
             scope.overwritten.setdefault(self, self.value)
@@ -120,6 +140,7 @@ class Scope:
         self.constants: dict[int, Value] = {}
         self.adopted: list[tuple[Any, ndarray]] = []
         self.depends_on_layout = False
+        self.random_draws: dict[tuple[str, int], None] = {}  #: The user's files and lines.
 
     def sees(self, value: Value) -> bool:
         if value.constant is not None or not self.is_tracing:

@@ -13,9 +13,15 @@ from .._core.conversion import asarray
 from .._core.creation import arange
 from .._core.dtypes import isdtype
 from .._core.modes import beside
-from .._core.symbolic import Symbolic, certainly
+from .._core.symbolic import Symbolic, as_number, certainly
 from .._core.typing import ArrayLike
 from .._core.ufuncs import rint
+from .._graph.operations import FUNCTIONS
+from .._meta.array import dense
+from .._meta.dim import settled
+from .._meta.dispatch import as_counts, integer_of
+from .._meta.recording import new_array
+from .._meta.scope import PARAMETERS, current
 from .creation.ranges import linspace
 from .indexing.iteration import ndindex
 from .indexing.taking import where
@@ -162,6 +168,38 @@ def _pad_with_function(
     return result
 
 
+def _is_one_node(a: ndarray, widths: _Pairs, mode: str, options: _Pairs) -> bool:
+    """Whether a graph keeps the call whole, so that it can become ONNX's Pad."""
+    is_empty = any(certainly(length == 0) for length in a.shape)
+    if is_empty or all(certainly(width == 0) for width in chain.from_iterable(widths)):
+        return False
+    first, *others = chain.from_iterable(options)
+    is_uniform = all(each is first for each in others) and not getattr(first, "ndim", 0)
+    if mode in ("reflect", "symmetric"):
+        return is_uniform and first == "even"
+    return is_uniform and mode in ("constant", "edge", "wrap")
+
+
+def _record(a: ndarray, widths: _Pairs, mode: str, option: Any) -> ndarray:
+    value = None
+    if mode == "constant":
+        value = beside([option], _engine.empty)((), a.dtype, "C")
+        value[...] = asarray(option)[()]
+    counts = tuple(map(as_counts, widths))
+    sides = zip(a.shape, counts, strict=True)
+    shape = tuple(settled(n + sum(map(integer_of, pair))) for n, pair in sides)
+    spec = dense(shape, a.dtype, "F" if a.flags.fnc else "C")
+    return new_array("pad", (a, counts, mode, value), spec)
+
+
+def _run_node(a: ndarray, widths: _Pairs, mode: str, value: ndarray | None) -> ndarray:
+    pairs = [tuple(map(as_number, pair)) for pair in widths]
+    return pad(a, pairs, mode) if value is None else pad(a, pairs, constant_values=value)
+
+
+PARAMETERS["pad"], FUNCTIONS["pad"] = ("a", "widths", "mode", "value"), _run_node
+
+
 def pad(
     array: ArrayLike, pad_width: Any, mode: str | Callable[..., Any] = "constant", **kwargs: Any
 ) -> ndarray:
@@ -184,6 +222,8 @@ def pad(
     if unknown := kwargs.keys() - {option}:
         raise ValueError(f"unsupported keyword arguments for mode {mode!r}: {sorted(unknown)}")
     options = _pairs(kwargs.get(option or "", default), a.ndim, option or mode)
+    if isinstance(a, Symbolic) and current().is_tracing and _is_one_node(a, widths, mode, options):
+        return _record(a, widths, mode, options[0][0])
 
     # Filling one array copies the middle once, where joining would copy it once for each axis.
     result, middle = _embed(a, widths, _engine.empty)

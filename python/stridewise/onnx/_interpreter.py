@@ -2,7 +2,7 @@
 
 import inspect
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import onnx
@@ -20,16 +20,37 @@ STANDARD_DOMAINS = ("", "ai.onnx")
 Names = ChainMap[str, Any]
 
 
+def _missing(nodes: Iterable[onnx.NodeProto]) -> Iterator[str]:
+    for node in nodes:
+        if node.domain not in STANDARD_DOMAINS or node.op_type not in (*OPERATORS, *CONTROL_FLOW):
+            yield f"{node.domain}.{node.op_type}".lstrip(".")
+        for attribute in node.attribute:
+            yield from _missing(attribute.g.node)
+
+
+def check_operators(nodes: Iterable[onnx.NodeProto]) -> None:
+    if names := sorted(set(_missing(nodes))):
+        noun = "operator" if len(names) == 1 else "operators"
+        raise NotImplementedError(f"Stridewise does not run the {noun} {', '.join(names)}")
+
+
+def _implied_attributes(node: onnx.NodeProto, opset: int) -> dict[str, Any]:
+    """Those that follow from the node's outputs, or whose defaults an older opset had otherwise."""
+    if node.op_type == "Split":
+        return {"num_outputs": len(node.output)}
+    if node.op_type == "Softmax" and opset < 13:
+        return {"axis": 1, "flattens": True}
+    return {"axis": 1} if node.op_type == "DFT" and opset < 20 else {}
+
+
 class Step:
     """One node, with its attributes read and checked."""
 
     def __init__(self, node: onnx.NodeProto, opset: int) -> None:
         self.operator, self.opset = node.op_type, opset
         self.inputs, self.outputs = list(node.input), list(node.output)
-        if node.domain not in STANDARD_DOMAINS or node.op_type not in (*OPERATORS, *CONTROL_FLOW):
-            name = f"{node.domain}.{node.op_type}".lstrip(".")
-            raise NotImplementedError(f"Stridewise does not run the operator {name}")
-        self.attributes = read_attributes(node)
+        check_operators([node])
+        self.attributes = _implied_attributes(node, opset) | read_attributes(node)
         if self.operator in CONTROL_FLOW:
             self.bodies = {name: Program(body, opset) for name, body in self.attributes.items()}
             return
@@ -56,6 +77,7 @@ class Program:
     def __init__(self, graph: onnx.GraphProto, opset: int) -> None:
         if graph.sparse_initializer:
             raise NotImplementedError("Stridewise does not read sparse initializers")
+        check_operators(graph.node)
         self.inputs, self.outputs = list(graph.input), list(graph.output)
         self.constants = {tensor.name: from_tensor(tensor) for tensor in graph.initializer}
         self.steps = [Step(node, opset) for node in graph.node]

@@ -9,6 +9,7 @@ from .._core.arguments import as_tuple
 from .._core.array import ndarray
 from .._core.conversion import array
 from .._core.scalars import uint64
+from .._meta.draws import note_draw
 
 Seed = int | Sequence[int] | ndarray | None
 
@@ -43,4 +44,5 @@ def streams_at(key: int, number: int) -> ndarray:
 
 def next_stream(streams: ndarray) -> tuple[int, int]:
     """Take the key and the number of a stream that no other call or thread gets."""
+    note_draw()
     return _engine.random.next_stream(streams)

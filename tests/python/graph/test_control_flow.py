@@ -108,7 +108,16 @@ def list_at_traced_positions(x):
     return items[position], items[position:].stack(), items[0]
 
 
+def write_after_passing_through(x):
+    y = x * 2
+    chosen = sw.cond(x.sum() > 0, lambda: y, lambda: -y)
+    looped = sw.while_loop(lambda a: a.size > 3, lambda a: a[1:], y)
+    y[:1] = 9
+    return chosen, looped, y
+
+
 PROGRAMS = [
+    write_after_passing_through,
     branches_of_other_lengths,
     branch_on_a_length,
     writes_in_branches,

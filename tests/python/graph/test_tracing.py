@@ -220,14 +220,19 @@ def test_writes_that_a_graph_cannot_make_are_refused():
 @pytest.mark.parametrize(
     ("function", "error", "message"),
     [
-        (lambda x: 1 if x.sum() > 0 else 2, NoDataError, "traced array.*sw.cond, sw.while_loop"),
-        (lambda x: 1 if x.shape[0] == 3 else 2, NoDataError, "n == 3.*sw.cond"),
-        (lambda x: 1 if x.size else 2, NoDataError, "n != 0.*sw.cond"),
+        # These three have no source to read.
+        (
+            eval("lambda x: 1 if x.sum() > 0 else 2"),
+            NoDataError,
+            "traced array.*sw.cond, sw.while_loop",
+        ),
+        (eval("lambda x: 1 if x.shape[0] == 3 else 2"), NoDataError, "n == 3.*sw.cond"),
+        (eval("lambda x: 1 if x.size else 2"), NoDataError, "n != 0.*sw.cond"),
         (lambda x: x + sw.meta("n"), ValueError, "meta array that is no argument"),
         (lambda x: sw.zeros(sw.meta("m").shape), ValueError, "length m does not follow"),
         (lambda x: x.squeeze(), ValueError, "needs axis="),
         (lambda x: sw.random.rand(x.size), NotImplementedError, "random"),
-        (lambda x: sw.as_strided(x, (2,), (8,)), NotImplementedError, "as_strided"),
+        (lambda x: sw.as_strided(x, (2,), (4,)), NotImplementedError, "as_strided"),
     ],
 )
 def test_what_cannot_be_traced_says_so(function, error, message):

@@ -114,6 +114,8 @@ def test_functions_classes_and_objects_pickled_by_the_first_release_load(kind):
         got, want = pickle.loads(stored), evaluate(expression)
         if expression == "sw.ndarray.trace":
             want = sw.trace  # The method was this function, which takes an array too.
+        if expression == "sw.onnx.backend.OPERATORS":
+            want = tuple(name for name in want if name in got)  # It is stored by value, and grows.
         if expression.startswith("sw.random.") and inspect.ismethod(want):
             got, want = got.__func__, want.__func__  # Each came with a copy of the shared state.
         assert meaning_of(got) == meaning_of(want), expression

@@ -168,6 +168,26 @@ def test_lengths_are_equal_exactly_when_they_are_at_every_size():
         bool(n > 3)
 
 
+def test_comparisons_of_slices_of_one_axis_are_decided_exactly(rng):
+    def key():
+        return slice(*(pick(rng, (None, *range(-6, 7))) for _ in range(2)))
+
+    x = sw.meta("n")
+    for _ in range(200):
+        a, b = x[key()][key()].size + x[key()].size, 2 * x[key()].size + int(rng.integers(3))
+        gaps = [(b - a).subs(n=n) if isinstance(b - a, sw.Dim) else b - a for n in range(99)]
+        assert ((a <= b) is True) == (min(gaps) >= 0), (a, b)
+
+
+def test_a_filter_of_many_taps_needs_no_sympy():
+    script = """if True:
+        import sys, stridewise as sw
+        graph = sw.trace(lambda x: sum(x[i : x.size - 20 + i] for i in range(20)), sw.meta("n"))
+        assert graph(sw.ones(22)).tolist() == [20, 20] and "sympy" not in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_unknown_and_value_dependent_lengths_are_fresh():
     x = sw.meta((None, -1))
     mask = x > 0

@@ -40,11 +40,11 @@ def nodes_of(graph):
 class Exported:
     """A model that has passed the full checker, and is loaded in ONNX Runtime."""
 
-    def __init__(self, function, *arguments, opset=18, threads=1):
+    def __init__(self, function, *arguments, opset=18, threads=1, exact=True):
         self.function = function
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RuntimeWarning)
-            self.model = sw.trace(function, *arguments).to_onnx(opset)
+            self.model = sw.trace(function, *arguments).to_onnx(opset, exact=exact)
         onnx.checker.check_model(self.model, full_check=True)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads

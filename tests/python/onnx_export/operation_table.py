@@ -63,7 +63,16 @@ sw.argpartition(x, 2)
 sw.searchsorted(i, i)
 sw.bincount(i)
 x @ x.T
+sw.linalg.det(x)
+sw.correlate(x[0], sw.ones(3, "float32"))
+sw.interp(x, i, i)
+sw.fft.rfft(x, 8).real
+sw.fft.irfft(x, 8)
+sw.fft.ifft(sw.fft.fft(x, 8)).imag
+sw.sliding_window_view(x, 4, 1)[:, ::2]
+sw.argsort(x)[:, :2]
 sw.pad(x, 1)
+sw.pad(x, 1, "wrap")
 sw.reflection_pad2d(x[None], (1, 1, 2, 2))
 sw.adaptive_avg_pool2d(x[None], 3)
 sw.adaptive_avg_pool3d(x[None, None], 1)

@@ -126,7 +126,7 @@ def test_a_function_that_only_writes_gives_the_new_value():
         (lambda x: x.astype(int) & 1, 17, "bitwise_and: opset 17 has no BitwiseAnd"),
         (lambda x: sw.bitwise_or.reduce(x.astype(int)), 13, "bitwise_or.reduce: opset 13"),
         (lambda x: sw.cond(x[0] > 0, lambda: sw.sinh(x), lambda: x), 18, "sinh: .* for float64"),
-        (lambda x: abs(x * 1j), 18, "multiply: .* complex128"),
+        (lambda x: sw.log(x * 1j).real, 18, "log: .* of complex numbers"),
         (lambda x: sw.nextafter(x, 1), 18, "nextafter"),
         (lambda x: x.view("int64"), 18, "view: .* float64 as int64"),
         (lambda x: sw.linalg.inv(x[:, None] * x), 18, "inv"),

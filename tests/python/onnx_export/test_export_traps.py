@@ -164,12 +164,19 @@ def test_valid_models_without_a_kernel():
         sw.trace(lambda x: x, sw.ones(1, "complex64")).to_onnx()
 
 
+#: Only the backend has these.
+NEVER_EMITTED = {
+    *("CastLike", "Constant", "Einsum", "Erf", "Flatten", "Gelu", "Gemm", "IsInf", "ReduceL2"),
+    *("ReduceMean", "Relu", "Sigmoid", "Size", "Split", "Sum", "Tile", "Trilu"),
+}
+
+
 def test_the_table_of_missing_kernels_covers_the_runtimes():
     """For each dtype that an opset allows, there is a kernel unless the table says otherwise."""
     kernels = [k for k in runtime.get_all_opkernel_def() if k.provider == "CPUExecutionProvider"]
     lacking = set()
     for name, opset in itertools.product(sw.onnx.backend.OPERATORS, (13, 18, 21, 23)):
-        if not onnx.defs.has(name, opset) or name in ("Constant", "IsInf", "Size") or "Seq" in name:
+        if not onnx.defs.has(name, opset) or name in NEVER_EMITTED or "Seq" in name:
             continue
         schema = onnx.defs.get_schema(name, opset)
         data = schema.inputs[name == "Where"]

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import math
 import pkgutil
 import subprocess
 import sys
@@ -105,9 +106,12 @@ def test_outputs_share_no_memory_with_the_model():
 
 
 def test_names_what_it_lacks():
-    model = parse("f (float[2] x) => (float[2] y) { y = Softmax(x) }")
+    model = parse("""f (float[2] x, bool c) => (float[2] y) {
+        t = Mish(x)
+        y = If(c) <then_branch = a () => (float[2] u) { u = Celu(t) },
+                   else_branch = b () => (float[2] v) { v = Mish(t) }> }""")
     assert not backend.is_compatible(model)
-    with pytest.raises(NotImplementedError, match="Softmax"):
+    with pytest.raises(NotImplementedError, match=r"operators Celu, Mish$"):
         backend.prepare(model)
     with pytest.raises(NotImplementedError, match="CUDA"):
         backend.prepare(model, "CUDA")
@@ -136,3 +140,17 @@ def test_onnx_is_imported_late_and_its_absence_names_the_extra():
     """
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
     assert printed.count(b'pip install "stridewise[onnx]"') == 2
+
+
+def test_corners_that_the_node_tests_leave_out():
+    def run(operator, *inputs, opset=18, **attributes):
+        names = [f"x{i}" for i in range(len(inputs))]
+        node = onnx.helper.make_node(operator, names, ["y"], **attributes)
+        return backend.run_node(node, inputs, opset_version=opset)[0]
+
+    whole = np.float32([1, 2]), np.zeros((1, 0), "int64"), np.float32([[5, 3]])
+    assert run("ScatterND", *whole).tolist() == [5, 3]
+    assert run("SplitToSequence", np.zeros((0, 2), "float32"), np.array(2)) == []
+    assert run("Softmax", np.zeros((1, 2, 2), "float32"), opset=11).tolist() == [[[0.25] * 2] * 2]
+    x = np.concatenate([np.linspace(-7, 7, 1001), [1e-300, np.inf, np.nan]])
+    np.testing.assert_allclose(run("Erf", x), list(map(math.erf, x)), rtol=1e-15)

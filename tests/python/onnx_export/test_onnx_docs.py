@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pages import code_of
+from pages import code_of, run_program
 
 import stridewise as sw
 
@@ -15,7 +15,7 @@ def page():
     """The names that the page's programs define."""
     names = {}
     for program in code_of("onnx.md", "python"):
-        exec(program, names)
+        run_program(program, "onnx.md", names)
     return names
 
 
@@ -55,7 +55,7 @@ def test_the_detector(page, rng, opset):
         )
         arrays = [each.astype("float32") for each in arrays]
         want_boxes, want_scores = detect_plainly(*arrays)
-        for got_boxes, got_scores in exported(*arrays), exported.eager(*arrays):
+        for got_boxes, got_scores in exported(*arrays), page["detect"](*arrays):
             np.testing.assert_allclose(got_boxes, want_boxes, atol=1e-4)
             assert got_scores.tolist() == want_scores
     assert 1 < len(want_scores) < np.count_nonzero(arrays[2] > 0.3)

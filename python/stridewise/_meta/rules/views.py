@@ -14,15 +14,13 @@ from ..array import Spec, Step, dense
 from ..dispatch import (
     Axes,
     Counts,
-    as_counts,
     infer,
-    integer_of,
     lengths_of,
     rule,
 )
 from ..recording import cannot_undo, new_array, record, undo_get_item, undo_reshape, view_of
 from ..scope import Value, current
-from .creation import arange
+from ..windows import traced_strided
 
 
 def _undo_transpose(parent: Value, value: Value, args: tuple[Any, ...]) -> Value:
@@ -159,26 +157,7 @@ def view(a: ndarray, dtype: DType) -> ndarray:
 @rule(_engine.as_strided)
 def as_strided(a: ndarray, shape: Counts, strides: Counts) -> ndarray:
     if current().is_tracing:
-        raise NotImplementedError("as_strided() cannot be traced: a graph's values have no strides")
+        return traced_strided(a, shape, strides, True)
     spec = Spec(dense(lengths_of(shape), a.dtype).shape, lengths_of(strides), a.dtype)
     rules.check_strides(spec.shape, spec.strides)
     return view_of(a, spec, Step("as_strided", (shape, strides), cannot_undo("as_strided()")))
-
-
-def sliding_windows(
-    a: ndarray, shape: Counts, strides: Any, axes: list[int], writable: bool
-) -> ndarray:
-    """Without strides, a graph gathers the windows, whose axes follow those of `a`."""
-    shape = as_counts(shape)
-    view = Spec(lengths_of(shape), tuple(map(integer_of, strides)), a.dtype)
-
-    def along(axis: int) -> ndarray:
-        positions = arange(0, shape[axis], 1, None)
-        return positions[(..., *[None] * (len(view.shape) - 1 - axis))]
-
-    key = list(map(along, range(a.ndim)))
-    for place, axis in enumerate(axes, a.ndim):
-        key[axis] = key[axis] + along(place)
-    return view_of(
-        a, view, Step("get_item", ((*key, ...), 0), cannot_undo("windows")), bool(writable)
-    )

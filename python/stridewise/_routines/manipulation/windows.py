@@ -71,8 +71,9 @@ def sliding_window_view(
         shape[along] -= length - 1
     strides = [*a.strides, *(a.strides[along] for along in axes)]
     if any(isinstance(each, Symbolic) for each in (a, *window)):
-        from ..._meta.rules.views import sliding_windows
+        from ..._meta.windows import windows
 
-        return sliding_windows(a, (*shape, *window), strides, axes, writeable)
+        moved = [*range(a.ndim), *axes]
+        return windows(a, (*shape, *window), moved, [1] * len(moved), writeable)
     source = x if subok and isinstance(x, ndarray) else a
     return as_strided(source, (*shape, *window), strides, subok, writeable)

@@ -184,7 +184,7 @@ def isin(
         members = narrowed[narrowed == members]
     if members.size == 0:
         return full_like(element, bool(invert), bool, "C")
-    if certainly(members.size <= _MAX_COMPARED_MEMBERS):
+    if not isinstance(members.size, Symbolic) and members.size <= _MAX_COMPARED_MEMBERS:
         is_found = asarray(element == members[0], order="C")
         for member in members[1:]:
             is_found |= element == member

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..._core.array import ndarray
@@ -9,10 +10,11 @@ from ..._core.axes import normalize_axes
 from ..._core.conversion import asarray
 from ..._core.creation import ones_like
 from ..._core.dtypes import result_type
-from ..._core.symbolic import holds_anywhere, shapes_differ
+from ..._core.symbolic import Symbolic, holds_anywhere, shapes_differ
 from ..._core.typing import AxesLike
 from ..._core.ufuncs import ceil, floor, isfinite, isnan, maximum, minimum, rint
 from ..._core.warnings import warn
+from ..._graph.control import cond
 from ..indexing.taking import take_along_axis, where
 from ..manipulation.joining import concatenate
 from ..manipulation.shapes import broadcast_to
@@ -93,8 +95,14 @@ class Samples:
 
 def median_of(samples: Samples) -> ndarray:
     """Return each sample's median, along a last axis."""
-    if samples.rows.shape[-1] == 0:
-        return samples.rows.mean(axis=-1)
+    is_empty = samples.rows.shape[-1] == 0
+    if isinstance(is_empty, Symbolic):
+        missing = partial(samples.rows.mean, axis=-1, keepdims=True)
+        return asarray(cond(is_empty, missing, partial(_median_of_some, samples)))
+    return samples.rows.mean(axis=-1) if is_empty else _median_of_some(samples)
+
+
+def _median_of_some(samples: Samples) -> ndarray:
     middles = samples.select(samples.rank_at((samples.size - asarray([1, 0])) // 2))
     # The mean of a value and itself could overflow.
     is_odd = asarray(samples.size % 2 == 1)

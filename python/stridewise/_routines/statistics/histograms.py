@@ -15,6 +15,7 @@ from ..._core.symbolic import Symbolic, as_length, holds_anywhere, shapes_differ
 from ..._core.typing import ArrayLike
 from ..._core.ufuncs import add
 from ..._core.warnings import warn
+from ..._graph.control import cond
 from ..creation.ranges import linspace
 from ..indexing.taking import where
 from ..ordering.searching import searchsorted
@@ -100,7 +101,12 @@ _BIN_WIDTHS: dict[str, Callable[[ndarray, _Range], float]] = {
 
 
 def _outer_edges(x: ndarray, limits: _Range | None) -> tuple[Any, Any]:
-    if limits is None:
+    if limits is None and isinstance(is_empty := x.size == 0, Symbolic):
+        # The edges of no values are 0 and 1, which no dtype rounds.
+        limits = cond(
+            is_empty, lambda: (x.dtype.type(0), x.dtype.type(1)), lambda: (x.min(), x.max())
+        )
+    elif limits is None:
         limits = (x.min(), x.max()) if x.size else (0, 1)
     first, last = limits
     if isinstance(first, Symbolic) or isinstance(last, Symbolic):

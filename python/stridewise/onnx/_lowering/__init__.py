@@ -1,6 +1,17 @@
 """From the engine's primitives to ONNX's operators."""
 
-from . import images, lists, reading, reductions, shapes, sorting, writing  # noqa: F401
+from . import (  # noqa: F401  # noqa: F401
+    determinants,
+    fourier,
+    images,
+    lists,
+    reading,
+    reductions,
+    shapes,
+    sorting,
+    windows,
+    writing,
+)
 from .elementwise import FORMULAS
 from .registry import LOWERINGS
 

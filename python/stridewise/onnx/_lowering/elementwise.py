@@ -9,11 +9,13 @@ from typing import Any
 
 from ..._core import ufuncs
 from .._model.choices import equal, is_nan, where
-from .._model.forms import full
-from .._model.wire import BOOL, UINT64, Wire, apply, cast, constant
+from .._model.forms import expand, full
+from .._model.wire import BOOL, UINT64, Wire, apply, cast, constant, current
 from . import floats, integers
 
 Formula = Callable[..., Any]
+
+_MAX_SHORT_ROW = 8
 
 
 @dataclass(frozen=True)
@@ -170,12 +172,32 @@ def is_half(x: Wire) -> bool:
     return x.is_float and x.dtype.itemsize == 2
 
 
+def _with_long_rows(a: Wire, b: Wire) -> tuple[Wire, Wire]:
+    """The runtime makes a call for each row in which both operands run alike.
+
+    For an image's channels that is one for each pixel, unless the small operand spans a whole line.
+    """
+
+    def spread(x: Wire, whole: Wire) -> Wire:
+        line = whole.shape[-2:]
+        is_short = whole.ndim > 2 and isinstance(line[1], int) and 1 < line[1] <= _MAX_SHORT_ROW
+        if not is_short or line[0] == 1 or set(x.shape[:-2]) - {1} or set(x.shape) <= {1}:
+            return x
+        is_part = all(n in (1, m) for n, m in zip(x.shape[::-1], line[::-1], strict=False))
+        return expand(x, (*x.shape[:-2], *line)) if is_part else x
+
+    return spread(a, b), spread(b, a)
+
+
 def compute(name: str, operands: Sequence[Wire]) -> list[Wire]:
     """A ufunc's results, for operands that have the dtypes of one of its loops."""
     if name not in FORMULAS:
         raise NotImplementedError(f"no operators of ONNX compute {name}")
     # As in the engine, 16-bit floats compute in float32 and round once.
     half = next((x.dtype for x in operands if is_half(x)), None)
-    results = FORMULAS[name](*(cast(x, "float32") if is_half(x) else x for x in operands))
+    wide = [cast(x, "float32") if is_half(x) else x for x in operands]
+    results = FORMULAS[name](
+        *(_with_long_rows(*wide) if len(wide) == 2 and not current().is_exact else wide)
+    )
     listed = results if isinstance(results, tuple) else [results]
     return [cast(x, half) if half is not None and x.is_float else x for x in listed]

@@ -1,9 +1,16 @@
 """Functions of floats that ONNX has no operator for, with NumPy's zeros, infinities and NaN."""
 
 import math
+from typing import Any
 
 from .._model.choices import equal, is_nan, select, where
-from .._model.wire import FLOAT64, Wire, apply, cast, constant
+from .._model.wire import FLOAT64, Wire, apply, cast, constant, current
+
+
+def widened(x: Wire, dtype: Any = None) -> Wire:
+    """In float64, as in the engine. Without exactness, float32 does for the narrower floats."""
+    is_narrow = x.is_float and x.dtype != FLOAT64 and (dtype is None or dtype != FLOAT64)
+    return cast(x, "float32" if is_narrow and not current().is_exact else FLOAT64)
 
 
 def is_inf(x: Wire) -> Wire:
@@ -26,6 +33,9 @@ def trunc(x: Wire) -> Wire:
 def power(base: Wire, exponent: Wire) -> Wire:
     """As in NumPy, the scalar exponent 0.5 is a square root, which differs at -0.0 and -inf."""
     is_root = exponent.constant is not None and exponent.ndim == 0 and exponent.constant == 0.5
+    is_square = exponent.constant is not None and exponent.ndim == 0 and exponent.constant == 2
+    if is_square and not current().is_exact:
+        return base * base
     return apply("Sqrt", base) if is_root else apply("Pow", base, exponent)
 
 
@@ -67,11 +77,11 @@ def _log1p(x: Wire) -> Wire:
 
 
 def log1p(x: Wire) -> Wire:
-    return cast(_log1p(cast(x, FLOAT64)), x.dtype)
+    return cast(_log1p(widened(x)), x.dtype)
 
 
 def expm1(x: Wire) -> Wire:
-    wide = cast(x, FLOAT64)
+    wide = widened(x)
     u = apply("Exp", wide)
     result = select(abs(wide) < 1, (u - 1) * (wide / apply("Log", u)), u - 1)
     return cast(where(equal(u, 1), wide, result), x.dtype)
@@ -79,16 +89,16 @@ def expm1(x: Wire) -> Wire:
 
 def logarithm(base: int, x: Wire) -> Wire:
     """Exact for the powers of the base, whose logarithms are so often floored."""
-    wide = cast(x, FLOAT64)
+    wide = widened(x)
     result = apply("Log", wide) / math.log(base)
-    if x.dtype != FLOAT64:
+    if x.dtype != FLOAT64 or not current().is_exact:
         return cast(result, x.dtype)
     whole = apply("Round", result)
     return select(equal(apply("Pow", base, whole), wide), whole, result)
 
 
 def logaddexp(base: float, a: Wire, b: Wire) -> Wire:
-    x, y = cast(a, FLOAT64), cast(b, FLOAT64)
+    x, y = widened(a), widened(b)
     distance = select(equal(x, y), 0, abs(x - y))
     rest = _log1p(apply("Exp", distance * -math.log(base))) / math.log(base)
     return cast(apply("Max", x, y) + rest, a.dtype)
@@ -103,6 +113,9 @@ def cbrt(x: Wire) -> Wire:
 
 
 def hypot(a: Wire, b: Wire) -> Wire:
+    if not current().is_exact and a.dtype != FLOAT64:
+        wide = [cast(each, FLOAT64) for each in (a, b)]  # The squares must not overflow.
+        return cast(apply("Sqrt", wide[0] * wide[0] + wide[1] * wide[1]), a.dtype)
     x, y = abs(cast(a, FLOAT64)), abs(cast(b, FLOAT64))
     if a.dtype == FLOAT64:
         # A power of two keeps the squares in range, and rounds nothing.

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from .._model import forms
 from .._model.choices import larger, select
-from .._model.wire import FLOAT64, Length, Wire, apply, as_length, as_wire, cast
+from .._model.wire import Length, Wire, apply, as_length, as_wire, cast
+from .floats import widened
 from .reductions import average
 from .registry import lowers
 from .slices import plain, take_slices
@@ -42,14 +43,14 @@ def _pool_axis(x: Wire, axis: int, count: Length) -> Wire:
     # Weights of zero would spread an infinity or a NaN into the neighbouring windows.
     windows = forms.gather(x, apply("Min", places, n - 1), axis)
     inside = select(forms.unsqueeze(places < ends, trailing), windows, 0)
-    widths = forms.squeeze(forms.unsqueeze(cast(ends - starts, FLOAT64), trailing), [1])
+    widths = forms.squeeze(forms.unsqueeze(cast(ends - starts, x.dtype), trailing), [1])
     return forms.reduce("ReduceSum", inside, [axis + 1]) / widths
 
 
 @lowers("nn.adaptive_avg_pool2d", "nn.adaptive_avg_pool3d")
 def adaptive_avg_pool(a: Wire, size: Sequence[Length]) -> Wire:
     """AveragePool has windows of one fixed size, which these need not be."""
-    x = cast(a, FLOAT64)
+    x = widened(a)
     for axis, count in enumerate(size, a.ndim - len(size)):
         x = _pool_axis(x, axis, forms.as_position(count))
     return cast(x, a.dtype)

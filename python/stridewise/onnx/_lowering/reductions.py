@@ -11,12 +11,16 @@ from ..._core.ufunc import ufunc as Ufunc
 from .._model import forms
 from .._model.choices import equal, is_nan, select, where
 from .._model.control import loop_for
-from .._model.wire import BOOL, FLOAT64, INT64, Wire, apply, cast, constant
+from .._model.wire import BOOL, INT64, Wire, apply, cast, constant, current
 from .elementwise import compute, is_half
+from .floats import widened
 from .registry import lowers
 from .slices import take_range
+from .windows import pad
 
 Axes = Sequence[int]
+
+_MIN_BLOCKED_SEARCH = 1024
 
 
 def _axes(x: Wire, axes: Axes | None) -> list[int]:
@@ -47,7 +51,7 @@ def _parity(x: Wire, axes: Axes) -> Wire:
 
 def _sum(x: Wire, axes: Axes) -> Wire:
     if x.is_float:
-        return cast(forms.reduce("ReduceSum", cast(x, FLOAT64), axes), x.dtype)
+        return cast(forms.reduce("ReduceSum", widened(x), axes), x.dtype)
     source, *_ = x.made_by("Cast") or [x]
     if source.dtype.itemsize <= 2 and not source.is_float and can_cast(source.dtype, x.dtype):
         return cast(forms.reduce("ReduceSum", cast(source, INT64), axes), x.dtype)
@@ -63,10 +67,14 @@ def _product(x: Wire, axes: Axes) -> Wire:
     return cast(forms.reduce("ReduceProd", x, axes), x.dtype)
 
 
+def _must_see_nan(x: Wire) -> bool:
+    return x.is_float and current().is_exact
+
+
 def _extreme(operator: str, x: Wire, axes: Axes) -> Wire:
     result = forms.reduce(operator, x, axes)
     # The runtime passes over a NaN.
-    return where(_any(is_nan(x), axes), math.nan, result) if x.is_float else result
+    return where(_any(is_nan(x), axes), math.nan, result) if _must_see_nan(x) else result
 
 
 def _extreme_number(operator: str, x: Wire, axes: Axes) -> Wire:
@@ -162,27 +170,49 @@ def count_nonzero(a: Wire, axes: Axes | None, keepdims: bool) -> Wire:
     return forms.reduce("ReduceSum", cast(cast(a, BOOL), INT64), _axes(a, axes), keepdims)
 
 
+def _position(operator: str, x: Wire, axis: int) -> Wire:
+    shape = [n for i, n in enumerate(x.shape) if i != axis]
+    return apply(operator, x, axis=axis, keepdims=0, dtype=INT64, shape=shape)
+
+
+def _position_by_blocks(extreme: str, x: Wire) -> Wire:
+    """ReduceMax has vector loops and ArgMax has none, so ArgMax sees one block of each row."""
+    rows = forms.merge(x, 0, x.ndim - 1)
+    count, length = rows.shape[0], rows.shape[1]
+    assert isinstance(length, int)
+    root = math.isqrt(length)
+    size = next((n for n in range(2 * root, 8 * root) if length % n == 0), 2 * root)
+    if length % size:
+        rows = pad(rows, [(0, 0), (0, -length % size)], "edge", None)
+    blocks = forms.reshape(rows, [count, -(-length // size), size])
+    best = _position(f"Arg{extreme}", forms.reduce(f"Reduce{extreme}", blocks, [2]), 1)
+    flat = forms.positions_along(count) * blocks.shape[1] + best
+    block = forms.gather(forms.merge(blocks, 0, 2), flat, 0)
+    return forms.reshape(best * size + _position(f"Arg{extreme}", block, 1), x.shape[:-1])
+
+
 @lowers("reductions.extreme_position")
 def extreme_position(a: Wire, axis: int | None, keepdims: bool, greatest: bool) -> Wire:
     x = forms.flatten(a) if axis is None or not a.ndim else a
     along = normalize_axis(axis or 0, x.ndim)
-    shape = [n for i, n in enumerate(x.shape) if i != along]
-
-    def position(operator: str, of: Wire) -> Wire:
-        return apply(operator, of, axis=along, keepdims=0, dtype=INT64, shape=shape)
-
-    found = position("ArgMax" if greatest else "ArgMin", x)
-    if x.is_float:
-        found = select(_any(is_nan(x), [along]), position("ArgMax", is_nan(x)), found)
+    length = x.shape[along]
+    is_long = along == x.ndim - 1 and isinstance(length, int) and length >= _MIN_BLOCKED_SEARCH
+    if is_long and x.is_float and not current().is_exact:
+        found = _position_by_blocks("Max" if greatest else "Min", x)
+    else:
+        found = _position("ArgMax" if greatest else "ArgMin", x, along)
+    if _must_see_nan(x):
+        found = select(_any(is_nan(x), [along]), _position("ArgMax", is_nan(x), along), found)
     return _kept(found, _axes(a, None if axis is None else [axis]), keepdims)
 
 
 def average(x: Wire, axes: Axes, keepdims: bool, correction: Any = 0) -> Wire:
-    """In float64, as in the engine. ReduceMean would give 0 for no elements, and not NaN."""
-    count = _number(forms.size(x.shape[axis] for axis in axes), FLOAT64)
+    """ReduceMean would give 0 for no elements, and not NaN."""
+    x = widened(x)
+    count = _number(forms.size(x.shape[axis] for axis in axes), x.dtype)
     if correction != 0:
-        count = apply("Max", count - _number(correction, FLOAT64), 0)
-    return forms.reduce("ReduceSum", cast(x, FLOAT64), axes, keepdims) / count
+        count = apply("Max", count - _number(correction, x.dtype), 0)
+    return forms.reduce("ReduceSum", x, axes, keepdims) / count
 
 
 @lowers("reductions.mean", with_result=True)
@@ -202,7 +232,7 @@ def variance(
     *,
     result: Any,
 ) -> Wire:
-    x, axes = cast(a, FLOAT64), _axes(a, axes)
+    x, axes = widened(a, dtype), _axes(a, axes)
     distances = x - average(x, axes, keepdims=True)
     spread = average(distances * distances, axes, keepdims, correction)
     return cast(apply("Sqrt", spread) if takes_root else spread, result.dtype)

@@ -63,6 +63,8 @@ def take_slices(x: Wire, slices: Mapping[int, slice]) -> Wire:
     }
     if not items:
         return x
+    if x.slicer and (made := x.slicer(items)):
+        return made
     starts, ends = zip(
         *(_onnx_bounds(item, x.shape[axis]) for axis, item in items.items()), strict=True
     )
@@ -76,7 +78,7 @@ def take_range(x: Wire, start: Length | None, stop: Length | None, axis: int = 0
     return take_slices(x, {axis: plain(slice(start, stop))})
 
 
-def _clamped_bounds(item: slice, length: Length) -> tuple[Length, Length]:
+def clamped_bounds(item: slice, length: Length) -> tuple[Length, Length]:
     """The first position, and one that the positions stop short of."""
     lowest = _by_direction(item.step, -1, 0)
     highest = length + lowest
@@ -92,7 +94,7 @@ def _clamped_bounds(item: slice, length: Length) -> tuple[Length, Length]:
 
 
 def positions(item: slice, length: Length) -> Wire:
-    return arange(*_clamped_bounds(item, length), item.step)
+    return arange(*clamped_bounds(item, length), item.step)
 
 
 def replace_range(x: Wire, item: slice, axis: int, middle: Wire) -> Wire:
@@ -103,7 +105,7 @@ def replace_range(x: Wire, item: slice, axis: int, middle: Wire) -> Wire:
         is_comparable = (
             isinstance(start, int) and isinstance(stop, int) and (start < 0) == (stop < 0)
         )
-        stop = larger(*((start, stop) if is_comparable else _clamped_bounds(item, x.shape[axis])))
+        stop = larger(*((start, stop) if is_comparable else clamped_bounds(item, x.shape[axis])))
     before = [] if start is None else [take_range(x, None, start, axis)]
     after = [] if stop is None else [take_range(x, stop, None, axis)]
     return concat([*before, middle, *after], axis)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..._core import ufuncs
 from ..._routines.mathematics import reductions
-from .wire import BOOL, INT64, Length, Wire, apply, as_length, as_wire, broadcast_shape
+from .wire import BOOL, INT64, Length, Wire, apply, as_length, as_wire, broadcast_shape, current
 
 
 def equal(a: Any, b: Any) -> Wire:
@@ -16,7 +16,7 @@ def is_nan(x: Wire) -> Wire:
 
 
 def _may_be_negative_zero(x: Wire) -> bool:
-    if not x.is_float or x.made_by("Abs", "Exp"):
+    if not x.is_float or x.made_by("Abs", "Exp") or not current().is_exact:
         return False
     if x.constant is not None:
         return bool(reductions.any((x.constant == 0) & ufuncs.signbit(x.constant)))

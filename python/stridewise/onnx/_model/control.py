@@ -74,7 +74,7 @@ def _body(
 ) -> tuple[Scope, list[Wire]]:
     """A subgraph with inputs of these types, and what `compute` gave in it."""
     outer = current()
-    with building(Scope(outer.opset, outer.constants, outer)) as scope:
+    with building(Scope(outer.opset, outer.constants, outer, outer.is_exact)) as scope:
         scope.inputs = [new_wire(_passed(kind)) for kind in types]
         results = list(compute(*map(cast, scope.inputs, (kind.dtype for kind in types))))
         set_outputs(list(map(_pass, results)))

@@ -179,6 +179,8 @@ def gather(x: Wire, indices: Length, axis: int) -> Wire:
         # The runtime rewrites a Gather of a Range as a Slice, where negative bounds mean otherwise.
         positions = apply("Max", positions, -INT64_MAX)
     shape = [*x.shape[:axis], *positions.shape, *x.shape[axis + 1 :]]
+    if x.ndim == positions.ndim == 1 and positions.constant is None:
+        return apply("GatherElements", x, positions, shape=shape)  # Gather copies each by a call.
     return apply("Gather", x, positions, axis=axis, shape=shape)
 
 

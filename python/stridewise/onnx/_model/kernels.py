@@ -7,9 +7,10 @@ _LACKING = {
     "float16 bfloat16": "Abs Add Ceil Cos Div Equal Exp Floor Greater GreaterOrEqual Less "
     "LessOrEqual Log MatMul Mul Neg Reciprocal Sin Sqrt Sub Tanh Pow Max Min Mod Round Clip "
     "ArgMax ArgMin CumSum ReduceMax ReduceMin ReduceProd ReduceSum TopK Pad Where NonZero "
-    "Acos Acosh Asin Asinh Atan Atanh Cosh Sinh Tan",
+    "Acos Acosh Asin Asinh Atan Atanh Cosh Sinh Tan Softmax LayerNormalization "
+    "Conv DFT Det",
     "bfloat16": "Expand IsNaN",
-    "float64": "Acos Acosh Asin Asinh Atan Atanh Cosh Sinh Tan NonZero",
+    "float64": "Acos Acosh Asin Asinh Atan Atanh Cosh Sinh Tan NonZero Conv Det",
     "bool": "Where",
     "int8": "NonZero Where",
     "int16": "ArgMax ArgMin Clip Max Min NonZero Pad ReduceMax ReduceMin Where",
@@ -44,7 +45,9 @@ RANKING = frozenset({"ArgMax", "ArgMin", "ReduceMax", "ReduceMin", "TopK"})
 
 def check_loadable(dtype: DType) -> None:
     if dtype in COMPLEX:
-        raise NotImplementedError(f"ONNX Runtime has no kernels for {dtype}")
+        raise NotImplementedError(
+            f"ONNX Runtime has no kernels for {dtype}: pass its `real` and `imag` parts"
+        )
 
 
 def carrier(operator: str, signature: Signature, parameter: str, dtype: DType) -> DType:

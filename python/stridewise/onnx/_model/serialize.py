@@ -9,6 +9,7 @@ from onnx import helper
 
 from ..._version import __version__
 from .._protos import to_code, to_tensor
+from .hoisting import hoist
 from .wire import Node, Scope, Wire
 
 
@@ -79,6 +80,7 @@ class _Writer:
 
 def to_model(scope: Scope, name: str, ports: Sequence[Port]) -> onnx.ModelProto:
     """`ports` are those of the inputs, and then those of the outputs."""
+    hoist(scope)
     writer = _Writer(scope, ports)
     graph = writer.graph(scope, name)
     graph.initializer.extend(writer.initializers)

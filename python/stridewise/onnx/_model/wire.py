@@ -6,7 +6,7 @@ Constants fold, a repeated node is made once, and casts go around a kernel that 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -44,6 +44,8 @@ class Scope:
     opset: int
     constants: dict[Any, Wire] = field(default_factory=dict)
     parent: Scope | None = None
+    #: Whether NaN, the sign of zero and the engine's float64 sums must be kept.
+    is_exact: bool = True
     inputs: list[Wire] = field(default_factory=list)
     nodes: dict[Any, Node] = field(default_factory=dict)
     outputs: list[Wire] = field(default_factory=list)
@@ -79,6 +81,8 @@ class Wire:
     scope: Scope | None = None
     node: Node | None = None
     constant: ndarray | None = None
+    #: Makes some plain slices of it, by axis, without all the rest. It may decline with None.
+    slicer: Callable[[Mapping[int, slice]], Wire | None] | None = None
 
     @property
     def ndim(self) -> int:
@@ -258,7 +262,7 @@ def cast(x: Wire, dtype: Any) -> Wire:
         )
         if source.dtype == dtype and is_lossless:
             return source  # type: ignore[no-any-return]
-    if x.dtype == FLOAT64 and dtype == "float16" and x.constant is None:
+    if x.dtype == FLOAT64 and dtype == "float16" and x.constant is None and current().is_exact:
         x = _rounded_to_float16(x)
     return emit("Cast", [x], [Type(dtype, x.shape)], to=to_code(dtype))[0]
 

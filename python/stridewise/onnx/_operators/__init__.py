@@ -9,11 +9,13 @@ from typing import Any
 from ..._core.conversion import asarray
 from ..._core.float_errors import errstate
 from .._signatures import Type, signature
-from . import elementwise, indexing, reductions, sequences, shapes
+from . import elementwise, indexing, layers, reductions, sequences, shapes, transforms
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     **elementwise.OPERATORS,
     **indexing.OPERATORS,
+    **layers.OPERATORS,
+    **transforms.OPERATORS,
     **reductions.OPERATORS,
     **sequences.OPERATORS,
     **shapes.OPERATORS,

@@ -114,6 +114,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     **{name: _of_two(function) for name, function in _BINARY.items()},
     "BitShift": bit_shift,
     "Cast": cast,
+    "CastLike": lambda x, like, *, saturate=1, round_mode="up": x.astype(like.dtype),
     "Clip": clip,
     "Div": div,
     "IsInf": is_inf,
@@ -121,5 +122,6 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "Min": lambda *inputs: functools.reduce(ufuncs.minimum, inputs),
     "Mod": mod,
     "Pow": power,
+    "Sum": lambda *inputs: functools.reduce(ufuncs.add, inputs),
     "Where": lambda condition, x, y: where(condition, x, y),
 }

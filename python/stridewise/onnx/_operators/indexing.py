@@ -6,7 +6,7 @@ from typing import Any
 from ..._core import ufuncs
 from ..._core.array import ndarray
 from ..._core.axes import normalize_axis
-from ..._core.creation import arange, empty, ones
+from ..._core.creation import arange, empty, ones, zeros
 from ..._core.dtypes import isdtype
 from ..._io.explain import explain
 from ..._routines.indexing.taking import nonzero, take
@@ -95,6 +95,9 @@ def scatter_elements(
 def scatter_nd(
     data: ndarray, indices: ndarray, updates: ndarray, *, reduction: str = "none"
 ) -> Any:
+    if not indices.shape[-1]:  # Each update is for all of the data.
+        everything = zeros(indices.shape[:-1], "int64")
+        return _scatter(data[None], (everything,), updates, reduction)[0, ...]
     return _scatter(data, _tuple_key(indices), updates, reduction)
 
 

@@ -9,6 +9,7 @@ from ..._core.array import ndarray
 from ..._core.axes import normalize_axis
 from ..._core.creation import zeros_like
 from ..._core.dtypes import iinfo, isdtype
+from ..._core.ufuncs import sqrt, square
 from ..._routines.indexing.taking import take_along_axis
 from ..._routines.manipulation.joining import concatenate
 from ..._routines.manipulation.rearranging import flip
@@ -37,9 +38,17 @@ def reduce(
     noop_with_empty_axes: int = 0,
 ) -> Any:
     listed = () if axes is None else tuple(integers(axes))
-    if not listed and noop_with_empty_axes:
-        return data
-    return function(data, axis=listed or None, keepdims=bool(keepdims)).astype(data.dtype)
+    over = listed if listed or noop_with_empty_axes else None
+    return function(data, axis=over, keepdims=bool(keepdims)).astype(data.dtype)
+
+
+def _length(a: ndarray, **how: Any) -> Any:
+    return sqrt(square(a, dtype="float64").sum(**how))
+
+
+def _mean(a: ndarray, **how: Any) -> Any:
+    """ONNX leaves that of no elements open."""
+    return a.mean(**how) if a.size else a.sum(**how)
 
 
 def position(
@@ -84,6 +93,8 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "CumSum": cum_sum,
     "MatMul": lambda a, b: matmul(a, b),
     "ReduceMax": functools.partial(reduce, lambda a, **how: a.max(initial=_limits(a)[0], **how)),
+    "ReduceL2": functools.partial(reduce, _length),
+    "ReduceMean": functools.partial(reduce, _mean),
     "ReduceMin": functools.partial(reduce, lambda a, **how: a.min(initial=_limits(a)[1], **how)),
     "ReduceProd": functools.partial(reduce, prod),
     "ReduceSum": functools.partial(reduce, reductions.sum),

@@ -48,6 +48,8 @@ def split(x: ndarray, split: Any = None, *, axis: int = 0, keepdims: int = 1) ->
         )
     if split.ndim and split.sum() != length:
         raise ValueError(f"parts of {split.tolist()} do not make an axis of size {length}")
+    if not split.ndim and not length:
+        return []
     ends = (
         split.cumsum()[:-1].tolist()
         if split.ndim

@@ -1,5 +1,7 @@
 """Operators that make, reshape, join and pad tensors."""
 
+import itertools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,8 +10,10 @@ from ..._core.axes import normalize_axis
 from ..._core.conversion import array
 from ..._core.creation import arange, zeros
 from ..._routines import padding
-from ..._routines.manipulation import shapes
+from ..._routines.creation.matrices import tril, triu
+from ..._routines.manipulation import shapes, splitting
 from ..._routines.manipulation.joining import concatenate
+from ..._routines.manipulation.rearranging import tile
 from ..._routines.manipulation.shapes import broadcast_shapes, broadcast_to, expand_dims, transpose
 
 
@@ -80,18 +84,40 @@ def pad(
     return padding.pad(data, widths, constant_values=value)[kept]
 
 
+def flatten(x: ndarray, *, axis: int = 1) -> Any:
+    if not -x.ndim <= axis <= x.ndim:
+        raise ValueError(f"cannot flatten an array of shape {x.shape} at axis {axis}")
+    return x.reshape(math.prod(x.shape[:axis]), math.prod(x.shape[axis:]))
+
+
+def split(x: ndarray, split: Any = None, *, axis: int = 0, num_outputs: int) -> tuple[Any, ...]:
+    """Without lengths, the last part is the shorter one."""
+    length = x.shape[normalize_axis(axis, x.ndim)]
+    each = -(-length // num_outputs)
+    sizes = [each] * num_outputs if split is None else integers(split)
+    if split is not None and (sum(sizes) != length or min(sizes) < 0):
+        raise ValueError(f"parts of {sizes} do not make an axis of size {length}")
+    return tuple(splitting.split(x, list(itertools.accumulate(sizes[:-1])), axis))
+
+
 OPERATORS: dict[str, Callable[..., Any]] = {
     "Concat": lambda *inputs, axis: concatenate(inputs, axis),
     "Constant": constant,
     "ConstantOfShape": constant_of_shape,
     "Expand": expand,
+    "Flatten": flatten,
     "Identity": lambda value: value,
     "Pad": pad,
     "Range": range_,
     "Reshape": reshape,
     "Shape": lambda data, *, start=0, end=None: array(data.shape[start:end], "int64"),
     "Size": lambda data: array(data.size, "int64"),
+    "Split": split,
     "Squeeze": squeeze,
+    "Tile": lambda x, repeats: tile(x, integers(repeats)),
     "Transpose": lambda data, *, perm=None: transpose(data, perm),
+    "Trilu": lambda x, k=None, *, upper=1: (triu if upper else tril)(
+        x, 0 if k is None else k.item()
+    ),
     "Unsqueeze": lambda data, axes: expand_dims(data, tuple(integers(axes))),
 }
