@@ -1,4 +1,4 @@
-"""A plain NumPy program: ripples on a pond. Run it with `python`, and with `python -m stridewise`."""
+"""Ripples on a pond, in plain NumPy. Run it with `python`, and with `python -m stridewise`."""
 
 import time
 

@@ -133,9 +133,10 @@ Value PythonHost::load(Handle scope, const Name& name, Handle function) {
   PyObject* found = nullptr;
   if (PyCell_Check(as_object(scope))) {
     found = PyCell_GET(as_object(scope));
-  } else if (!(found = PyDict_GetItem(as_object(scope), text_of_name(name)))) {
-    found =
-        PyDict_GetItem(static_cast<PyFunctionObject*>(function)->func_builtins, text_of_name(name));
+  } else {
+    PyObject* const builtins = static_cast<PyFunctionObject*>(function)->func_builtins;
+    found = PyDict_GetItem(as_object(scope), text_of_name(name));
+    if (!found) found = PyDict_GetItem(builtins, text_of_name(name));
   }
   return found ? take(found) : Value();
 }

@@ -278,7 +278,8 @@ bool Machine::step() {
     if (!result) result = ask_for_substitute(instruction, operands);
     if (!result && try_call(instruction, operands)) return true;
   }
-  if (!result && !(result = ask_quietly(instruction, operands))) return false;
+  if (!result) result = ask_quietly(instruction, operands);
+  if (!result) return false;
   complete(instruction, std::move(result));
   return true;
 }

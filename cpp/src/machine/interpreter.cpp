@@ -320,7 +320,8 @@ do_enter_loop:
 do_next:
   {
     Value* const state = &at(now->a);
-    if ((fuel_ -= now->weight) < 0) goto general;
+    fuel_ -= now->weight;
+    if (fuel_ < 0) goto general;
     if (state[0].tag != Tag::integer) {
       Iterator* const iterator = state->get<Iterator>();
       if (iterator && iterator->kind > Iterator::sequence &&
@@ -342,7 +343,8 @@ do_next:
   }
 
 do_repeat:
-  if ((fuel_ -= now->weight) < 0) goto general;
+  fuel_ -= now->weight;
+  if (fuel_ < 0) goto general;
   STRIDEWISE_GO_TO(now->target);
 
   // clang-format off

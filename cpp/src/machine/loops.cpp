@@ -99,7 +99,8 @@ bool Machine::try_loop(const Instruction& instruction) {
     return try_quietly(instruction, iterator_over(registers[instruction.operands[0]]));
   }
   balance();
-  if ((fuel_ -= instruction.weight) < 0 && !try_refuel(instruction)) return false;
+  fuel_ -= instruction.weight;
+  if (fuel_ < 0 && !try_refuel(instruction)) return false;
   if (instruction.opcode == Opcode::repeat) return activation.current = instruction.target, true;
   Value* const state = registers + instruction.operands[0];
   if (Iterator* iterator = state->get<Iterator>())

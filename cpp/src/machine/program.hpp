@@ -97,7 +97,7 @@ struct SeenTypes {
 class Backoff {
  public:
   bool is_skipping() const { return left_ > 0; }
-  bool skips() { return left_ > 0 && (--left_, true); }
+  bool skips() { return std::exchange(left_, left_ > 0 ? left_ - 1 : 0) > 0; }
   void note_loss() { left_ = next_ = next_ < max_skips ? 8 * next_ + 8 : next_; }
   void note_gain() { left_ = next_ = 0; }
 

@@ -315,8 +315,8 @@ const FloatModes& Pending::modes() {
 }
 
 void Pending::note_flags(int flags, const char* name) {
-  if (flags && (flags &= modes().watched))
-    reports_.push_back({flags, {name, instruction, ++order_}});
+  if (flags && (flags & modes().watched))
+    reports_.push_back({flags & modes().watched, {name, instruction, ++order_}});
 }
 
 void Pending::deliver_reports(const Instruction*& current) {

@@ -35,7 +35,8 @@ const Builtin* find_member(std::string_view name) {
 
 bool Call::bind(const Value* self, Arguments arguments, std::span<const Name* const> keywords) {
   const auto& parameters = builtin.parameters;
-  if ((is_method = self != nullptr)) given[count++] = self;
+  is_method = self != nullptr;
+  if (is_method) given[count++] = self;
   bool takes_more = false;
   for (const Value* argument : arguments.first(arguments.size() - keywords.size())) {
     if (count == max_arguments || (!takes_more && !parameters[count])) return false;

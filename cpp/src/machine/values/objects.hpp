@@ -167,5 +167,6 @@ Value seeming_view(Value result);
 
 /// The number that a NaN object stands for, and any other value itself.
 const Value& unwrapped(const Value& value);
+const Value& unwrapped(Value&&) = delete;
 
 }  // namespace stridewise::machine
