@@ -37,7 +37,6 @@ void* lend(std::size_t bytes, bool zeroed) noexcept {
   const PageBlock block =
       acquire_pages(static_cast<std::int64_t>(std::min<std::size_t>(bytes, INT64_MAX)), zeroed);
   if (!block.data) return nullptr;
-  __atomic_fetch_add(&counted->bytes, static_cast<std::int64_t>(bytes), __ATOMIC_RELAXED);
   try {
     const std::scoped_lock lock(lent_mutex);
     lent_capacities[block.data] = block.capacity;
@@ -47,11 +46,27 @@ void* lend(std::size_t bytes, bool zeroed) noexcept {
   }
 }
 
+/// On a smaller array, NumPy's time goes to the call, for which the doors count calls and time.
+constexpr std::int64_t min_counted_bytes = 8 << 10;
+
+std::int64_t counted_part(std::size_t bytes) {
+  return bytes < min_counted_bytes
+             ? 0
+             : static_cast<std::int64_t>(std::min<std::size_t>(bytes, INT32_MAX));
+}
+
+void count_bytes(std::size_t bytes) {
+  if (const std::int64_t part = counted_part(bytes))
+    __atomic_fetch_add(&counted->bytes, part, __ATOMIC_RELAXED);
+}
+
 void* take_memory(void*, std::size_t bytes) {
+  count_bytes(bytes);
   return bytes < large_block_bytes ? numpys_own.malloc(numpys_own.ctx, bytes) : lend(bytes, false);
 }
 
 void* take_zeros(void*, std::size_t count, std::size_t size) {
+  count_bytes(count * size);
   std::size_t bytes = 0;
   return __builtin_mul_overflow(count, size, &bytes) || bytes < large_block_bytes
              ? numpys_own.calloc(numpys_own.ctx, count, size)
@@ -81,8 +96,7 @@ PyObject* make_handler(PyObject* allocations) {
       static_cast<doors::Allocations*>(PyCapsule_GetPointer(allocations, doors::Allocations::name));
   if (!counted) throw ErrorAlreadySet{};
   counted->large_bytes_of = [](PyObject* array) -> std::int64_t {
-    const std::int64_t bytes = PyArray_NBYTES(reinterpret_cast<PyArrayObject*>(array));
-    return bytes < large_block_bytes ? 0 : std::min<std::int64_t>(bytes, INT32_MAX);
+    return counted_part(PyArray_NBYTES(reinterpret_cast<PyArrayObject*>(array)));
   };
   numpys_own =
       static_cast<PyDataMem_Handler*>(PyCapsule_GetPointer(PyDataMem_DefaultHandler, "mem_handler"))

@@ -213,6 +213,8 @@ class Link {
     for (auto& [place, cell, written] : variables_) {
       Value& value = registers()[place];
       if (!machine::is_identical(value, written)) {
+        if (const auto* array = value.get<machine::Array>(); array && !array->host.handle)
+          run_.machine.note_host_array();
         PyCell_Set(cell, value ? box(value).get() : nullptr);
         written = value;
       }

@@ -2,6 +2,7 @@
 
 #include <structmember.h>
 
+#include "loop/parallel.hpp"
 #include "loop/team.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "machine/values/arithmetic.hpp"
@@ -231,7 +232,12 @@ PyObject* take_times(PyObject*, PyObject*) {
       [] { return Py_BuildValue("Ni", take_engine_times().release(), watchers.running_machines); });
 }
 
-PyObject* end_workers(PyObject*, PyObject*) { return end_own_workers(), Py_NewRef(Py_None); }
+/// Makes room for threads of Python's. False if other processes have it.
+PyObject* free_processors(PyObject*, PyObject*) {
+  if (is_crowded()) Py_RETURN_FALSE;
+  end_own_workers();
+  Py_RETURN_TRUE;
+}
 
 PyObject* take_everything(PyObject*, PyObject* on) {
   settings.takes_everything = on == Py_True;
@@ -268,7 +274,7 @@ void fill_module(PyObject* module) {
       {"resume", resume, METH_VARARGS, nullptr},
       {"lend_allocator", lend_to_numpy, METH_O, nullptr},
       {"watch", watch, METH_VARARGS, nullptr},
-      {"end_workers", end_workers, METH_NOARGS, nullptr},
+      {"free_processors", free_processors, METH_NOARGS, nullptr},
       {"take_times", take_times, METH_NOARGS, nullptr},
       {"take_everything", take_everything, METH_O, nullptr},
       {"rehearse", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(rehearse)),

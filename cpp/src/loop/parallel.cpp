@@ -236,9 +236,11 @@ int threads_for(int64_t work) {
   return static_cast<int>(smaller(get_num_threads(), work / (min_parallel_work / 2)));
 }
 
+bool is_crowded() { return now_ns() < paused_until_ns; }
+
 void run_long_work(int64_t count, int64_t work, RangeFunction body, bool in_order) {
   const LongWork scope(work);
-  const bool is_serial = in_order || (work < max_paused_work && now_ns() < paused_until_ns);
+  const bool is_serial = in_order || (work < max_paused_work && is_crowded());
   const int wanted = is_serial ? 1 : static_cast<int>(smaller(threads_for(work), count));
   if (wanted > 1 && try_with_team(0, count, work, wanted, body)) return;
   const int64_t piece = piece_length(count, work, max_piece_work);

@@ -272,9 +272,9 @@ bool Machine::step() {
     if (is_committed_ || pending.is_running()) throw;
   }
   if (instruction.opcode == Opcode::call) {
-    if (result && (result.tag == Tag::array || operands.back()->tag == Tag::array ||
-                   operands[0]->tag == Tag::method))
-      balance_ += gain_per_array_function;
+    if (result && is_number(result.tag) &&
+        (operands.back()->tag == Tag::array || operands[0]->tag == Tag::method))
+      balance_ += gain_per_reduction;
     if (!result) result = ask_for_substitute(instruction, operands);
     if (!result && try_call(instruction, operands)) return true;
   }

@@ -13,6 +13,7 @@ constexpr int64_t elements_per_gain = 4;
 constexpr int64_t loss_per_quiet_operation = 60;
 constexpr int64_t loss_per_host_operation = 700;
 constexpr int64_t loss_per_host_frame = 1500;
+constexpr int64_t loss_per_host_array = 400;
 constexpr int64_t loss_per_start = 150;
 /// A loop in which the balance falls this far under its best is left to the host.
 constexpr int64_t max_loss = 100'000;
@@ -127,6 +128,8 @@ void Machine::before_long_work() {
 }
 
 void Machine::note_host_frame() { balance_ -= loss_per_host_frame; }
+
+void Machine::note_host_array() { balance_ -= loss_per_host_array; }
 
 void Machine::note_host_work() {
   ++epoch;

@@ -59,8 +59,9 @@ class Machine final : Pending::Owner {
   void before_long_work();
   /// Tells it that the host has run code, which may have changed anything.
   void note_host_work();
-  /// Tells it that the host has had to make a frame.
+  /// Tells it that the host has had to make a frame, or an array of its own.
   void note_host_frame();
+  void note_host_array();
   /// Compares the innermost activation's arrays with the host's, if that has run code since.
   void refresh_registers();
   /// Completes the current instruction with the host's result. An unbound one ends a `for` loop.
@@ -98,7 +99,7 @@ class Machine final : Pending::Owner {
   static constexpr int max_depth = 48;
   /// In rough nanoseconds that are saved, and in instructions that take as long.
   static constexpr int64_t gain_per_array_operation = 200;
-  static constexpr int64_t gain_per_array_function = 500;
+  static constexpr int64_t gain_per_reduction = 1500;
   static constexpr int64_t fuel_per_array_operation = 30;
 
   void drop_unread(const Group& group) override;

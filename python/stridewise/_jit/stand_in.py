@@ -23,11 +23,11 @@ from typing import Any
 
 from .._source.reading import Definition
 from .._source.rewriting import compile_in_place
-from .._source.statements import Position, Scope, position_of, signature
+from .._source.statements import LINK, Position, Scope, position_of, signature
 from .instructions import Block, Instruction, Program
 
 # No name of the program can be one of these.
-_LINK, _GO, _SITE, _FIRST = ".link", ".go", ".site", ".first"
+_GO, _SITE, _FIRST = ".go", ".site", ".first"
 _NEVER_STOP = {"move", "discard", "jump", "begin_range", "store_outer"}
 _LOAD, _STORE, _LESS = ast.Load(), ast.Store(), ast.Lt()
 
@@ -89,7 +89,7 @@ class _Builder:
             if at
             else self._at
         )
-        return ast.Attribute(ast.Name(_LINK, _LOAD, **at), name, _LOAD, **at)
+        return ast.Attribute(ast.Name(LINK, _LOAD, **at), name, _LOAD, **at)
 
     def call(self, name: str, *arguments: Any, at: Position | None = None) -> ast.expr:
         nodes = [a if isinstance(a, ast.expr) else ast.Constant(a, **self._at) for a in arguments]
@@ -170,4 +170,4 @@ def compile_stand_in(
     body = _Builder(program, position_of(definition.node)).body(shared)
     first = program.names.parameters[0] if code.co_argcount else _FIRST
     first = _FIRST if first in shared else first
-    return compile_in_place(definition, code, (first, _LINK), body, shared)
+    return compile_in_place(definition, code, (first, LINK), body, shared)

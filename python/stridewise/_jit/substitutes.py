@@ -139,8 +139,8 @@ class Substitutes:
         if name.startswith("fft."):
             from .._interop.threaded_fft import MIN_SHARED_ELEMENTS, threaded_transforms
 
-            if arguments[0].size >= MIN_SHARED_ELEMENTS:
-                regions.end_workers()
+            if arguments[0].size >= MIN_SHARED_ELEMENTS and not regions.free_processors():
+                return NotImplemented
             return threaded_transforms()[name.removeprefix("fft.")](*arguments, **options)
         flat = [*arguments[0]] if name == "lexsort" else arguments
         self.elements_seen += sum(a.size for a in flat if type(a) is np.ndarray)

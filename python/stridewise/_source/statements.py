@@ -26,6 +26,8 @@ LOOKS_AT_FRAME = {
     *("locals", "vars", "dir", "eval", "exec", "breakpoint", "set_trace", "settrace"),
     *("_getframe", "currentframe", "getrefcount"),
 }
+#: The parameter by which a stand-in reaches the machine. No name of a program can be this.
+LINK = ".link"
 _COMPILER_WARNINGS = SyntaxWarning, DeprecationWarning
 _COLUMN_BITS = 24
 

@@ -15,7 +15,7 @@ from types import FrameType
 from typing import TYPE_CHECKING
 
 from ..._source.ownership import is_installed, is_named
-from ..._source.statements import LOOKS_AT_FRAME, SUSPENDS
+from ..._source.statements import LINK, LOOKS_AT_FRAME, SUSPENDS
 from .doors import Door, Settings, refusals
 from .tables import Place, Row, Table
 
@@ -26,6 +26,7 @@ _INTERVAL = 0.002
 _MAX_ROWS = 12
 #: A line, or Python's part of one, with a smaller share of the time is not worth a word.
 _MIN_SHARE = 0.01
+_HANDED_BACK = "the engine has left this part to Python, whose work most of it is"
 
 
 def _module_of(frame: FrameType) -> str:
@@ -56,6 +57,8 @@ def _why_plain(frame: FrameType, callee: FrameType | None) -> str:
         return f"the function uses {min(names)}, which looks at frames; move that to another one"
     if code.co_name.endswith(("comp>", "genexpr>")):
         return "a comprehension; a `for` loop would run in the engine"
+    if LINK in code.co_varnames:
+        return _HANDED_BACK
     if any(isinstance(constant, Door) for constant in code.co_consts):
         return "too little work on arrays had been seen by then"
     return ""
@@ -125,7 +128,7 @@ class Reporter:
     def _why_python(self, place: Place) -> str:
         plain = self._plain[place]
         reason = max(plain, key=plain.__getitem__)
-        if self._stops[place] and (not reason or reason.startswith("too little")):
+        if self._stops[place] and (reason in ("", _HANDED_BACK) or reason.startswith("too little")):
             return "; ".join(list(self._stops[place])[:2])
         closed = [
             why for (name, lines), why in refusals.items() if name == place[0] and place[1] in lines
