@@ -21,7 +21,7 @@ using std::int64_t;
 
 /// Why a door asks its Python side whether to open. `_jit/launcher/opening.py` has the same
 /// numbers.
-enum Cause : std::uint8_t { large_arrays, time_spent, few_turns, long_nest };
+enum Cause : std::uint8_t { large_arrays, time_spent, few_turns, long_nest, no_cause };
 
 /// After so many calls, a door either opens or leaves the code.
 constexpr int64_t max_watched_calls = 2000;
@@ -82,6 +82,25 @@ int meet_numpy(PyObject* door) {
   return sees_allocations = true;
 }
 
+bool is_callers_frame(const PyFrameObject* wanted) {
+  PyFrameObject* frame = PyEval_GetFrame();
+  while (frame) {
+    frame = PyFrame_GetBack(frame);
+    Py_XDECREF(frame);  // It is running, and so stays.
+    if (frame == wanted) return true;
+  }
+  return false;
+}
+
+/// A signal handler's exception may end a frame on its way to `enter`. Each frame passes a door
+/// before it asks `was_left`, so that it never takes such a departure for its own.
+void forget_broken_departures() {
+  while (departure_count > 0 && !is_callers_frame(departures[departure_count - 1].frame)) {
+    PyObject* const rest = departures[--departure_count].rest;
+    Py_XDECREF(rest);
+  }
+}
+
 bool can_leave() {
   return !PyThreadState_Get()->c_tracefunc && nested_calls < max_nested_calls &&
          departure_count < max_nested_calls;
@@ -112,6 +131,7 @@ PyObject* truth(int answer) { return answer < 0 ? nullptr : PyBool_FromLong(answ
 
 /// `opens(site)`, before a statement.
 PyObject* opens(PyObject* self, PyObject* site) {
+  forget_broken_departures();
   Door& door = as_door(self);
   const int has_numpy = door.is_closed ? 0 : meet_numpy(self);
   if (has_numpy <= 0 || !has_seen_enough_bytes(door)) return truth(std::min(has_numpy, 0));
@@ -120,12 +140,14 @@ PyObject* opens(PyObject* self, PyObject* site) {
 
 /// `opens_for_loops(site)`, before a statement whose loops cannot be watched.
 PyObject* opens_for_loops(PyObject* self, PyObject* site) {
+  forget_broken_departures();
   const int has_numpy = as_door(self).is_closed ? 0 : meet_numpy(self);
   return truth(has_numpy <= 0 ? has_numpy : ask(self, PyLong_AsLongLong(site), time_spent));
 }
 
 /// `begins(site, *arguments)`, before the first statement.
 PyObject* begins(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
+  forget_broken_departures();
   Door& door = as_door(self);
   if (door.is_closed || count == 0) Py_RETURN_FALSE;
   if (meet_numpy(self) < 0) return nullptr;
@@ -148,7 +170,7 @@ struct Watcher {
   int64_t stride;  ///< The turns between two looks at the clock.
   int64_t turns_left;
   int64_t last_ns;
-  Cause first_cause;  ///< To ask with before the first turn; `large_arrays` for none.
+  Cause first_cause;  ///< To ask with before the first turn.
 };
 
 int look(Watcher& watcher) {
@@ -165,8 +187,8 @@ int look(Watcher& watcher) {
   if (const int has_numpy = meet_numpy(watcher.door); has_numpy <= 0) return has_numpy;
   if (has_seen_enough_bytes(door)) return ask(watcher.door, watcher.site, large_arrays);
   if (door.spent_ns > door.needed_ns) return ask(watcher.door, watcher.site, time_spent);
-  const Cause cause = std::exchange(watcher.first_cause, large_arrays);
-  return cause == large_arrays ? 0 : ask(watcher.door, watcher.site, cause);
+  const Cause cause = std::exchange(watcher.first_cause, no_cause);
+  return cause == no_cause ? 0 : ask(watcher.door, watcher.site, cause);
 }
 
 PyObject* next_item(PyObject* self) {
@@ -191,6 +213,7 @@ void delete_watcher(PyObject* self) {
 /// those of a loop that has inner ones, and else 0.
 PyObject* watch(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
   if (count < 2) return PyErr_Format(PyExc_TypeError, "expected a site and a number");
+  forget_broken_departures();
   PyObject* const iterable = count > 2 ? arguments[2] : endless_turns;
   const int has_numpy = as_door(self).is_closed ? 0 : meet_numpy(self);
   if (has_numpy <= 0) return has_numpy < 0 ? nullptr : Py_NewRef(iterable);
@@ -212,7 +235,7 @@ PyObject* watch(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
               1,
               0,
               now_ns(),
-              length <= 0 || length > max_few_turns ? large_arrays
+              length <= 0 || length > max_few_turns ? no_cause
               : nest_lines < min_long_nest_lines    ? few_turns
                                                     : long_nest};
   return &watcher->ob_base;

@@ -45,6 +45,21 @@ bool is_inert(const Value& value) {
          PyUnicode_CheckExact(held) || numpy_dtype(held);
 }
 
+/// Whether a small difference in its operands gives a small one in its result, so that Python may
+/// go on from its own temporaries. A comparison or a rounding may not.
+bool is_continuous(const Instruction& instruction, Arguments operands) {
+  using enum Operation;
+  const auto* function =
+      instruction.opcode == Opcode::call ? operands[0]->get<machine::Object>() : nullptr;
+  if (instruction.opcode == Opcode::call &&
+      !(function && function->builtin && function->builtin->real))
+    return false;
+  constexpr Operation smooth[] = {add, subtract, multiply, divide, power, negative};
+  const bool is_operator =
+      instruction.opcode == Opcode::binary || instruction.opcode == Opcode::unary;
+  return !is_operator || std::ranges::count(smooth, instruction.operation) > 0;
+}
+
 class CheckedRun {
  public:
   explicit CheckedRun(machine::Machine& machine) : machine_(machine) {}
@@ -120,6 +135,7 @@ class CheckedRun {
     const int target = instruction.opcode == Opcode::set_item   ? 1
                        : instruction.has(Instruction::in_place) ? 0
                                                                 : -1;
+    if (!is_continuous(instruction, operands)) compare_twins();
     const SmallVector<Value, 8> values = plain_operands(instruction, operands, target);
     SmallVector<const Value*, 8> pointers;
     for (const Value& value : values) pointers.push_back(&value);

@@ -45,7 +45,8 @@ def _take_options(words: list[str]) -> tuple[set[str], list[str]]:
         matches = ["--help"] if word == "-h" else [o for o in _OPTIONS if o.startswith(word)]
         matches = ["--cmakedir"] if word == "--c" else matches  # As it was in release 0.1.
         if len(matches) != 1 or (has_value and matches != ["--package"]):
-            raise _usage_error(f"unrecognized option {word}{has_value}{value}")
+            hint = "" if word.startswith("--") else "; Python's own go before -m stridewise"
+            raise _usage_error(f"unrecognized option {word}{has_value}{value}{hint}")
         if matches != ["--package"]:
             flags.add(matches[0])
         elif has_value or words:

@@ -13,10 +13,12 @@ void Schedule::find_flat_passes() {
     return plane.row_stride == tiles.tiling.columns * plane.column_stride;
   };
   for (Pass& pass : passes) {
-    pass.is_flat = std::all_of(pass.slots, pass.slots + pass.slot_count, is_flat) &&
-                   (pass.mask < 0 || is_flat(pass.mask)) &&
-                   std::all_of(terms.begin() + pass.first_term, terms.begin() + pass.end_term,
-                               [&](const kernels::Term& term) { return is_flat(term.operand); });
+    // Passes under one mask must skip the same runs, or one would read what another left out.
+    pass.is_flat = pass.mask < 0 &&
+                   std::all_of(pass.slots, pass.slots + pass.slot_count, is_flat) &&
+                   std::all_of(
+                       terms.begin() + pass.first_term, terms.begin() + pass.end_term,
+                       [&](const kernels::Term& term) { return is_flat(term.operand); });
   }
 }
 

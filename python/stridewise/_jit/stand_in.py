@@ -15,7 +15,6 @@ to a line of its own for that instruction, which bears the instruction's positio
 from __future__ import annotations
 
 import ast
-import copy
 import sys
 from collections.abc import Sequence
 from types import CodeType
@@ -23,7 +22,7 @@ from typing import Any
 
 from .._source.reading import Definition
 from .._source.rewriting import compile_in_place
-from .._source.statements import LINK, Position, Scope, position_of, signature
+from .._source.statements import LINK, Position, Scope, changed, position_of, signature
 from .instructions import Block, Instruction, Program
 
 # No name of the program can be one of these.
@@ -61,7 +60,7 @@ class _Copier(ast.NodeTransformer):
         # These may run later, and must not capture the link.
         if isinstance(node, Scope | ast.GeneratorExp) or not node._fields:
             return node
-        node = copy.copy(node)
+        node = changed(node)
         for field, value in ast.iter_fields(node):
             if isinstance(value, list):
                 setattr(node, field, list(value))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import copy
 import itertools
 from collections.abc import Sequence
 from types import CodeType
@@ -11,7 +10,7 @@ from typing import Any
 
 from .._source.reading import Definition
 from .._source.scopes import Names, body_of
-from .._source.statements import Scope, escapes, site_of, statements_in
+from .._source.statements import Scope, changed, escapes, site_of, statements_in
 from .expressions import OPERATIONS, Expressions, has_star
 from .instructions import IN_PLACE, IN_UPDATE, KEEPS, Block, Instruction, Program
 
@@ -101,7 +100,7 @@ class _Statements(Expressions):
             is_large = not is_repeated or isinstance(inner, _LOOPS)
             return is_large and self._has_instructions(inner) and not escapes(inner)
 
-        result = copy.copy(statement)
+        result: ast.stmt = changed(statement)
         for field in ("body", "orelse", "finalbody"):
             body: list[ast.stmt] = []
             for has_block, group in itertools.groupby(

@@ -5,6 +5,8 @@ Each has a test of its arguments, under which the two libraries give the same an
 
 from __future__ import annotations
 
+import functools
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -38,7 +40,7 @@ def _ascends(points: Any, values: Any) -> bool:
     return is_few and points.size > 1 and bool((points[:-1] < points[1:]).all())
 
 
-# Each test takes the arguments that are allowed, under NumPy's names.
+# A call with an argument that its test does not have is left to NumPy.
 def _unique(
     a: Any, /, return_index: Any = False, return_inverse: Any = False, return_counts: Any = False
 ) -> bool:
@@ -92,33 +94,81 @@ def _transform(a: Any, /, *, axis: Any = -1, axes: Any = None, norm: Any = None)
     return type(a) is np.ndarray and a.ndim > 1
 
 
-_TESTS: dict[str, Callable[..., bool]] = {
-    "unique": _unique,
-    **dict.fromkeys(("intersect1d", "union1d", "setdiff1d"), _sets),
-    "isin": _isin,
-    "median": _median,
-    **dict.fromkeys(("quantile", "percentile"), _quantile),
-    "searchsorted": _searchsorted,
-    "digitize": _digitize,
-    "interp": _interp,
-    "lexsort": _lexsort,
-    **dict.fromkeys(("convolve", "correlate"), _convolve),
-    "angle": _angle,
-    **{
-        f"fft.{i}{r}fft{n}": _transform
-        for i in ("", "i")
-        for r in ("", "r")
-        for n in ("", "2", "n")
-    },
-}
-NAMES = tuple(_TESTS)
-
-
 def _as_numpys(result: Any) -> Any:
     if type(result) is tuple:
         return tuple(map(_as_numpys, result))
     array = np.array(result, order="C")
     return array if array.ndim else array[()]
+
+
+@functools.cache
+def _can_import() -> bool:
+    """Not if a file of the user's has the name of a standard module, and would run in its place."""
+    if not os.path.isdir(folder := sys.path[0] or "."):
+        return True
+    names = (name[:-3] for name in os.listdir(folder) if name.endswith(".py"))
+    return sys.stdlib_module_names.isdisjoint(names)
+
+
+# Each of these gives NumPy's result for arguments that have passed their test, or NotImplemented.
+def _by_engine(name: str, *arguments: Any, **options: Any) -> Any:
+    arrays = [*arguments[0]] if type(arguments[0]) is tuple else arguments
+    substitutes.elements_seen += sum(a.size for a in arrays if type(a) is np.ndarray)
+    if substitutes.elements_seen < MIN_ELEMENTS_SEEN:
+        return NotImplemented
+    package = sys.modules[__name__.partition(".")[0]]
+    return _as_numpys(getattr(package, name)(*arguments, **options))
+
+
+def _if_finite(name: str, *arguments: Any, **options: Any) -> Any:
+    """Where a sum overflows depends on its order."""
+    result = _by_engine(name, *arguments, **options)
+    return result if _is_finite(result) else NotImplemented
+
+
+def _as_view(name: str, *arguments: Any, **options: Any) -> Any:
+    result = _by_engine(name, *arguments, **options)
+    return result if result is NotImplemented else result[:]
+
+
+def _with_inverse_as_view(
+    name: str,
+    a: Any,
+    return_index: Any = False,
+    return_inverse: Any = False,
+    return_counts: Any = False,
+) -> Any:
+    result = _by_engine(name, a, return_index, return_inverse, return_counts)
+    if result is NotImplemented or not return_inverse:
+        return result
+    place = 1 + bool(return_index)
+    return *result[:place], result[place][:], *result[place + 1 :]
+
+
+def _on_threads(name: str, a: Any, **options: Any) -> Any:
+    from .._interop.threaded_fft import MIN_SHARED_ELEMENTS, threaded_transforms
+
+    is_shared = a.size >= MIN_SHARED_ELEMENTS and regions.free_processors()
+    functions = threaded_transforms() if is_shared else vars(np.fft)
+    return functions[name.removeprefix("fft.")](a, **options)
+
+
+_TRANSFORMS = [f"fft.{kind}fft{axes}" for kind in ("", "i", "r", "ir") for axes in ("", "2", "n")]
+_TABLE: dict[str, tuple[Callable[..., bool], Callable[..., Any]]] = {
+    "unique": (_unique, _with_inverse_as_view),
+    **dict.fromkeys(("intersect1d", "union1d", "setdiff1d"), (_sets, _by_engine)),
+    "isin": (_isin, _as_view),
+    "median": (_median, _by_engine),
+    **dict.fromkeys(("quantile", "percentile"), (_quantile, _by_engine)),
+    "searchsorted": (_searchsorted, _by_engine),
+    "digitize": (_digitize, _by_engine),
+    "interp": (_interp, _if_finite),
+    "lexsort": (_lexsort, _by_engine),
+    **dict.fromkeys(("convolve", "correlate"), (_convolve, _if_finite)),
+    "angle": (_angle, _by_engine),
+    **dict.fromkeys(_TRANSFORMS, (_transform, _on_threads)),
+}
+NAMES = tuple(_TABLE)
 
 
 def _is_inert(value: Any) -> bool:
@@ -135,36 +185,26 @@ class Substitutes:
         self.names: dict[object, str] = {}
         self.elements_seen = 0
 
-    def _compute(self, name: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> object:
-        if name.startswith("fft."):
-            from .._interop.threaded_fft import MIN_SHARED_ELEMENTS, threaded_transforms
-
-            if arguments[0].size >= MIN_SHARED_ELEMENTS and not regions.free_processors():
-                return NotImplemented
-            return threaded_transforms()[name.removeprefix("fft.")](*arguments, **options)
-        flat = [*arguments[0]] if name == "lexsort" else arguments
-        self.elements_seen += sum(a.size for a in flat if type(a) is np.ndarray)
-        if self.elements_seen < MIN_ELEMENTS_SEEN:
-            return NotImplemented
-        package = sys.modules[__name__.partition(".")[0]]
-        result = _as_numpys(getattr(package, name)(*arguments, **options))
-        if name in ("convolve", "correlate", "interp") and not _is_finite(result):
-            return NotImplemented  # Where a sum overflows depends on its order.
-        # NumPy gives these as views.
-        if name == "unique":
-            wanted = dict(zip(("return_index", "return_inverse"), arguments[1:], strict=False))
-            if (wanted := wanted | options).get("return_inverse"):
-                place = 1 + bool(wanted.get("return_index"))
-                return *result[:place], result[place][:], *result[place + 1 :]
-        return result[:] if name == "isin" else result
-
     def __call__(self, function: object, /, *arguments: Any, **options: Any) -> object:
         name = self.names[function]
+        test, compute = _TABLE[name]
         try:
-            if _is_inert((*arguments, *options.values())) and _TESTS[name](*arguments, **options):
+            if (
+                _is_inert((*arguments, *options.values()))
+                and test(*arguments, **options)
+                and _can_import()
+            ):
                 with np.errstate(all="raise"):
-                    return self._compute(name, arguments, options)
-        except (ArithmeticError, AttributeError, IndexError, MemoryError, TypeError, ValueError):
+                    return compute(name, *arguments, **options)
+        except (
+            ArithmeticError,
+            AttributeError,
+            IndexError,
+            MemoryError,
+            OSError,
+            TypeError,
+            ValueError,
+        ):
             pass  # NumPy takes the call, and warns or raises from the user's line.
         return NotImplemented
 

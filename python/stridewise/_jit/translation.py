@@ -12,7 +12,7 @@ from .._core.float_errors import report_float_errors
 from .._source.ownership import is_installed, is_named
 from .._source.reading import Definition, NoSourceError, own_code, read
 from .._source.rewriting import with_code
-from .._source.statements import LOOKS_AT_FRAME, SUSPENDS
+from .._source.statements import LOOKS_AT_FRAME, SUSPENDS, frame_looker_in
 from .statements import lower
 
 
@@ -80,12 +80,13 @@ def translate_own(function: FunctionType, packages: Iterable[str]) -> Translatio
         raise DeclinedError(f"it belongs to the library {home}")
     if code.co_flags & SUSPENDS:
         raise DeclinedError("it is a generator or a coroutine")
-    if names := LOOKS_AT_FRAME.intersection(code.co_names):
-        raise DeclinedError(f"it uses {min(names)}, which looks at its frame")
     try:
-        return Translation(read(function), code, function.__globals__)
+        definition = read(function)
     except NoSourceError as error:
         raise DeclinedError(*error.args) from None
+    if LOOKS_AT_FRAME.intersection(code.co_names) and (name := frame_looker_in(definition.node)):
+        raise DeclinedError(f"it uses {name}, which looks at its frame")
+    return Translation(definition, code, function.__globals__)
 
 
 def try_translate(packages: Iterable[str], function: FunctionType) -> Translation | None:

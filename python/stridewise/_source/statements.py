@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import ast
+import builtins
 import warnings
 from types import CodeType
 
@@ -49,6 +50,24 @@ def compile_quietly(source: ast.Module | str, filename: str, flags: int, mode: i
 def parse_quietly(text: str, filename: str) -> ast.Module:
     tree: ast.Module = compile_quietly(text, filename, 0, ast.PyCF_ONLY_AST)
     return tree
+
+
+def changed(node: Any, **fields: object) -> Any:
+    """A shallow copy of a node."""
+    copy = type(node).__new__(type(node))
+    vars(copy).update(vars(node), **fields)
+    return copy
+
+
+def frame_looker_in(node: ast.AST) -> str:
+    """The function by which code looks at its own frame, if any."""
+    for each in ast.walk(node):
+        name = getattr(each.func, "id", "") if isinstance(each, ast.Call) else ""
+        if isinstance(each, ast.Attribute) and not hasattr(builtins, each.attr):
+            name = each.attr
+        if name in LOOKS_AT_FRAME:
+            return name
+    return ""
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:

@@ -123,3 +123,27 @@ def test_a_result_is_a_view_only_if_the_plain_one_is(name, xp):
 def test_a_product_of_complex_scalars_reports_its_underflow(other):
     with np.errstate(under="raise"):
         compare(lambda a, b: a * b, np.complex128(1e-300 + 1e-300j), np.complex128(other), xp=np)
+
+
+def test_rows_that_a_mask_skips_raise_no_flag(thresholds):
+    def invert(a, mask):
+        scrap = a * 1e-320  # Leaves numbers in the buffers whose inverse overflows.
+        a[mask] = 11 / a[mask]
+        return scrap
+
+    mask = np.zeros((23, 29), bool)
+    mask[5, 5] = True
+    compare(invert, np.ones((23, 40))[:, :29], mask, xp=np)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda z: np.dot(z.real[:1] * -0.0, z.real[:1]),
+        lambda z: z.mean(),
+        lambda z: (z * 0) > 1,
+        lambda z: np.histogram(np.arange(9.0))[1],
+    ],
+)
+def test_rare_corners_of_numpy_hold(function):
+    compare(function, np.array([1, np.inf, 2j]), xp=np)

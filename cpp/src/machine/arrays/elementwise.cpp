@@ -255,12 +255,14 @@ Value apply(Pending& pending, const Elementwise& call) {
   }
   if (out) pending.end_expression();
   if (Value result = try_directly(pending, call, operands)) return result;
-  // If such an update fails, NumPy leaves its target as it was.
+  // If such an update fails, NumPy leaves its target as it was. Its cast warns by itself.
   const auto overlaps = [&](const Array* input) {
     return input && !input->group && !out->group &&
            must_copy_before_writing(input->tensor, out->tensor);
   };
-  if (out && pending.modes().may_raise && std::ranges::any_of(operands.each(), overlaps)) return {};
+  if (out && (pending.modes().may_raise || out->tensor.dtype() != operands.result_dtype()) &&
+      std::ranges::any_of(operands.each(), overlaps))
+    return {};
 
   Group* group = shared_group(call, operands);
   Shape shape;

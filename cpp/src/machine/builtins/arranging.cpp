@@ -1,5 +1,6 @@
 // Joining, rolling and repeating, and parts of an array.
 #include "core/tensor.hpp"
+#include "loop/overlap.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/joining.hpp"
@@ -78,7 +79,9 @@ Value rolled_along(Call& call) {
   if (!call || amounts.size() != axes.size() || array.tensor.size() == 0 ||
       (!call.has(2) && shape.size() > 1))
     return {};
-  if (call.family == Family::stridewise && !is_c_ordered(array.tensor.layout())) return {};
+  if (call.family == Family::stridewise &&
+      (!is_c_ordered(array.tensor.layout()) || may_overlap_itself(array.tensor)))
+    return {};
   Shape shifts(shape.size(), 0);
   for (int i = 0; i < axes.size(); ++i) {
     const int axis = normalize_axis(axes[i], shape.size());

@@ -56,6 +56,9 @@ Value to_bool(Call& call) {
 Value to_complex(Call& call) {
   const double real = call.real(0);
   const double imag = call.real(1);
+  // Python adds up the parts of Stridewise's scalars, which loses the sign of a zero.
+  for (const int i : {0, 1})
+    call.require(call && !(is_scalar(call[i].tag) && family_of(call[i].tag) == Family::stridewise));
   return call ? Value::of_real(Tag::complex, real, imag) : Value();
 }
 

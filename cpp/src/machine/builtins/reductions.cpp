@@ -98,7 +98,8 @@ std::optional<Tensor> try_reduce_down(const Tensor& given, Operation operation,
 Value reduce_with(Call& call, Operation operation, const std::optional<Axes>& axes, bool keepdims) {
   Pending& pending = call.pending;
   Array& array = reduced_array(call);
-  if (!call) return {};
+  // NumPy divides by a complex count, which makes NaN of a zero beside an infinity.
+  if (!call || (operation == divide && is_complex(array.tensor.dtype()))) return {};
   const bool folds_rows =
       operation == add || operation == divide || operation == minimum || operation == maximum;
   if (Group* group = folds_rows ? group_for_rows(pending, array, axes, keepdims) : nullptr) {
@@ -201,6 +202,8 @@ Value product(Call& call) {
   Array& a = call.array(0);
   Array& b = call.array(1);
   if (!call || a.tensor.ndim() > MaxAxes || b.tensor.ndim() > MaxAxes) return {};
+  // NumPy's `dot` takes one element for a number, whose products keep the sign of zero.
+  if (MaxAxes == 2 && (a.tensor.size() == 1 || b.tensor.size() == 1)) return {};
   return matmul(call.pending, a, b, call.family, call.builtin.name);
 }
 

@@ -81,7 +81,7 @@ Value histogram(Call& call) {
   if (!totals) return {};
   call.pending.elements += 8 * values.size();
   Value result = make<Tuple>();
-  result.as<Tuple>().items = {totals, call.result(std::move(edges))};
+  result.as<Tuple>().items = {totals, seeming_view(call.result(std::move(edges)))};
   return result;
 }
 

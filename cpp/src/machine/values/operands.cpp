@@ -64,6 +64,9 @@ bool Operands::resolve(Operation chosen, std::span<const Value* const> inputs) {
   is_quiet = info.has(traits::quiet);
   loop = uniform_loop(info, inputs);
   if (!loop) loop = &general_loop(operation, inputs);
+  // NumPy warns where it orders a complex NaN.
+  const bool orders = operation > Operation::not_equal && operation <= Operation::greater_equal;
+  if (orders && is_complex(loop->dtypes[0])) return false;
   for (int i = 0; i < info.inputs; ++i) {
     if (arrays[i]) continue;
     // Integers that meet as floats include one that is out of the others' range.

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import _thread
 import contextlib
 import sys
 import warnings
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from .tables import Place, Row, Table
@@ -19,10 +19,24 @@ _SILENCE = "ignore", None, Warning, None, 0
 #: Their results are whatever the memory held.
 _UNDEFINED = ("empty", "empty_like", "ndarray")
 #: Their terms may cancel, so that rounding is measured against the terms.
-_ADDING = ("add", "subtract", "sum", "mean", "cumsum", "dot", "matmul", "var", "std")
+_ADDING = (
+    "add",
+    "subtract",
+    "sum",
+    "mean",
+    "cumsum",
+    "dot",
+    "matmul",
+    "var",
+    "std",
+    "convolve",
+    "correlate",
+    "interp",
+    "diff",
+    "bincount",
+)
 
 
-@dataclass
 class _Line:
     engine_ns: int = 0
     plain_ns: int = 0
@@ -70,14 +84,21 @@ def _difference(got: Any, wanted: Any, scale: float) -> tuple[float, str]:
     return difference, f"{got[worst]} in place of NumPy's {wanted[worst]}"
 
 
+class _Step(_thread._local):
+    """What each thread knows of the instruction that it is checking."""
+
+    def __init__(self) -> None:
+        self.quiet: list[Any] = []
+        self.scale = 0.0
+        self.is_undefined = False
+
+
 class Checker:
     """The machine calls it around each instruction that it has Python compute too."""
 
     def __init__(self) -> None:
         self._lines: dict[Place, _Line] = defaultdict(_Line)
-        self._quiet: list[Any] = []
-        self._scale = 0.0
-        self._is_undefined = False
+        self._step = _Step()
 
     @property
     def has_failed(self) -> bool:
@@ -88,21 +109,21 @@ class Checker:
 
     def begin(self, translation: Translation, position: int, operands: list[Any]) -> None:
         """The machine's own run gives the warnings."""
-        self._quiet.append(quiet := sys.modules["numpy"].errstate(all="ignore"))
+        self._step.quiet.append(quiet := sys.modules["numpy"].errstate(all="ignore"))
         quiet.__enter__()
         warnings.filters.insert(0, _SILENCE)  # type: ignore[attr-defined]
         instruction = translation.program.instructions[position]
         is_call = instruction.opcode == "call"
         name = operands[0].__name__ if is_call else instruction.name or instruction.opcode
-        self._is_undefined = name in _UNDEFINED
+        self._step.is_undefined = name in _UNDEFINED
         if name in _ADDING:
             terms = [getattr(operands[0], "__self__", None), *operands[1:]] if is_call else operands
-            self._scale = max(self._scale, *map(_largest, terms))
+            self._step.scale = max(self._step.scale, *map(_largest, terms))
 
     def end(self, translation: Translation, position: int) -> None:
         with contextlib.suppress(ValueError):
             warnings.filters.remove(_SILENCE)  # type: ignore[attr-defined]
-        self._quiet.pop().__exit__(None, None, None)
+        self._step.quiet.pop().__exit__(None, None, None)
 
     def timed(self, translation: Translation, position: int, engine_ns: int, plain_ns: int) -> None:
         line = self._line(translation, position)
@@ -110,8 +131,8 @@ class Checker:
         line.plain_ns += plain_ns
 
     def compare(self, translation: Translation, position: int, got: Any, wanted: Any) -> None:
-        scale, self._scale = self._scale, 0.0
-        if self._is_undefined and translation.program.instructions[position].opcode == "call":
+        scale, self._step.scale = self._step.scale, 0.0
+        if self._step.is_undefined and translation.program.instructions[position].opcode == "call":
             return
         with sys.modules["numpy"].errstate(all="ignore"):
             difference, fault = _difference(got, wanted, scale)

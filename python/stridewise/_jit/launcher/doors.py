@@ -12,19 +12,20 @@ if TYPE_CHECKING:
     import ast
     import weakref
     from collections.abc import Callable
-    from typing import ClassVar
+    from typing import Any, ClassVar
 
 # A door opens once Python has spent about twice as long behind it as a translation takes.
 _NS, _NS_PER_LINE = 5_000_000, 300_000
 _BYTES, _BYTES_PER_LINE = 4 << 20, 256 << 10
 #: These copy or compile a function's bytecode.
-CODE_READERS = ("numba", "cloudpickle", "dill")
+CODE_READERS = ("numba", "cloudpickle", "dill", "_dynamo")
 
 
 class Settings:
     #: The installed packages that get doors too.
     packages: ClassVar[set[str]] = set()
     opens_every_door = False
+    has_program_ended = False
     #: What a report runs when the engine has been loaded, which must come after NumPy.
     when_engine_loads: Callable[[], None] | None = None
 
@@ -42,6 +43,8 @@ class Source:
 
 class Door(_doors.Door):
     """Of a function, or of `length` statements of a module from `site` on."""
+
+    takeover: Any = None
 
     def __init__(
         self, source: Source, code: CodeType, site: int, length: int, lines: range

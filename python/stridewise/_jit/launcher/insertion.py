@@ -30,9 +30,11 @@ from ..._source.statements import (
     SUSPENDS,
     Position,
     blocks_of,
+    changed,
     compile_quietly,
     escapes,
     first_line,
+    frame_looker_in,
     nested_code,
     position_of,
     signature,
@@ -47,6 +49,7 @@ if TYPE_CHECKING:
 _LOAD = ast.Load()
 _LOOPS = ast.For, ast.While
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
+#: Spares most statements a walk through their tree.
 _NEEDS_MODULE_FRAME = re.compile(rf"\b({'|'.join(LOOKS_AT_FRAME)}|await|async)\b|import\s+\*")
 _COMPUTES = ast.Call, ast.BinOp, ast.Subscript, ast.Compare, ast.UnaryOp, ast.Tuple, ast.IfExp
 
@@ -55,14 +58,28 @@ _COMPUTES = ast.Call, ast.BinOp, ast.Subscript, ast.Compare, ast.UnaryOp, ast.Tu
 DoorPlan = tuple[str, int, int, int, int, int]
 
 
+def _needs_module_frame(statement: ast.stmt) -> bool:
+    return bool(frame_looker_in(statement)) or any(
+        isinstance(each, ast.Await | ast.AsyncFor | ast.AsyncWith)
+        or getattr(each, "is_async", False)
+        or (isinstance(each, ast.alias) and each.name == "*")
+        for each in ast.walk(statement)
+    )
+
+
 def _fits_region(statement: ast.stmt, lines: list[str]) -> bool:
     """Whether a module's statement means the same in a function that has only globals."""
     own_lines = lines[statement.lineno - 1 : statement.end_lineno]
     return not (
-        any(map(_NEEDS_MODULE_FRAME.search, own_lines))
+        (any(map(_NEEDS_MODULE_FRAME.search, own_lines)) and _needs_module_frame(statement))
         or escapes(statement)
         or any(isinstance(each, ast.AnnAssign) for each in statements_in([statement]))
     )
+
+
+def frame_names_in(code: CodeType) -> set[str]:
+    """The names for which a function may get no door. `warn` would count its stand-in's frame."""
+    return {"warn", *LOOKS_AT_FRAME}.intersection(code.co_names)
 
 
 def _has_loop(block: list[ast.stmt]) -> bool:
@@ -75,10 +92,6 @@ def _defines(statement: ast.stmt) -> bool:
         return True
     blocks = () if isinstance(statement, _LOOPS) else blocks_of(statement)
     return any(_defines(inner) for block in blocks for inner in block)
-
-
-def _changed(node: Any, **fields: object) -> Any:
-    return type(node)(**vars(node) | fields)
 
 
 def _start_of(statement: ast.stmt) -> Position:
@@ -110,7 +123,7 @@ class _Guards:
             nest_lines = _has_loop(loop.body) * ((loop.end_lineno or 0) - loop.lineno)
             items = self.call({**own, "col_offset": 0}, "watch", site, nest_lines, loop.iter)
             vars(items).update(position_of(loop.iter))
-            return _changed(loop, iter=items, orelse=[after, *loop.orelse])  # type: ignore[no-any-return]
+            return changed(loop, iter=items, orelse=[after, *loop.orelse])  # type: ignore[no-any-return]
         fails = ast.UnaryOp(ast.Not(), loop.test, **position_of(loop.test))
         test = ast.If(fails, [*loop.orelse, ast.Break(**at)], [], **position_of(loop))
         nothing = ast.Tuple([], ast.Store(), **at)
@@ -125,7 +138,7 @@ class _Guards:
             elif isinstance(statement, ast.If):
                 guarded.append(self.leave_if(at, "opens", site_of(statement)))
                 body, orelse = self.block(statement.body), self.block(statement.orelse)
-                statement = _changed(statement, body=body, orelse=orelse)
+                statement = changed(statement, body=body, orelse=orelse)
             elif _has_loop([statement]):
                 guarded.append(self.leave_if(at, "opens_for_loops", site_of(statement)))
             elif isinstance(getattr(statement, "value", None), _COMPUTES) or isinstance(
@@ -164,8 +177,9 @@ class _Inserter:
 
     def _function(self, node: ast.FunctionDef) -> ast.stmt:
         number, code = self._codes.get((node.name, first_line(node)), (-1, None))
-        # The frame above a stand-in is its own function's, which `stacklevel` would count.
-        if not code or code.co_flags & SUSPENDS or {"warn", *LOOKS_AT_FRAME} & {*code.co_names}:
+        if not code or code.co_flags & SUSPENDS:
+            return node
+        if (names := frame_names_in(code)) and ("warn" in names or frame_looker_in(node)):
             return node
         start = ast.get_docstring(node, clean=False) is not None
         head, body = node.body[:start], node.body[start:]
@@ -184,7 +198,7 @@ class _Inserter:
         at = {**at, "lineno": node.lineno, "end_lineno": node.lineno}
         adopt = ast.Attribute(ast.Constant(mark, **at), "adopt", _LOAD, **at)
         body = head + guards.around(guarded, code.co_cellvars + code.co_freevars)
-        return _changed(node, body=body, decorator_list=[*node.decorator_list, adopt])  # type: ignore[no-any-return]
+        return changed(node, body=body, decorator_list=[*node.decorator_list, adopt])  # type: ignore[no-any-return]
 
     def _inside(self, statement: ast.AST, change: Any) -> Any:
         """A copy with changed blocks, if it has any."""
@@ -195,7 +209,7 @@ class _Inserter:
         for field in ("handlers", "cases"):
             if clauses := getattr(statement, field, None):
                 fields[field] = [self._inside(clause, change) for clause in clauses]
-        return _changed(statement, **fields) if fields else statement
+        return changed(statement, **fields) if fields else statement
 
     def _definition(self, statement: ast.stmt) -> ast.stmt:
         if isinstance(statement, ast.FunctionDef):

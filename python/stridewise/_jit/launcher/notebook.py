@@ -53,9 +53,11 @@ def load_ipython_extension(shell: Any) -> None:
             raise UsageError("%%stridewise takes --report, --check or both")
         try:
             with watched("--report" in flags, "--check" in flags, display):
-                shell.run_cell(cell)
+                outcome = shell.run_cell(cell)
         except CheckFailedError as error:
             raise UsageError(*error.args) from None
+        if not outcome.success:
+            raise UsageError("the cell has failed, with the error above")
 
     if not isinstance(shell.compile, _Compiler):
         shell.compile = _Compiler(shell.compile)

@@ -45,8 +45,6 @@ def _has_arrays(frame: FrameType, cause: int) -> bool:
 class OpeningDoor(Door):
     """With the methods that the extension calls."""
 
-    takeover: Takeover | None = None
-
     @staticmethod
     def meet_numpy() -> type | None:
         numpy = sys.modules["numpy"]
@@ -63,20 +61,27 @@ class OpeningDoor(Door):
     def decide(self, site: int, cause: int) -> bool:
         """Whether the caller's frame goes on in the machine."""
         frame = sys._getframe(1)
+        if Settings.has_program_ended:
+            return False
         if cause != LARGE_ARRAYS and not self.is_open and not _has_arrays(frame, cause):
             if cause == TIME_SPENT and self.calls > 1:
                 self.close("it works on no arrays")
             return False
         try:
-            if self.takeover is None:
-                from .takeover import Takeover
-
-                self.takeover = Takeover(self, frame)
+            takeover = self._takeover_for(frame)
             self.is_open = True
-            return self.takeover.can_start(site)
+            return takeover.can_start(site)
         except RecursionError:
             return False
 
     def prepare(self, site: int, reader: FunctionType, rest: list[object]) -> Callable[[], object]:
-        assert self.takeover is not None
-        return self.takeover.prepare(sys._getframe(1), site, reader, rest)
+        frame = sys._getframe(1)
+        return self._takeover_for(frame).prepare(frame, site, reader, rest)
+
+    def _takeover_for(self, frame: FrameType) -> Takeover:
+        takeover: Takeover | None = self.takeover
+        if takeover is None:
+            from .takeover import Takeover
+
+            takeover = self.takeover = Takeover(self, frame)
+        return takeover

@@ -15,8 +15,9 @@ from types import FrameType
 from typing import TYPE_CHECKING
 
 from ..._source.ownership import is_installed, is_named
-from ..._source.statements import LINK, LOOKS_AT_FRAME, SUSPENDS
+from ..._source.statements import LINK, SUSPENDS
 from .doors import Door, Settings, refusals
+from .insertion import frame_names_in
 from .tables import Place, Row, Table
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ _INTERVAL = 0.002
 _MAX_ROWS = 12
 #: A line, or Python's part of one, with a smaller share of the time is not worth a word.
 _MIN_SHARE = 0.01
+_NOT_YET = "it ran before the code around it had done much work on arrays"
 _HANDED_BACK = "the engine has left this part to Python, whose work most of it is"
 
 
@@ -49,19 +51,29 @@ def _why_plain(frame: FrameType, callee: FrameType | None) -> str:
     if library == "stridewise":
         return "preparing the engine"
     if library and library != "numpy":
-        hint = "" if library in sys.stdlib_module_names else f"; --package {library} takes it in"
-        return f"the library {library} is left alone{hint}"
+        can_be_named = library not in sys.stdlib_module_names and "IPython" not in sys.modules
+        return (
+            f"the library {library} is left alone"
+            + f"; --package {library} takes it in" * can_be_named
+        )
     if code.co_flags & SUSPENDS:
         return "generators and coroutines stay in Python; move the work into a function"
-    if code.co_name != "<module>" and (names := {"warn", *LOOKS_AT_FRAME} & {*code.co_names}):
-        return f"the function uses {min(names)}, which looks at frames; move that to another one"
     if code.co_name.endswith(("comp>", "genexpr>")):
         return "a comprehension; a `for` loop would run in the engine"
+    if code.co_name == "<lambda>" and LINK not in code.co_varnames:
+        return "a lambda that Python calls stays in Python; a `def` would not"
     if LINK in code.co_varnames:
         return _HANDED_BACK
-    if any(isinstance(constant, Door) for constant in code.co_consts):
-        return "too little work on arrays had been seen by then"
-    return ""
+    doors = [each for each in code.co_consts if isinstance(each, Door)]
+    if code.co_name != "<module>" and not doors and (names := frame_names_in(code)):
+        return f"the function uses {min(names)}, which looks at frames; move that to another one"
+    if (
+        doors
+        and not any(frame.f_lineno in door.lines for door in doors)
+        and code.co_name == "<module>"
+    ):
+        return "it defines or annotates a name, or looks at its frame; move the work into a function"
+    return _NOT_YET if doors else ""
 
 
 class Reporter:
@@ -92,7 +104,8 @@ class Reporter:
         callee = None
         while frame and not _is_the_users(frame):
             callee, frame = frame, frame.f_back
-        if frame:
+        # A cell that begins with the magic is a call of IPython, which prepares the real one.
+        if frame and "run_cell_magic" not in frame.f_code.co_names:
             place = frame.f_code.co_filename, frame.f_lineno or frame.f_code.co_firstlineno
             self._python[place] += seconds
             self._plain[place][_why_plain(frame, callee)] += seconds
@@ -128,7 +141,7 @@ class Reporter:
     def _why_python(self, place: Place) -> str:
         plain = self._plain[place]
         reason = max(plain, key=plain.__getitem__)
-        if self._stops[place] and (reason in ("", _HANDED_BACK) or reason.startswith("too little")):
+        if self._stops[place] and reason in ("", _HANDED_BACK, _NOT_YET):
             return "; ".join(list(self._stops[place])[:2])
         closed = [
             why for (name, lines), why in refusals.items() if name == place[0] and place[1] in lines

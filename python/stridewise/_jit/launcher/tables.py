@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import html
 import linecache
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 #: A file's name and a line's number.
 Place = tuple[str, int]
@@ -14,8 +13,7 @@ Place = tuple[str, int]
 _MAX_SOURCE_WIDTH = 56
 
 
-@dataclass
-class Row:
+class Row(NamedTuple):
     place: Place
     figures: Sequence[str]
     note: str = ""
@@ -37,11 +35,9 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-@dataclass(repr=False)
 class Table:
-    title: str
-    headings: Sequence[str]
-    rows: Sequence[Row]
+    def __init__(self, title: str, headings: Sequence[str], rows: Sequence[Row]) -> None:
+        self.title, self.headings, self.rows = title, headings, rows
 
     def __repr__(self) -> str:
         if not self.rows:
@@ -58,6 +54,8 @@ class Table:
         return "\n".join(text)
 
     def _repr_html_(self) -> str:
+        import html
+
         def cell(text: str, side: str = "left", tag: str = "td", style: str = "") -> str:
             # The class keeps a notebook from taking what stands between dollar signs for TeX.
             looks = f'class="tex2jax_ignore mathjax_ignore" style="text-align:{side}{style}"'

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import atexit
 import functools
 from collections import Counter
 from collections.abc import Callable
@@ -44,6 +45,21 @@ def _translate(function: FunctionType) -> Translation | bool | None:
 
 connect()
 library = regions.Library(_translate)
+_opened_doors: list[Door] = []
+
+
+@atexit.register
+def _let_go_of_program() -> None:
+    """The collector does not look into code, so it would never free globals that a door refers to.
+
+    The files among them would then never be flushed.
+    """
+    global library
+    Settings.has_program_ended = True
+    for door in _opened_doors:
+        door.takeover = None
+    _translations.clear()
+    library = regions.Library(_translate)
 
 
 def _find_run(block: list[ast.stmt], door: Door) -> list[ast.stmt]:
@@ -89,6 +105,7 @@ def _translation_of(door: Door, scope: dict[str, object]) -> Translation:
 class Takeover:
     def __init__(self, door: Door, frame: FrameType) -> None:
         self._door = door
+        _opened_doors.append(door)
         self._entries: dict[int, int] = {}
         code = door.code
         try:

@@ -14,8 +14,9 @@ from .tables import Table
 
 
 def _print(table: Table) -> None:
-    sys.stdout.flush()
-    print(f"\n{table!r}", file=sys.stderr)
+    with contextlib.suppress(AttributeError, OSError, ValueError):  # The program has closed it.
+        sys.stdout.flush()
+    print(f"\n{table!r}", file=sys.__stderr__)
 
 
 class CheckFailedError(SystemExit):

@@ -167,3 +167,62 @@ def test_random_programs_equal_plain_python():
     generator = Path(__file__).parents[1] / "random_programs.py"
     process = run_python(generator, 0, 600, "--doors", "--whole")
     assert process.stdout == "0 of 600 programs failed\n", process.stderr
+
+
+def test_files_left_open_are_flushed_at_the_end(project):
+    project.write(
+        "script.py", WORK + "\n    out = open('out.txt', 'w'); print(work(big), file=out)"
+    )
+    assert project.launch("script.py").runners == ["engine"]
+    assert (project.folder / "out.txt").read_text() == "4000000000000.0\n"
+
+
+def test_an_interrupt_on_the_way_to_the_engine_leaves_no_trace(project):
+    script = """
+        def interrupt(frame, event, function):
+            if event == "c_call" and function.__name__ == "was_left":
+                raise KeyboardInterrupt
+
+        def work(a, log):
+            log.append((a * 2).max())
+
+        def trials(log):
+            for _ in range(20):
+                try:
+                    sys.setprofile(interrupt)
+                    work(big, [])
+                except KeyboardInterrupt:
+                    work(big, log)
+                    yield len(log)
+
+        print(*trials([]))
+    """
+    project.write("script.py", script)
+    assert project.launch("script.py").stdout.split() == [str(n) for n in range(1, 21)]
+
+
+def test_files_named_like_standard_modules_do_not_run(project):
+    for name in ("copy", "dataclasses", "html", "string", "zlib"):
+        project.write(f"app/{name}.py", "print('ran')", start="")
+    project.write("app/script.py", "print(len(np.unique(big * 2)))\nprobe.note()")
+    (project.folder / "probe.py").rename(project.folder / "app/probe.py")
+    project.compare("app/script.py")
+    assert project.launch("--report", "app/script.py").stdout == "2000000\n"
+
+
+def test_words_that_only_look_like_frame_functions_keep_nothing_in_python(project):
+    script = """
+        class Model:
+            def eval(self, a):
+                return a * 2
+
+        def run(a, model):
+            b = model.eval(a) + 1
+            probe.note()
+
+        for dir in range(2):  # Then call locals() or eval().
+            run(big, Model())
+            print("eval loss", (big * dir).max())
+            probe.note()
+    """
+    project.compare_script(script, runners=["engine"] * 4)

@@ -63,6 +63,22 @@ def test_the_check_fails_beyond_rounding(project):
     assert "17000000.0 in place of NumPy's 16777216.0" in rows_of(process.stderr)[4][-1]
 
 
+def test_the_check_passes_what_only_rounding_changes(project):
+    script = """
+        from concurrent.futures import ThreadPoolExecutor
+
+        def work(t):
+            return (np.exp(np.log(t)) == t).any(), np.convolve(t / 7, [1.0, -2, 1], "valid").shape
+
+        with ThreadPoolExecutor(3) as pool, open("log", "w") as sys.stdout:
+            print(*pool.map(work, [big[1:300_000] + k for k in range(6)]))
+    """
+    project.write("script.py", script)
+    process = project.launch("--check", "script.py")
+    assert process.returncode == 0, process.stderr
+    assert 7 in rows_of(process.stderr)
+
+
 NOTEBOOK = """
     from IPython.core.interactiveshell import InteractiveShell
     from IPython.utils.capture import capture_output
@@ -71,8 +87,8 @@ NOTEBOOK = """
     shell.display_formatter.active_types = shell.display_formatter.format_types
     for cell in {!r}:
         with capture_output(stderr=False) as shown:
-            shell.run_cell(cell, store_history=True)
-        print(shown.stdout, *(each.data.get("text/html", each.data) for each in shown.outputs))
+            outcome = shell.run_cell(cell, store_history=True)
+        print("" if outcome.success else "failed", shown.stdout, *(each.data.get("text/html", each.data) for each in shown.outputs))
 """
 
 
@@ -96,3 +112,7 @@ def test_a_notebooks_table_shows_source_as_text(project):
     process = run_cells(project, "%%stridewise --report\ntime.sleep(0.05)  # <script>&")
     assert "<table>" in process.stdout, process.stderr
     assert "time.sleep(0.05)  # &lt;script&gt;&amp;" in process.stdout
+
+
+def test_a_failing_cell_fails_under_the_magic_too(project):
+    assert "\nfailed" in run_cells(project, "%%stridewise --check\n1 / 0").stdout
