@@ -217,6 +217,8 @@ Value norm(Call& call) {
   if (!call || !is_euclidean || kind(a.tensor.dtype()) != Kind::floating ||
       !has_scalars(a.tensor.dtype()))
     return {};
+  // Stridewise's own arrays keep the bits of its eager function.
+  if (call.family == Family::stridewise && a.tensor.ndim() > 1) return {};
   if (axis && a.tensor.ndim() > 1) {
     if (a.tensor.size() == 0) return {};
     const Tensor& x = call.pending.read(a);

@@ -73,8 +73,7 @@ Value flat_positions(Call& call) {
 /// NumPy's are the transpose of one row for each axis.
 Value positions(Call& call) {
   const Tensor& a = dense_array(call);
-  if (!call) return {};
-  if (call.family == Family::stridewise) return call.result(argwhere(a));
+  if (!call || call.family == Family::stridewise) return {};
   const Tensor found = argwhere(a);
   if (found.size() == 0) return {};
   const Value rows = call.result(copy(transpose(found), Order::c));

@@ -72,7 +72,9 @@ def _why_plain(frame: FrameType, callee: FrameType | None) -> str:
         and not any(frame.f_lineno in door.lines for door in doors)
         and code.co_name == "<module>"
     ):
-        return "it defines or annotates a name, or looks at its frame; move the work into a function"
+        return (
+            "it defines or annotates a name, or looks at its frame; move the work into a function"
+        )
     return _NOT_YET if doors else ""
 
 

@@ -88,7 +88,8 @@ NOTEBOOK = """
     for cell in {!r}:
         with capture_output(stderr=False) as shown:
             outcome = shell.run_cell(cell, store_history=True)
-        print("" if outcome.success else "failed", shown.stdout, *(each.data.get("text/html", each.data) for each in shown.outputs))
+        print("" if outcome.success else "failed", shown.stdout)
+        print(*(each.data.get("text/html", each.data) for each in shown.outputs))
 """
 
 
