@@ -54,7 +54,7 @@ def parse_quietly(text: str, filename: str) -> ast.Module:
 
 def changed(node: Any, **fields: object) -> Any:
     """A shallow copy of a node."""
-    copy = type(node).__new__(type(node))
+    copy = ast.AST.__new__(type(node))
     vars(copy).update(vars(node), **fields)
     return copy
 

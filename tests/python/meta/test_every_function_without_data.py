@@ -178,7 +178,7 @@ NEED_DATA = (
 TAKE_NO_ARRAY = words("""
     default_rng empty_cache get_num_threads get_printoptions get_state geterr geterrcall isdtype
     issubdtype load meta printoptions promote_types seed set_cache_limit set_num_threads
-    set_printoptions set_state seterr seterrcall show_config
+    set_printoptions set_state seterr seterrcall show_config accelerate load_ipython_extension
 """)
 
 
