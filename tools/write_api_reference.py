@@ -12,6 +12,7 @@ from pathlib import Path
 from types import GetSetDescriptorType
 
 import stridewise as sw
+from stridewise._interop import borrowing
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "api.md"
 ENTRY = re.compile(r"^- \*\*([\w.]+)\*\*.*$", re.MULTILINE)
@@ -38,13 +39,15 @@ def public_objects():
     for prefix, module in [("", sw), *((f"{name}.", attrgetter(name)(sw)) for name in SUBMODULES)]:
         for name in getattr(module, "__all__", dir(module)):
             value = getattr(module, name)
-            if not name.startswith("_") and not inspect.ismodule(value):
+            is_own = f"{module.__name__}.{name}" not in borrowing.NAMES
+            if is_own and not name.startswith("_") and not inspect.ismodule(value):
                 found[prefix + name] = value
     for name, cls in list(found.items()):
         is_ours = inspect.isclass(cls) and cls.__module__.startswith("stridewise")
         if is_ours and not issubclass(cls, Exception) and name.endswith(cls.__name__):
             found |= {f"{name}.{each}": member for each, member in members_of(cls)}
-    return found
+    # docs/numpy-compatibility.md lists these.
+    return {name: value for name, value in found.items() if not borrowing.is_borrowed(value)}
 
 
 def other_names(name, objects):

@@ -1,5 +1,7 @@
 #include "native/foreign.hpp"
 
+#include "native/errors.hpp"
+
 namespace stridewise::python {
 namespace {
 
@@ -56,6 +58,28 @@ Reference offer_call(PyObject* handler, PyObject* callee, PyObject* const* value
     }
   }
   return result_in(call(handler, callee, arguments.get(), options.get()));
+}
+
+PyObject* retry_call(PyObject* callee, PyObject* const* values, Py_ssize_t count,
+                     PyObject* keywords) {
+  if (!PyErr_ExceptionMatches(PyExc_TypeError) && !PyErr_ExceptionMatches(PyExc_ValueError) &&
+      !PyErr_ExceptionMatches(PyExc_OverflowError)) {
+    return nullptr;
+  }
+  PyObject *type = nullptr, *error = nullptr, *traceback = nullptr;
+  PyErr_Fetch(&type, &error, &traceback);
+  PyErr_NormalizeException(&type, &error, &traceback);
+  PyObject* const result = guarded([&]() -> PyObject* {
+    if (!PyObject_HasAttrString(callee, "_retry")) return nullptr;
+    const Reference retry = Reference::steal(PyObject_GetAttrString(callee, "_retry"));
+    return offer_call(retry.get(), error, values, count, keywords).release();
+  });
+  if (!result && !PyErr_Occurred()) {
+    PyErr_Restore(type, error, traceback);
+  } else {
+    for (PyObject* part : {type, error, traceback}) Py_XDECREF(part);
+  }
+  return result;
 }
 
 Reference result_in(const Reference& answer) {

@@ -44,6 +44,12 @@ inline Reference offer_if_foreign(PyObject* handler, PyObject* callee, PyObject*
   return {};
 }
 
+/// For a call that has just failed, perhaps only for a dtype or a keyword that the engine lacks.
+/// If the callee has a `_retry(error, arguments, options)`, that answers as a handler does. Gives
+/// the result, or null with an error set.
+PyObject* retry_call(PyObject* callee, PyObject* const* values, Py_ssize_t count,
+                     PyObject* keywords);
+
 /// The result in a handler's answer, or null.
 Reference result_in(const Reference& answer);
 

@@ -129,7 +129,7 @@ void fit_output(PyObject* ufunc, PyObject* input, const UfuncArguments& argument
 PyObject* vectorcall(PyObject* self, PyObject* const* values, size_t flagged_count,
                      PyObject* keywords) {
   const void* const caller = __builtin_return_address(0);
-  return guarded([&] {
+  PyObject* const result = guarded([&] {
     const Operation operation = reinterpret_cast<Ufunc*>(self)->operation;
     const kernels::OperationInfo& info = kernels::operation_info(operation);
     const Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
@@ -155,6 +155,7 @@ PyObject* vectorcall(PyObject* self, PyObject* const* values, size_t flagged_cou
     }
     return call_ufunc(operation, inputs, arguments).release();
   });
+  return result ? result : retry_call(self, values, PyVectorcall_NARGS(flagged_count), keywords);
 }
 
 PyObject* create(PyTypeObject* type, PyObject* arguments, PyObject*) {

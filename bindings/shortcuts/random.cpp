@@ -15,6 +15,7 @@ Reference drawn(PyObject* generator, Sampler sample, const Size& size, DType dty
                 double first = 0, double second = 1) {
   static PyObject* const attribute = PyUnicode_InternFromString("_streams");
   const Reference streams = Reference::steal(PyObject_GetAttr(generator, attribute));
+  if (streams.get() == Py_None) return {};  // It gives NumPy's numbers.
   Tensor samples = sample(next_stream(streams.get()), size ? *size : Shape(), dtype, first, second);
   return size ? wrap(std::move(samples)) : to_number(samples.bytes(), dtype);
 }

@@ -77,7 +77,7 @@ Reference run_attempt(const Attempt& attempt, const BoundArguments& arguments) {
   } catch (const Error&) {
     return {};
   } catch (const ErrorAlreadySet&) {
-    // A list may turn out to hold something without data.
+    // A list may turn out to hold something without data, or without a dtype of the engine.
     if (!PyErr_ExceptionMatches(PyExc_TypeError)) throw;
     PyErr_Clear();
     return {};
@@ -86,7 +86,7 @@ Reference run_attempt(const Attempt& attempt, const BoundArguments& arguments) {
 
 PyObject* call_function(PyObject* object, PyObject* const* values, size_t flagged_count,
                         PyObject* keywords) {
-  return guarded([&] {
+  PyObject* const answer = guarded([&] {
     const Shortcut& self = as_shortcut(object);
     if (self.handler) {
       Reference result =
@@ -96,6 +96,7 @@ PyObject* call_function(PyObject* object, PyObject* const* values, size_t flagge
     }
     return PyObject_Vectorcall(self.function, values, flagged_count, keywords);
   });
+  return answer ? answer : retry_call(object, values, PyVectorcall_NARGS(flagged_count), keywords);
 }
 
 PyObject* call_shortcut(PyObject* object, PyObject* const* values, size_t flagged_count,

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from . import linalg as linalg
     from . import onnx as onnx
     from . import random as random
+    from ._borrowed_names import *
     from ._late_names import *
     from ._namespace import *
     from ._namespace import __array_api_version__ as __array_api_version__
@@ -27,5 +28,6 @@ else:
     del TYPE_CHECKING
     __getattr__, __dir__ = _loading.find_name, _loading.list_names
     _former_modules.install()
+    _loading.install()
     if not _loading.is_being_run():
         _loading.load_namespace()

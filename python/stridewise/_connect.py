@@ -9,7 +9,9 @@ from ._core.flags import Flags
 from ._core.flat import flatiter
 from ._core.naming import attach
 from ._core.ufunc import ufunc
-from ._interop.ufunc_handover import Answer, offer_method, offer_operator, offer_ufunc
+from ._interop.borrowed_members import BorrowedArrayMembers, BorrowedUfuncMembers
+from ._interop.function_handover import retry_methods
+from ._interop.ufunc_handover import Answer, offer_method, offer_operator, offer_ufunc, retry_ufunc
 from ._members import Members
 from ._meta import array, lengths, numbers
 from ._meta import operators as _operators  # noqa: F401
@@ -21,7 +23,13 @@ def _hand_over_operator(name: str, operands: tuple[Any, ...], out: Any) -> Answe
 
 
 attach(Members, ndarray)
-ufunc._offer = offer_method
+attach(BorrowedArrayMembers, ndarray)
+attach(BorrowedUfuncMembers, ufunc)
+ufunc._offer, ufunc._retry = offer_method, retry_ufunc
+# These take a dtype, or an operand that need not hold numbers.
+retry_methods(ndarray, "astype", "view", "choose", "clip", "dot", "put", "searchsorted", "trace")
+retry_methods(ndarray, "cumprod", "cumsum", "mean", "prod", "std", "sum", "var")
+retry_methods(ufunc, "accumulate", "at", "outer", "reduce", "reduceat")
 scalars.derive_all_from_numpy()
 _engine.connect(
     ndarray=ndarray,

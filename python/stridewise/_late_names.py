@@ -2,6 +2,7 @@
 
 from ._graph.control import *
 from ._graph.tensor_array import *
+from ._interop.vectorize import *
 from ._io.explain import *
 from ._io.files import *
 from ._jit.decorator import *

@@ -2,11 +2,15 @@
 
 import sys
 from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 
 _PACKAGE = vars(sys.modules["stridewise"])
 _SUBMODULES = ("exceptions", "fft", "lib", "linalg", "random")
-# It needs an extra, and a star import of it would hide the package of that name.
+# It needs an extra.
 _OPTIONAL = "onnx"
+# A star import of these would hide the packages of the same names.
+_NOT_STARRED = (_OPTIONAL, "typing")
 # A decorator is used while the user's module is imported, which should not wait for all the rest.
 _LOADED_ALONE = {
     "jit": "._jit.decorator",
@@ -45,13 +49,15 @@ def list_names() -> list[str]:
     """The package's `__dir__`."""
     load_namespace()
     _load("._late_names")
-    return sorted({*_PACKAGE, *_SUBMODULES})
+    from ._interop.borrowing import public_names
+
+    return sorted({*_PACKAGE, *_SUBMODULES, *public_names("stridewise")})
 
 
 def find_name(name: str) -> object:
     """The package's `__getattr__`."""
     if name == "__all__":
-        return [each for each in list_names() if not each.startswith("_") and each != _OPTIONAL]
+        return [each for each in list_names() if each[0] != "_" and each not in _NOT_STARRED]
     # `from . import _private` asks here first, also while the namespace is being loaded.
     is_public = not name.startswith("_")
     if is_public or name.startswith("__array_"):
@@ -62,6 +68,33 @@ def find_name(name: str) -> object:
         _load(_LOADED_ALONE.get(name, "._late_names"))
     if name in _PACKAGE:
         return _PACKAGE[name]
-    is_numpys = is_public and name in sys.modules["numpy"].__all__
-    hint = ": see docs/numpy-compatibility.md for what it leaves out of NumPy"
-    raise AttributeError(f"module 'stridewise' has no attribute {name!r}{hint * is_numpys}")
+    if not is_public:
+        raise AttributeError(f"module 'stridewise' has no attribute {name!r}")
+    from ._interop.borrowing import borrow
+
+    return borrow("stridewise", name)
+
+
+class _BorrowedModules:
+    """Imports NumPy's submodules as ours. It stands last in `sys.meta_path`, behind our own."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        package, _, inner = name.partition(".")
+        if package != "stridewise" or "._" in name:
+            return None
+        from importlib.util import find_spec
+
+        return find_spec(f"numpy.{inner}") and ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        load_namespace()
+        from ._interop.borrowing import fill
+
+        fill(module)
+
+
+def install() -> None:
+    sys.meta_path.append(_BorrowedModules())

@@ -1,8 +1,25 @@
 """Exceptions and warnings. Where NumPy has a class it is ours, so one handler serves both."""
 
-from numpy.exceptions import AxisError, ComplexWarning
+from numpy.exceptions import (
+    AxisError,
+    ComplexWarning,
+    DTypePromotionError,
+    ModuleDeprecationWarning,
+    RankWarning,
+    TooHardError,
+    VisibleDeprecationWarning,
+)
 
-__all__ = ["AxisError", "ComplexWarning", "NoDataError"]
+__all__ = [
+    "AxisError",
+    "ComplexWarning",
+    "DTypePromotionError",
+    "ModuleDeprecationWarning",
+    "NoDataError",
+    "RankWarning",
+    "TooHardError",
+    "VisibleDeprecationWarning",
+]
 
 
 class NoDataError(TypeError):

@@ -12,6 +12,7 @@ import runpy
 import subprocess
 from unittest import mock
 
+import numpy as np
 import pytest
 from child import run_python
 from pages import BLOCK, CHECKOUT, PAGES, Block, blocks_of, run_program
@@ -132,6 +133,13 @@ def test_links_lead_to_files_and_headings(page):
 def test_the_readme_links_to_every_page():
     readme, *others = PAGES
     assert [page.name for page in others if f"docs/{page.name})" not in readme.read_text()] == []
+
+
+@pytest.mark.skipif(not np.__version__.startswith("2.4."), reason="the lists are of NumPy 2.4")
+def test_the_lists_of_borrowed_names_are_current():
+    tool = runpy.run_path(str(CHECKOUT / "tools/write_borrowed_names.py"))
+    for path, text in tool["files"]().items():
+        assert path.read_text() == text, "run python tools/write_borrowed_names.py"
 
 
 def test_the_api_reference_is_complete_and_current():

@@ -8,6 +8,7 @@ import pkgutil
 import pytest
 
 import stridewise as sw
+from stridewise._interop.borrowing import is_borrowed
 
 MODULES = ["stridewise"] + [
     module.name
@@ -19,7 +20,8 @@ MODULES = ["stridewise"] + [
 def is_ours(value):
     # A type variable names our module, but has the docstring of its class.
     is_variable = type(value).__module__ == "typing"
-    return not is_variable and (getattr(value, "__module__", None) or "").startswith("stridewise")
+    is_foreign = is_variable or is_borrowed(value)
+    return not is_foreign and (getattr(value, "__module__", None) or "").startswith("stridewise")
 
 
 def documented_objects():

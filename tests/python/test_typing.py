@@ -15,6 +15,7 @@ import pytest
 from cpp_projects import CHECKOUT
 
 import stridewise as sw
+from stridewise._interop.borrowing import is_borrowed
 
 PACKAGE = Path(sw.__file__).parent
 PROGRAM = Path(__file__).parent / "fixtures" / "typed_program.py"
@@ -91,6 +92,7 @@ def test_the_stubs_that_follow_from_declarations_are_current():
 def test_every_public_function_has_a_signature_and_a_docstring(owner):
     members = {name: getattr(owner, name) for name in dir(owner) if not name.startswith("_")}
     functions = {name: f for name, f in members.items() if callable(f) and not inspect.isclass(f)}
+    functions = {name: f for name, f in functions.items() if not is_borrowed(f)}
     assert len(functions) >= 5
     for name, function in functions.items():
         assert inspect.signature(function) is not None

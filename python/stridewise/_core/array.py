@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from .. import _engine
-from .dtypes import is_bfloat16
+from .dtypes import ALL, is_bfloat16
 from .shortcut import with_shortcut
 from .typing import DTypeLike, ShapeLike
 
@@ -53,6 +53,8 @@ class ndarray(_engine.Array):
         strides: ShapeLike | None = None,
         order: str | None = None,
     ) -> Self:
+        if cls is ndarray and dtype != "bfloat16" and np.dtype(dtype) not in ALL:
+            return np.ndarray(shape, dtype, buffer, offset, strides, order)  # type: ignore[arg-type, return-value]
         if buffer is None and strides is None:
             a = _engine.empty(shape, dtype, order or "C")
         else:
@@ -169,6 +171,9 @@ class ndarray(_engine.Array):
         if isinstance(value, complex):
             raise TypeError("is_integer() takes a real number, not a complex one")
         return isinstance(value, int) or bool(value.is_integer())
+
+    def __sizeof__(self) -> int:
+        return super().__sizeof__() + (self.nbytes if self.flags.owndata else 0)
 
     def __complex__(self) -> complex:
         return complex(float(self.real), float(self.imag))

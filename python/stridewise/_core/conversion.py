@@ -1,5 +1,6 @@
 """From any object to an array."""
 
+import numbers
 import operator
 from typing import Any
 
@@ -24,7 +25,7 @@ __all__ = [
     "isscalar",
 ]
 
-_SCALAR_TYPES = (AnyScalar, int, float, complex, str, bytes)
+_SCALAR_TYPES = (AnyScalar, int, float, complex, str, bytes, numbers.Number)
 
 
 def check_device(device: str | None) -> None:
@@ -51,7 +52,8 @@ def convert_operand(operand: Any) -> Any:
     try:
         return _engine.to_array(operand, None)
     except UnsupportedDTypeError:
-        return None
+        # An array of objects or dates has its own operators, and may well equal ours.
+        return NotImplemented if hasattr(operand, "__array_interface__") else None
 
 
 def _has_order(a: ndarray, order: str) -> bool:

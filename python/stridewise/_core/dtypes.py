@@ -82,16 +82,6 @@ KINDS = {
 ALL = KINDS["bool"] + KINDS["numeric"]
 _CANONICAL = {each: each for each in ALL._numpys}
 _NAMES = {each: each.name for each in _CANONICAL}  # NumPy works a name out each time.
-_ABSTRACT = {
-    "generic": ALL,
-    "number": KINDS["numeric"],
-    "integer": KINDS["integral"],
-    "signedinteger": SIGNED,
-    "unsignedinteger": UNSIGNED,
-    "inexact": FLOATING + COMPLEX,
-    "floating": FLOATING,
-    "complexfloating": COMPLEX,
-}
 
 
 #: What the extension reads without calling `as_dtype`.
@@ -121,10 +111,8 @@ def as_dtype(given: DTypeLike) -> DType:
     """The engine's dtype for anything that names one, which the other byte order does not."""
     native = native_dtype(given)
     if native != given and not np.dtype(given).isnative:
-        code = np.dtype(given).str
         raise UnsupportedDTypeError(
-            f"Stridewise has no dtype {code}, of the other byte order: write such bytes with "
-            f"np.asarray(a).astype({code!r}), and read them with sw.frombuffer(data, {code!r})"
+            f"Stridewise has no dtype {np.dtype(given).str}: its arrays have native byte order"
         )
     return native
 
@@ -165,6 +153,10 @@ def can_cast(from_: Any, to: DTypeLike, casting: str = "safe") -> bool:
     """
     if isinstance(from_, numbers.Number) and not hasattr(from_, "dtype"):
         raise TypeError("can_cast() does not take Python numbers, which have no dtype")
+    if casting == "no" and to != "bfloat16":  # Only this rule minds the byte order.
+        return bool(
+            np.dtype(to) == (from_ if isinstance(from_, type) else getattr(from_, "dtype", from_))
+        )
     return _engine.can_cast(_dtype_of(from_), native_dtype(to), casting)
 
 
@@ -189,15 +181,20 @@ def issubdtype(arg1: DTypeLike, arg2: DTypeLike) -> bool:
     >>> sw.issubdtype(sw.float32, sw.floating)
     True
     """
-    return _names_within(arg1) <= _names_within(arg2)
+    inner, outer = _numpys_type(arg1), _numpys_type(arg2)
+    if inner.__name__ == "bfloat16" and inner is not outer:  # NumPy does not know it for a float.
+        inner = np.floating
+    return issubclass(inner, outer)
 
 
-def _names_within(given: DTypeLike) -> frozenset[str]:
-    abstract = _ABSTRACT.get(given.__name__) if isinstance(given, type) else None
-    if abstract:
-        return abstract.name_set
-    found = np.dtype(given)
-    return frozenset([_NAMES.get(found) or found.name])
+def _numpys_type(given: DTypeLike) -> type:
+    if isinstance(given, type) and issubclass(given, np.generic):
+        return getattr(np, given.__name__, given)
+    found = (
+        native_dtype(given) if isinstance(given, str) and given == "bfloat16" else np.dtype(given)
+    )
+    # `long` and `longlong` are two types in NumPy, and one here.
+    return _CANONICAL.get(found, found).type
 
 
 def finfo(dtype: Any, /) -> "np.finfo[Any]":

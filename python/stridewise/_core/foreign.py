@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _engine
 from .array import ndarray
-from .dtypes import UnsupportedDTypeError, as_dtype, is_bfloat16, native_dtype
+from .dtypes import ALL, UnsupportedDTypeError, as_dtype, is_bfloat16, native_dtype
 from .symbolic import Symbolic
 from .warnings import warn
 
@@ -80,10 +80,9 @@ def from_protocol(source: Any, dtype: Any = None, copy: bool | None = None) -> A
 
 def convert_foreign(source: Any, dtype: Any = None) -> Any:
     """An array, a list or a Python number in place of an object that the engine cannot read."""
-    if isinstance(source, np.ndarray):
-        return from_numpy(source)
-    if isinstance(source, np.generic):
-        return from_numpy(np.asarray(source))
+    if isinstance(source, np.ndarray | np.generic):
+        is_cast = dtype is not None and source.dtype.isnative and source.dtype not in ALL
+        return from_numpy(np.asarray(source, dtype if is_cast else None))
     if isinstance(source, float | complex):
         return complex(source) if isinstance(source, complex) else float(source)
     if isinstance(source, range):
@@ -95,6 +94,8 @@ def convert_foreign(source: Any, dtype: Any = None) -> Any:
             hasattr(source, name) for name in ("__len__", "__getitem__")
         ):
             return [source[i] for i in range(len(source))]
+    if dtype is not None:  # Text is parsed, and an object such as a `Fraction` asked for its value.
+        return np.asarray(source, dtype).item()
     name = np.asarray(source).dtype if isinstance(source, str | bytes) else "object"
     raise UnsupportedDTypeError(
         f"Stridewise has no dtype {name}, which a value of type {type(source).__name__} would need"

@@ -13,6 +13,11 @@ from .array import ndarray
 from .typing import DTypeLike
 
 
+def _as_scalar(a: ndarray) -> ndarray:
+    """For a dtype that we lack, NumPy has made the scalar already."""
+    return a[()] if isinstance(a, ndarray) else a
+
+
 class AnyScalar(ndarray):
     """A scalar of ours, with data or without. Unlike `generic`, it does not count NumPy's."""
 
@@ -34,7 +39,7 @@ class AnyScalar(ndarray):
         >>> sw.float32(1.5).astype(int)
         sw.int64(1)
         """
-        return super().astype(dtype, *options, **keywords)[()]
+        return _as_scalar(super().astype(dtype, *options, **keywords))
 
     def copy(self, order: str = "C") -> ndarray:
         """An equal scalar.
@@ -50,7 +55,7 @@ class AnyScalar(ndarray):
         >>> sw.int8(-1).view(sw.uint8)
         sw.uint8(255)
         """
-        return super().view(dtype, type)[()]
+        return _as_scalar(super().view(dtype, type))
 
 
 class Absent:

@@ -36,8 +36,12 @@ class generic(AnyScalar, metaclass=ScalarType):
         return f"sw.{type(self).__name__}({str(self).strip('()')})"
 
     @with_shortcut
-    def __new__(cls, value: Any = 0, /) -> Any:
+    def __new__(cls, value: Any = 0, imag: Any = None, /) -> Any:
         dtype = cls.dtype
+        if imag is not None:
+            if not issubclass(cls, complexfloating):
+                raise TypeError(f"{cls.__name__}() takes one value, not two")
+            value = complex(value, imag)
         if not isinstance(dtype, dtypes.dtype):
             raise TypeError(f"cannot create instances of the abstract type {cls.__name__}")
         if isinstance(value, _PARSED) and not isinstance(value, _READ_DIRECTLY):

@@ -11,12 +11,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def with_shortcut(function: _Function) -> _Function:
     """Wrap a function in the engine's attempt of its name. It still gets all other calls."""
-    code = function.__code__
+    inner = getattr(function, "__wrapped__", function)
+    code = inner.__code__
     names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-    from_last = zip(
-        names[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False
-    )
-    defaults = dict(from_last) | (function.__kwdefaults__ or {})
+    from_last = zip(names[: code.co_argcount][::-1], (inner.__defaults__ or ())[::-1], strict=False)
+    defaults = dict(from_last) | (inner.__kwdefaults__ or {})
     shortcut = _engine.Shortcut(
         function, function.__qualname__, names, defaults, code.co_posonlyargcount, code.co_argcount
     )

@@ -46,6 +46,8 @@ class ufunc(_engine.Ufunc):
     __signature__ = _Signature()
     #: Offers a call of a method to other libraries' operands: see `_interop/ufunc_handover.py`.
     _offer: ClassVar[Callable[..., tuple[Any] | None]]
+    #: Has NumPy make a call with a dtype or a keyword that the engine lacks.
+    _retry: ClassVar[Callable[..., tuple[Any] | None]]
 
     reduce = ufunc_reductions.reduce
     accumulate = ufunc_reductions.accumulate

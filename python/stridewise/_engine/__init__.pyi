@@ -8,6 +8,7 @@ from stridewise._core import flags as _flags
 from stridewise._core import flat as _flat
 from stridewise._core import typing as _typing
 from stridewise._core.array import ndarray
+from stridewise._interop.borrowed_members import BorrowedArrayMembers, BorrowedUfuncMembers
 from stridewise._members import Members
 
 from . import joining as joining
@@ -47,7 +48,7 @@ class Flat:
     def __getitem__(self, key: Any, /) -> ndarray: ...
 
 # Its one subclass `ndarray` is given these members when the package is imported.
-class Array(Members):
+class Array(Members, BorrowedArrayMembers):
     @property
     def shape(self) -> tuple[int, ...]: ...
     @shape.setter
@@ -135,7 +136,7 @@ class Primitive:
     kernel: Any
     def __call__(self, *arguments: Any) -> Any: ...
 
-class Ufunc:
+class Ufunc(BorrowedUfuncMembers):
     _rule: Any
     def __new__(cls, name: str, /) -> Any: ...
     def __call__(

@@ -1,12 +1,16 @@
 """The Array API standard's versions and its inspection API."""
 
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from .._core import dtypes as _dtypes
 from .._core.conversion import check_device
 
-_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12")
-VERSION = _VERSIONS[-1]
+#: NumPy provides whatever we do not define, so its version of the standard is ours.
+VERSION: str = np.__array_api_version__
+_VERSIONS = [f"{year}.12" for year in range(2021, int(VERSION[:4]) + 1)]
 
 
 def check_version(version: str | None) -> None:
@@ -29,9 +33,9 @@ class NamespaceInfo:
         """The only device."""
         return "cpu"
 
-    def devices(self) -> list[str]:
-        """All devices."""
-        return [self.default_device()]
+    def devices(self) -> Sequence[str]:
+        """All devices: a list, and since the standard of 2025 a tuple."""
+        return (tuple if VERSION >= "2025" else list)([self.default_device()])
 
     def default_dtypes(self, *, device: str | None = None) -> dict[str, _dtypes.DType]:
         """The dtypes that Python numbers and positions get."""

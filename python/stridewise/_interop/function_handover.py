@@ -15,7 +15,8 @@ from .. import _engine
 from .._core.foreign import has_array_method, has_own_ufuncs, is_dask_array, is_richer_than_numpy
 from .._core.naming import name_module
 from .._core.shortcut import make_wrapper, unwrapped
-from .numpy_dispatch import overrides, run_in_numpy
+from .._core.ufunc import ufunc
+from .numpy_dispatch import overrides, retry, run_in_numpy
 from .own_methods import array_argument, has_own_member, is_composed_for
 from .ufunc_handover import Answer, in_turn, offer_ufunc
 
@@ -28,6 +29,16 @@ _DEPTHS = {"block": 3} | dict.fromkeys(
         *("multi_dot", "piecewise", "ravel_multi_index", "select", "stack", "vstack"),
     ),
     1,
+)
+_UFUNC_FACTS = (
+    "identity",
+    "nargs",
+    "nin",
+    "nout",
+    "ntypes",
+    "resolve_dtypes",
+    "signature",
+    "types",
 )
 
 
@@ -125,9 +136,29 @@ def _wrapped(function: _Function, theirs: Any) -> _Function:
         handler = functools.partial(_offer_function, theirs)
     # What NumPy writes in C does not become a method where it is the attribute of a class.
     binds = hasattr(type(theirs), "__get__")
-    if handler is None and binds:
-        return function
-    return make_wrapper(function, handler, _DEPTHS.get(function.__name__, 0), binds)  # type: ignore[no-any-return]
+    wrapper = make_wrapper(function, handler, _DEPTHS.get(function.__name__, 0), binds)
+    wrapper._retry = functools.partial(retry, theirs)
+    if isinstance(theirs, np.ufunc):
+        vars(wrapper).update({name: getattr(theirs, name) for name in _UFUNC_FACTS})
+    return wrapper  # type: ignore[no-any-return]
+
+
+def _retry_method(name: str, error: Exception, arguments: Any, options: Any) -> Answer:
+    def call(owner: Any, *rest: Any, **keywords: Any) -> Any:
+        theirs = getattr(np, owner.__name__) if isinstance(owner, ufunc) else owner
+        return getattr(theirs, name)(*rest, **keywords)
+
+    call.__name__ = name
+    return retry(call, error, arguments, options)
+
+
+def retry_methods(cls: type, *names: str) -> None:
+    """Has NumPy's methods of these names make the calls that those of our class cannot."""
+    for name in names:
+        wrapper = make_wrapper(vars(cls)[name], None, 0, True)
+        wrapper._retry = functools.partial(_retry_method, name)
+        wrapper.__module__, wrapper.__qualname__ = cls.__module__, f"{cls.__name__}.{name}"
+        setattr(cls, name, wrapper)
 
 
 def publish(namespace: dict[str, Any], module: str = "stridewise") -> None:

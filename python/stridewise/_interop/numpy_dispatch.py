@@ -5,6 +5,7 @@ The engine runs what Stridewise has. For the rest, NumPy runs on views of the sa
 
 import functools
 import inspect
+import operator
 import sys
 from collections.abc import Callable, Collection
 from typing import Any
@@ -13,15 +14,23 @@ import numpy as np
 
 from .. import _engine
 from .._core.array import ndarray
+from .._core.conversion import asarray
 from .._core.creation import empty_like
-from .._core.dtypes import UnsupportedDTypeError, as_dtype
+from .._core.dtypes import ALL, UnsupportedDTypeError, as_dtype
 from .._core.foreign import from_numpy, is_numpy_scalar, is_richer_than_numpy, needs_numpys_arrays
+from .._core.scalar_base import ScalarType
 from .._core.scalars import generic
 from .._core.shortcut import unwrapped
+from .._core.symbolic import Symbolic
+from ..exceptions import NoDataError
 from .own_methods import array_argument, has_own_member
 from .ufunc_callers import is_pandas, wants_array
 
 _Function = Callable[..., Any]
+
+#: The arguments, and the lists within them that a failed call is searched through.
+_MAX_DEPTH = 5
+_LEAVES = frozenset((bool, int, float, complex, str, bytes, type(None)))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -34,6 +43,8 @@ def _counterpart(function: _Function) -> Any:
     ours: Any = sys.modules["stridewise"]
     for name in (*submodules, function.__name__):
         theirs, ours = getattr(theirs, name, None), getattr(ours, name, None)
+    if hasattr(ours, "_borrowed") or (ours is function and package == "numpy"):
+        return None
     # A subclass passes on our own function, which it has been offered.
     return unwrapped(ours) if theirs is function or package == "stridewise" else None
 
@@ -64,13 +75,19 @@ def as_ours(value: Any) -> Any:
 
 
 def _map_nested(convert: _Function, value: Any) -> Any:
+    """A container in which nothing changes stays the same object, as it may be an element."""
+    is_named = isinstance(value, tuple) and hasattr(value, "_make")
+    if type(value) not in (dict, list, tuple) and not is_named:
+        return convert(value)
+    items = value.values() if type(value) is dict else value
+    if _LEAVES.issuperset(map(type, items)):
+        return value
+    mapped = [_map_nested(convert, item) for item in items]
+    if all(map(operator.is_, mapped, items)):
+        return value
     if type(value) is dict:
-        return {name: _map_nested(convert, item) for name, item in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(_map_nested(convert, item) for item in value)
-    if isinstance(value, tuple) and hasattr(value, "_make"):
-        return value._make(_map_nested(convert, item) for item in value)
-    return convert(value)
+        return dict(zip(value, mapped, strict=True))
+    return value._make(mapped) if is_named else type(value)(mapped)
 
 
 def run_in_numpy(function: _Function, arguments: Any, options: Any) -> Any:
@@ -80,6 +97,14 @@ def run_in_numpy(function: _Function, arguments: Any, options: Any) -> Any:
     written = outs if isinstance(outs, tuple) else (outs,)
 
     def lend(value: Any) -> Any:
+        if type(value) is ScalarType:
+            return getattr(np, value.__name__, value)
+        if isinstance(value, Symbolic):
+            name = getattr(function, "__name__", function)
+            raise NoDataError(
+                f"NumPy computes this call of {name}(), which needs data, "
+                "and a meta or traced value has none"
+            )
         if not isinstance(value, ndarray):
             return value
         view = lent(value)
@@ -89,12 +114,58 @@ def run_in_numpy(function: _Function, arguments: Any, options: Any) -> Any:
     def take_back(value: Any) -> Any:
         if any(value is out for out in written):
             return value
-        if type(value) is np.ndarray and value.ndim and id(value) in given:
+        if type(value) is np.ndarray and id(value) in given:
             return given[id(value)]
         return as_ours(value)
 
     arguments, options = _map_nested(lend, (arguments, options))
     return _map_nested(take_back, function(*arguments, **options))
+
+
+def as_any_array(given: Any) -> Any:
+    """Our array, or NumPy's for what the engine has no dtype for."""
+    try:
+        return asarray(given)
+    except (UnsupportedDTypeError, OverflowError):
+        return run_in_numpy(np.asanyarray, (given,), {})
+
+
+def _holds(test: Callable[[Any], bool], value: Any, depth: int = _MAX_DEPTH) -> bool:
+    if type(value) not in (list, tuple):
+        return test(value)
+    # The depth and the set end the search in a list that holds itself, or repeats another.
+    items = {id(item): item for item in value}.values() if depth else ()
+    return any(_holds(test, item, depth - 1) for item in items)
+
+
+def _has_foreign_dtype(value: Any) -> bool:
+    return isinstance(value, np.ndarray | np.generic) and value.dtype not in ALL
+
+
+def is_left_to_numpy(error: Exception, arguments: Any, options: Any) -> bool:
+    """Whether a call of ours failed for a dtype or a keyword that only NumPy may have."""
+    if isinstance(error, UnsupportedDTypeError):
+        return True
+    given = (*arguments, *options.values())
+    if _holds(lambda each: isinstance(each, Symbolic), given):
+        return False
+    if _holds(_has_foreign_dtype, given):  # Another argument may have been refused before it.
+        return True
+    if isinstance(error, OverflowError):  # NumPy holds such integers as objects.
+        return _holds(lambda each: type(each) is int and not -(2**63) <= each < 2**64, given)
+    return any(f"unexpected keyword argument {name!r}" in str(error) for name in options)
+
+
+def retry(theirs: _Function, error: Exception, arguments: Any, options: Any) -> tuple[Any] | None:
+    """The `_retry` of a public function, which the engine calls after an error: see foreign.hpp."""
+    if not is_left_to_numpy(error, arguments, options):
+        return None
+    try:
+        return (run_in_numpy(theirs, arguments, options),)
+    except OverflowError:
+        if isinstance(error, OverflowError):
+            return None  # Our error names the number.
+        raise
 
 
 def _is_swapped(value: Any) -> bool:
@@ -119,9 +190,10 @@ def _run(ours: _Function | None, theirs: _Function, arguments: Any, options: Any
     if ours is not None and not _is_swapped((*arguments, *options.values())):
         try:
             return ours(*arguments, **options)
-        except UnsupportedDTypeError:
+        except (TypeError, ValueError, OverflowError) as error:
             # By this refusal Dask learns to use a dict, and so keeps our chunks.
-            if ours is empty_like and np.dtype(options.get("dtype")).names:
+            is_probe = ours is empty_like and np.dtype(options.get("dtype")).names
+            if is_probe or not is_left_to_numpy(error, arguments, options):
                 raise
     return run_in_numpy(theirs, arguments, options)
 

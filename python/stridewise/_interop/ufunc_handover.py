@@ -14,7 +14,7 @@ import numpy as np
 
 from .. import _engine
 from .._core.foreign import has_own_ufuncs, is_dask_array, needs_numpys_arrays
-from .numpy_dispatch import as_ours, lent, overrides, run_in_numpy
+from .numpy_dispatch import as_ours, lent, overrides, retry, run_in_numpy
 
 #: A tuple that holds the result of a call that was handed over, or None if the call is ours.
 Answer: TypeAlias = tuple[Any] | None
@@ -109,6 +109,12 @@ def offer_ufunc(ours: Any, arguments: tuple[Any, ...], options: dict[str, Any]) 
     return offer_method(ours, "__call__", arguments[:count], **options, **outs)
 
 
+def retry_ufunc(ours: Any, error: Exception, arguments: Any, options: Any) -> Answer:
+    """The `_retry` of a ufunc."""
+    theirs = getattr(np._core.umath, ours.__name__, None)  # type: ignore[attr-defined]
+    return retry(theirs, error, arguments, options) if isinstance(theirs, np.ufunc) else None
+
+
 def _outranks(other: Any, a: Any) -> bool:
     """The rule for classes from before `__array_ufunc__`, such as sparse arrays and tensors."""
     priority = getattr(other, "__array_priority__", None)
@@ -165,6 +171,8 @@ def offer_operator(ours: Any, operands: tuple[Any, ...], out: Any) -> Answer:
         return (run_in_numpy(_operator(name if out is None else f"i{name}"), operands, {}),)
     if isinstance(a, np.generic) and _takes_python_numbers(other):
         return (_operator(name)(*(a.item() if each is a else each for each in operands)),)
+    if _takes_python_numbers(other):
+        return (run_in_numpy(_operator(name if out is None else f"i{name}"), operands, {}),)
     if is_dask_array(other):
         return (NotImplemented,)
     return offer_method(ours, "__call__", operands, out=out)

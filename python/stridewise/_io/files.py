@@ -1,14 +1,15 @@
 """Saving and loading arrays in NumPy's .npy and .npz files."""
 
 import os
+import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, NamedTuple, cast
 
 from .. import _engine
-from .._core.conversion import asarray
 from .._core.typing import ArrayLike
+from .._interop.numpy_dispatch import as_any_array, as_ours
 from . import npy
 from .atomic_file import replacing
 
@@ -50,33 +51,73 @@ def _naming(name: str, *, is_archive: bool = False) -> Iterator[None]:
         ) from error
 
 
+class _Options(NamedTuple):
+    """What `load` was told about reading."""
+
+    max_header_size: int
+    allow_pickle: bool
+    fix_imports: bool
+    encoding: str
+
+    def unpickle(self, stream: IO[bytes]) -> Any:
+        if not self.allow_pickle:
+            raise npy.FormatError(
+                "it holds an object array, which is a pickle and can run any code: "
+                "pass allow_pickle=True if you trust the file"
+            )
+        return as_ours(pickle.load(stream, fix_imports=self.fix_imports, encoding=self.encoding))
+
+
+class _Attributes:
+    """The members of an archive as attributes."""
+
+    def __init__(self, archive: "NpzFile") -> None:
+        self.__archive = archive
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_Attributes") or name not in self.__archive:
+            raise AttributeError(f"the archive has no member {name!r}")
+        return self.__archive[name]
+
+    def __dir__(self) -> list[str]:
+        return self.__archive.files
+
+
 class NpzFile(Mapping[str, Any]):
     """The arrays of an .npz file by name, each read when it is asked for. Close it after use."""
 
-    def __init__(self, source: str | IO[bytes], name: str, max_header_size: int) -> None:
+    __module__ = "stridewise.lib.npyio"
+    fid = None  #: NumPy's holds the file here. Ours leaves that to `zip`.
+
+    def __init__(self, source: str | IO[bytes], name: str, options: _Options) -> None:
         with _naming(name, is_archive=True):
-            self._archive = _zipfile().ZipFile(source)
+            self.zip = _zipfile().ZipFile(source)
         self._name = name
-        self._max_header_size = max_header_size
-        self._members = {
-            info.filename.removesuffix(".npy"): info for info in self._archive.infolist()
-        }
+        self._options = options
+        self._members = {info.filename.removesuffix(".npy"): info for info in self.zip.infolist()}
         self.files = list(self._members)
+
+    @property
+    def f(self) -> Any:
+        """The members as attributes: `archive.f.x` is `archive["x"]`."""
+        return _Attributes(self)
 
     def __getitem__(self, key: str) -> Any:
         if key not in self:
             raise KeyError(f"{key!r} is not in {self._name}, which holds {self.files}")
-        if self._archive.fp is None:
+        if self.zip.fp is None:
             raise ValueError(f"cannot load {key!r}: {self._name} is closed")
         info = self._members.get(key) or self._members[key.removesuffix(".npy")]
         with (
             _naming(f"{key!r} of {self._name}", is_archive=True),
-            self._archive.open(info) as stream,
+            self.zip.open(info) as stream,
         ):
             start = npy.read_start(stream)
             if not start.startswith(npy.MAGIC) and not info.filename.endswith(".npy"):
                 return start + stream.read()
-            header = npy.read_header(stream, start, self._max_header_size)
+            header = npy.read_header(stream, start, self._options.max_header_size)
+            if header.dtype.hasobject:
+                return self._options.unpickle(stream)
             npy.check_holds(header, info.file_size - stream.tell())
             return npy.read_data(stream, header)
 
@@ -102,20 +143,25 @@ class NpzFile(Mapping[str, Any]):
 
     def close(self) -> None:
         """Close the file, unless `load` was given it already open."""
-        self._archive.close()
+        self.zip.close()
 
 
-def _load_stream(
-    stream: IO[bytes], path: str | None, mode: str | None, max_header_size: int
-) -> Any:
+def _load_stream(stream: IO[bytes], path: str | None, mode: str | None, options: _Options) -> Any:
     name = repr(path or getattr(stream, "name", stream))
     start = npy.read_start(stream)
     if not start:
         raise EOFError(f"cannot load {name}: no data is left in it")
     if start.startswith(_ZIP_MAGICS):
-        return NpzFile(path or stream, name, max_header_size)
+        return NpzFile(path or stream, name, options)
+    if options.allow_pickle and not start.startswith(npy.MAGIC):
+        stream.seek(-len(start), os.SEEK_CUR)
+        return options.unpickle(stream)
     with _naming(name):
-        header = npy.read_header(stream, start, max_header_size)
+        header = npy.read_header(stream, start, options.max_header_size)
+        if header.dtype.hasobject:
+            if mode:
+                raise npy.FormatError("an object array cannot be mapped into memory")
+            return options.unpickle(stream)
         return npy.map_data(stream, header, mode) if mode else npy.read_data(stream, header)
 
 
@@ -131,8 +177,8 @@ def load(
     """Read the array of an .npy file, or open an .npz file as a mapping from names to arrays.
 
     `mmap_mode` maps an .npy file into memory: read-only (`r`), writing through to the file (`r+`),
-    or with private changes (`c`). Nothing is ever unpickled, so the arguments about pickles have no
-    effect. A damaged file raises ValueError.
+    or with private changes (`c`). Text, dates and records come as NumPy's arrays. Objects and
+    pickle files need `allow_pickle`, which lets the file run code. Damage raises ValueError.
 
     >>> import io
     >>> file = io.BytesIO()
@@ -143,11 +189,18 @@ def load(
     if mmap_mode is not None and mmap_mode not in _MMAP_MODES:
         raise ValueError(f"mmap_mode must be None, 'r', 'r+' or 'c', not {mmap_mode!r}")
     mode = _MMAP_MODES.get(mmap_mode or "")
+    if encoding not in (
+        "ASCII",
+        "latin1",
+        "bytes",
+    ):  # Any other would corrupt old pickles' numbers.
+        raise ValueError(f"encoding must be 'ASCII', 'latin1' or 'bytes', not {encoding!r}")
+    options = _Options(max_header_size, allow_pickle, fix_imports, encoding)
     if hasattr(file, "read"):
-        return _load_stream(cast("IO[bytes]", file), None, mode, max_header_size)
+        return _load_stream(cast("IO[bytes]", file), None, mode, options)
     path = os.fsdecode(file)
     with Path(path).open("r+b" if mode == "r+" else "rb") as stream:
-        return _load_stream(stream, path, mode, max_header_size)
+        return _load_stream(stream, path, mode, options)
 
 
 def _open_to_write(file: _File, suffix: str) -> AbstractContextManager[IO[bytes]]:
@@ -168,25 +221,29 @@ def save(file: _File, arr: ArrayLike, allow_pickle: bool = True) -> None:
     >>> file.getvalue()[1:6]
     b'NUMPY'
     """
-    a = asarray(arr)
+    a = as_any_array(arr)
     with _open_to_write(file, ".npy") as stream:
-        npy.write_array(stream, a)
+        npy.write_array(stream, a, allow_pickle)
 
 
 def _save_archive(
-    file: _File, unnamed: Sequence[ArrayLike], named: dict[str, ArrayLike], compression: int
+    file: _File,
+    unnamed: Sequence[ArrayLike],
+    named: dict[str, ArrayLike],
+    compression: int,
+    allow_pickle: bool,
 ) -> None:
     numbered = {f"arr_{i}": value for i, value in enumerate(unnamed)}
     if clashes := numbered.keys() & named.keys():
         raise ValueError(f"the names {sorted(clashes)} are taken by the positional arrays")
-    arrays = {name: asarray(value) for name, value in (named | numbered).items()}
+    arrays = {name: as_any_array(value) for name, value in (named | numbered).items()}
     with (
         _open_to_write(file, ".npz") as stream,
         _zipfile().ZipFile(stream, "w", compression) as archive,
     ):
         for name, a in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                npy.write_array(member, a)
+                npy.write_array(member, a, allow_pickle)
 
 
 def savez(file: _File, *args: ArrayLike, allow_pickle: bool = True, **kwds: ArrayLike) -> None:
@@ -198,7 +255,7 @@ def savez(file: _File, *args: ArrayLike, allow_pickle: bool = True, **kwds: Arra
     >>> sw.load(io.BytesIO(file.getvalue())).files
     ['weights', 'arr_0']
     """
-    _save_archive(file, args, kwds, _zipfile().ZIP_STORED)
+    _save_archive(file, args, kwds, _zipfile().ZIP_STORED, allow_pickle)
 
 
 def savez_compressed(
@@ -212,4 +269,4 @@ def savez_compressed(
     >>> len(file.getvalue()) < 1000
     True
     """
-    _save_archive(file, args, kwds, _zipfile().ZIP_DEFLATED)
+    _save_archive(file, args, kwds, _zipfile().ZIP_DEFLATED, allow_pickle)

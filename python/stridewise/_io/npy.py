@@ -5,14 +5,15 @@ import math
 import mmap
 import os
 import stat
-from typing import IO, Literal, NamedTuple, cast
+from typing import IO, Any, Literal, NamedTuple, cast
 
 from .._core.array import ndarray
 from .._core.conversion import frombuffer
 from .._core.creation import empty
-from .._core.dtypes import DType
+from .._core.dtypes import ALL, DType, UnsupportedDTypeError, native_dtype
 from .._core.scalars import uint8
 from .._engine import npy
+from .._interop import numpy_files
 from .._routines.manipulation.shapes import ravel
 
 MAGIC = b"\x93NUMPY"
@@ -56,10 +57,22 @@ def read_start(stream: IO[bytes]) -> bytes:
 def read_header(stream: IO[bytes], start: bytes, max_header_size: int) -> Header:
     """Read and check the rest of the header that begins with `start`."""
     try:
-        rest = _read_up_to(stream, npy.header_size(start, max_header_size) - len(start))
-        return Header(*npy.parse_header(start + rest, max_header_size))
+        size = npy.header_size(start, max_header_size)
     except ValueError as error:
         raise FormatError(error) from None
+    text = start + _read_up_to(stream, size - len(start))
+    try:
+        return Header(*npy.parse_header(text, max_header_size))
+    except ValueError as error:
+        found = numpy_files.parse_header(text) if len(text) == size else None
+        if found is None:
+            raise FormatError(error) from None
+    shape, dtype, is_fortran = found
+    order: Literal["C", "F"] = "F" if is_fortran else "C"
+    try:
+        return Header(shape, native_dtype(dtype), order, not dtype.isnative)
+    except UnsupportedDTypeError:
+        return Header(shape, dtype, order, False)
 
 
 def check_holds(header: Header, available: int) -> None:
@@ -84,14 +97,16 @@ def _bytes_of(a: ndarray) -> ndarray:
     return ravel(a, "A").view(uint8)
 
 
-def _arranged(data: ndarray, header: Header) -> ndarray:
+def _arranged(data: ndarray, header: Header) -> Any:
+    if header.dtype not in ALL:
+        return numpy_files.array_over(data.data, header.shape, header.dtype, header.order)
     return data.view(header.dtype).reshape(header.shape, order=header.order)
 
 
-def read_data(stream: IO[bytes], header: Header) -> ndarray:
-    """Read the array that a header describes, in native byte order."""
+def read_data(stream: IO[bytes], header: Header) -> Any:
+    """Read the array that a header describes: ours in native byte order, or else NumPy's."""
     available = _bytes_left(stream)
-    if available is None:
+    if available is None or header.dtype not in ALL:
         data = _read_up_to(stream, header.nbytes)
         check_holds(header, len(data))
         result = _arranged(frombuffer(data, uint8), header)
@@ -108,7 +123,7 @@ def read_data(stream: IO[bytes], header: Header) -> ndarray:
     return result
 
 
-def map_data(stream: IO[bytes], header: Header, mode: str) -> ndarray:
+def map_data(stream: IO[bytes], header: Header, mode: str) -> Any:
     """Map the array that a header describes into memory."""
     available = _bytes_left(stream)
     if available is None:
@@ -121,8 +136,11 @@ def map_data(stream: IO[bytes], header: Header, mode: str) -> ndarray:
     return _arranged(frombuffer(mapping, uint8)[start : start + header.nbytes], header)
 
 
-def write_array(stream: IO[bytes], a: ndarray) -> None:
-    """Write a header and the data."""
+def write_array(stream: IO[bytes], a: Any, allow_pickle: bool) -> None:
+    """Write a header and the data, of our array or of NumPy's."""
+    if not isinstance(a, ndarray):
+        numpy_files.write_array(stream, a, allow_pickle)
+        return
     _write_all(stream, memoryview(npy.format_header(a.shape, a.dtype, "F" if a.flags.fnc else "C")))
     _write_all(stream, _bytes_of(a).data)
 

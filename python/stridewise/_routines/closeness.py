@@ -59,7 +59,7 @@ def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
     """
     try:
         x, y = asarray(a1), asarray(a2)
-    except (TypeError, ValueError):
+    except ValueError:
         return False
     if shapes_differ(x.shape, y.shape):
         return False
@@ -74,6 +74,6 @@ def array_equiv(a1: ArrayLike, a2: ArrayLike) -> bool:
     """
     try:
         x, y = broadcast_arrays(a1, a2)
-    except (TypeError, ValueError):
+    except ValueError:
         return False
     return array_equal(x, y)

@@ -7,6 +7,7 @@ array([1., 2.])
 """
 
 from .._engine import LinAlgError as LinAlgError
+from .._interop.borrowing import borrow_rest as _borrow_rest
 from .._interop.function_handover import publish as _publish
 from .._routines.manipulation.shapes import matrix_transpose as matrix_transpose
 from ._decompositions import *
@@ -15,3 +16,4 @@ from ._products import *
 from ._solving import *
 
 _publish(globals(), __name__)
+_borrow_rest(globals())

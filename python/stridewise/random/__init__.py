@@ -3,55 +3,67 @@
 from typing import TYPE_CHECKING
 
 from .._core.naming import name_module as _name_module
-from ._generator import Generator, default_rng
-from ._legacy import RandomState
+from .._interop.borrowing import borrow_rest as _borrow_rest
+from ._generator import Generator as Generator
+from ._generator import default_rng as default_rng
+from ._legacy import RandomState as RandomState
+from ._legacy import set_bit_generator as set_bit_generator
 from ._legacy import shared_state as _shared
+from ._legacy import use_numpy_streams as use_numpy_streams
 
-__all__ = [
-    "Generator",
-    "RandomState",
-    "choice",
-    "default_rng",
-    "exponential",
-    "get_state",
-    "normal",
-    "permutation",
-    "rand",
-    "randint",
-    "randn",
-    "random",
-    "random_sample",
-    "seed",
-    "set_state",
-    "shuffle",
-    "standard_exponential",
-    "standard_normal",
-    "uniform",
-]
+if TYPE_CHECKING:
+    from ._borrowed_names import *
 
+beta = _shared.beta
+binomial = _shared.binomial
+bytes = _shared.bytes
+chisquare = _shared.chisquare
 choice = _shared.choice
+dirichlet = _shared.dirichlet
 exponential = _shared.exponential
+f = _shared.f
+gamma = _shared.gamma
+geometric = _shared.geometric
 get_state = _shared.get_state
+gumbel = _shared.gumbel
+hypergeometric = _shared.hypergeometric
+laplace = _shared.laplace
+logistic = _shared.logistic
+lognormal = _shared.lognormal
+logseries = _shared.logseries
+multinomial = _shared.multinomial
+multivariate_normal = _shared.multivariate_normal
+negative_binomial = _shared.negative_binomial
+noncentral_chisquare = _shared.noncentral_chisquare
+noncentral_f = _shared.noncentral_f
 normal = _shared.normal
+pareto = _shared.pareto
 permutation = _shared.permutation
+poisson = _shared.poisson
+power = _shared.power
 rand = _shared.rand
 randint = _shared.randint
 randn = _shared.randn
 random = _shared.random
+random_integers = _shared.random_integers
 random_sample = _shared.random_sample
+rayleigh = _shared.rayleigh
 seed = _shared.seed
 set_state = _shared.set_state
 shuffle = _shared.shuffle
+standard_cauchy = _shared.standard_cauchy
 standard_exponential = _shared.standard_exponential
+standard_gamma = _shared.standard_gamma
 standard_normal = _shared.standard_normal
+standard_t = _shared.standard_t
+triangular = _shared.triangular
 uniform = _shared.uniform
+vonmises = _shared.vonmises
+wald = _shared.wald
+weibull = _shared.weibull
+zipf = _shared.zipf
+ranf = sample = random_sample
 
+del TYPE_CHECKING
 _name_module(globals(), __name__)
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        hint = "" if name.startswith("_") else ": see docs/numpy-compatibility.md for what it has"
-        raise AttributeError(f"module 'stridewise.random' has no attribute {name!r}{hint}")
-
-    del TYPE_CHECKING
+_borrow_rest(globals())

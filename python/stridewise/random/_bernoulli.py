@@ -7,7 +7,6 @@ from .._core.resizable_out import deliver_resizing
 from .._core.typing import ArrayLike
 from ._generator import Generator
 from ._legacy import RandomState, shared_state
-from ._seeding import next_stream
 
 
 def bernoulli(
@@ -24,5 +23,5 @@ def bernoulli(
     source = shared_state if generator is None else generator
     if not isinstance(source, Generator | RandomState):
         raise TypeError(f"generator must come from stridewise.random, but got {generator!r}")
-    result = _engine.random.bernoulli(next_stream(source._streams), asarray(p))
+    result = _engine.random.bernoulli(source._next_stream(), asarray(p))
     return deliver_resizing(result, out, "unsafe")

@@ -3,30 +3,43 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from .. import _engine
 from .._core.arguments import check_cast
 from .._core.array import ndarray
 from .._core.axes import normalize_axis
 from .._core.conversion import as_target, asarray, deliver
-from .._core.dtypes import isdtype
 from .._core.scalars import float64, int64, uint64
 from .._core.shortcut import with_shortcut
 from .._core.symbolic import holds_anywhere
 from .._core.typing import ArrayLike, DTypeLike
 from .._core.ufuncs import isfinite
+from .._interop.numpy_dispatch import as_any_array, lent
 from .._routines.indexing.taking import take
 from .._routines.lengths import larger
+from ._borrowed import GeneratorDistributions
 from ._discrete import chosen_positions, integers_between, random_order
 from ._parameters import Size, as_count, as_drawn, as_scale, is_list_of_strings, shape_for
-from ._seeding import Seed, first_stream, next_stream, streams_at
+from ._seeding import OwnBits, Seed, first_stream, next_stream, streams_at
+from ._sources import on_own_streams
 
 
-class Generator:
+def _take(items: Any, positions: ndarray, axis: int) -> Any:
+    if isinstance(items, ndarray):
+        return take(items, positions, axis)
+    return items.take(lent(positions), axis)
+
+
+class Generator(GeneratorDistributions):
     """A source of random arrays, on the counter-based generator Philox.
 
     A seed and a sequence of calls give the same numbers at any thread count and on any instruction
     set, though not NumPy's numbers. Each call takes a stream of its own, so two draws of 5 differ
     from one of 10. Threads may share a generator, and a pickled one goes on where it stood.
+
+    Given one of NumPy's bit generators or a `SeedSequence`, or after `use_numpy_streams()`, it
+    gives exactly NumPy's numbers instead.
 
     >>> sw.random.Generator(1).random() == sw.random.Generator(1).random()
     True
@@ -35,17 +48,27 @@ class Generator:
     __module__ = "stridewise.random"  # Pickles name the public module.
 
     def __init__(self, seed: Seed = None) -> None:
-        self._streams = streams_at(*first_stream(seed))
+        if isinstance(seed, OwnBits):
+            self._streams = seed.streams
+        elif not self._adopt_if_numpys(seed):
+            self._streams = streams_at(*first_stream(seed))
 
-    def __getstate__(self) -> tuple[int, int]:
-        key, number = self._streams.tolist()
-        return key, number
+    def __getstate__(self) -> Any:
+        return self._numpys or tuple(self._streams.tolist())
 
-    def __setstate__(self, state: tuple[int, int]) -> None:
-        self._streams = streams_at(*state)
+    def __setstate__(self, state: Any) -> None:
+        if isinstance(state, tuple):
+            self._streams = streams_at(*state)
+        else:
+            self._adopt(state)
 
     def __repr__(self) -> str:
-        return f"Generator(Philox) at {id(self):#x}"
+        return f"{self._numpys or 'Generator(Philox)'} at {id(self):#x}"
+
+    @property
+    def bit_generator(self) -> Any:
+        """NumPy's bit generator, or for the engine's streams an object with their `state`."""
+        return OwnBits(self._streams) if self._numpys is None else self._numpys.bit_generator
 
     def spawn(self, n_children: int) -> list["Generator"]:
         """Make generators that are independent of this one and of each other.
@@ -54,9 +77,10 @@ class Generator:
         >>> first.random() == second.random()
         False
         """
-        return [
-            Generator(seed) for seed in self.integers(2**64, size=(n_children, 2), dtype=uint64)
-        ]
+        if self._numpys is not None:
+            return [Generator(child) for child in self._numpys.spawn(n_children)]
+        seeds = self.integers(2**64, size=(n_children, 2), dtype=uint64)
+        return [Generator(OwnBits(streams_at(*first_stream(seed)))) for seed in seeds]
 
     def _standard(
         self,
@@ -77,6 +101,7 @@ class Generator:
         return deliver(primitive(next_stream(self._streams), shape, dtype, *parameters), out)
 
     @with_shortcut
+    @on_own_streams
     def random(
         self, size: Size = None, dtype: DTypeLike = float64, out: ndarray | None = None
     ) -> Any:
@@ -88,6 +113,7 @@ class Generator:
         return self._standard(_engine.random.uniform, size, dtype, out, 0.0, 1.0)
 
     @with_shortcut
+    @on_own_streams
     def standard_normal(
         self, size: Size = None, dtype: DTypeLike = float64, out: ndarray | None = None
     ) -> Any:
@@ -98,6 +124,7 @@ class Generator:
         """
         return self._standard(_engine.random.normal, size, dtype, out, 0.0, 1.0)
 
+    @on_own_streams
     def standard_exponential(
         self,
         size: Size = None,
@@ -113,6 +140,7 @@ class Generator:
         return self._standard(_engine.random.exponential, size, dtype, out, 1.0)
 
     @with_shortcut
+    @on_own_streams
     def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None) -> Any:
         """Draw numbers uniformly from `low` to `high`.
 
@@ -130,6 +158,7 @@ class Generator:
         return as_drawn(start + span * self.random(shape_for(size, span)), size)
 
     @with_shortcut
+    @on_own_streams
     def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None) -> Any:
         """Draw normal numbers of mean `loc` and standard deviation `scale`.
 
@@ -143,6 +172,7 @@ class Generator:
             mean + deviation * self.standard_normal(shape_for(size, mean, deviation)), size
         )
 
+    @on_own_streams
     def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> Any:
         """Draw exponential numbers of mean `scale`.
 
@@ -154,6 +184,7 @@ class Generator:
         mean = as_scale(scale)
         return as_drawn(mean * self.standard_exponential(shape_for(size, mean)), size)
 
+    @on_own_streams
     def integers(
         self,
         low: ArrayLike,
@@ -174,6 +205,7 @@ class Generator:
             return result.item() if dtype is int or dtype is bool else result[()]
         return result
 
+    @on_own_streams
     def choice(
         self,
         a: ArrayLike,
@@ -185,40 +217,43 @@ class Generator:
     ) -> Any:
         """Draw slices of an array, or numbers below `a`, with equal probabilities or with `p`.
 
-        The order is always random, whatever `shuffle` is. No array holds strings, but a single one
-        can be drawn from a list.
+        The order is always random, whatever `shuffle` is.
 
         >>> sw.random.default_rng(0).choice([4, 5, 6], 3, replace=False).sum().item()
         15
         """
         if size is None and is_list_of_strings(a):
             return a[self.choice(len(a), None, replace, p)]
-        items = asarray(a)
+        items = as_any_array(a)
         if items.ndim == 0:
-            if not isdtype(items.dtype, "integral"):
+            if items.dtype.kind not in "iu":
                 raise ValueError(f"choice takes an array or an integer, not {a!r}")
             return as_drawn(
                 chosen_positions(self._streams, as_count(a), shape_for(size), replace, p), size
             )
         axis = normalize_axis(axis, items.ndim)
         positions = chosen_positions(self._streams, items.shape[axis], shape_for(size), replace, p)
-        chosen = take(items, positions, axis)
-        return chosen if size is None else chosen[...]
+        chosen = _take(items, positions, axis)
+        if size is None or positions.ndim:
+            return chosen
+        return _take(items, positions[None], axis).squeeze(axis)
 
-    def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
+    @on_own_streams
+    def permutation(self, x: ArrayLike, axis: int = 0) -> Any:
         """Return an array's slices, or the numbers below `x`, in random order.
 
         >>> sorted(sw.random.default_rng(0).permutation(4).tolist())
         [0, 1, 2, 3]
         """
-        items = asarray(x)
+        items = as_any_array(x)
         if items.ndim == 0 and items.dtype.kind in "iu":
             return random_order(self._streams, larger(as_count(x), 0))
         return self._permuted(items, axis)
 
-    def _permuted(self, a: ndarray, axis: int) -> ndarray:
-        return take(a, random_order(self._streams, a.shape[normalize_axis(axis, a.ndim)]), axis)
+    def _permuted(self, a: Any, axis: int) -> Any:
+        return _take(a, random_order(self._streams, a.shape[normalize_axis(axis, a.ndim)]), axis)
 
+    @on_own_streams
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Put an array's slices, or a list's items, in random order, in place.
 
@@ -228,7 +263,9 @@ class Generator:
         [1, 2, 3]
         """
         if getattr(x, "ndim", 0):
-            target = x if type(x) is ndarray else asarray(x, copy=False)
+            # NumPy's array may hold strings, or have a mask that must move with its elements.
+            is_numpys = isinstance(x, np.ndarray)
+            target = x if type(x) is ndarray or is_numpys else asarray(x, copy=False)
             target[...] = self._permuted(target, axis)
             return
         if axis != 0:
@@ -244,4 +281,6 @@ def default_rng(seed: Seed | Generator = None) -> Generator:
     >>> rng.integers(1, 7, size=5).shape
     (5,)
     """
-    return seed if isinstance(seed, Generator) else Generator(seed)
+    return (
+        seed if isinstance(seed, Generator) else Generator(getattr(seed, "_numpys", None) or seed)
+    )

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 from .. import _engine
 from .._core.arguments import as_tuple
@@ -11,7 +11,8 @@ from .._core.conversion import array
 from .._core.scalars import uint64
 from .._meta.draws import note_draw
 
-Seed = int | Sequence[int] | ndarray | None
+#: An integer, a sequence of them, None, or a seed sequence or a generator of NumPy's.
+Seed: TypeAlias = Any
 
 _WORD = 2**64
 
@@ -46,3 +47,21 @@ def next_stream(streams: ndarray) -> tuple[int, int]:
     """Take the key and the number of a stream that no other call or thread gets."""
     note_draw()
     return _engine.random.next_stream(streams)
+
+
+class OwnBits:
+    """A generator's `bit_generator`, through which a program saves and restores its state."""
+
+    def __init__(self, streams: ndarray) -> None:
+        self.streams = streams
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """The key and the number of the next stream."""
+        return {"bit_generator": "stridewise.Philox", "state": self.streams.tolist()}
+
+    @state.setter
+    def state(self, state: dict[str, Any]) -> None:
+        if state["bit_generator"] != "stridewise.Philox":
+            raise ValueError(f"the state of a {state['bit_generator']} needs NumPy's streams")
+        self.streams[...] = streams_at(*state["state"])

@@ -256,11 +256,6 @@ def test_more_than_two_to_the_31_elements():
     assert a[a.view(bool)].tolist() == [9, 7]
 
 
-def test_an_absent_numpy_name_points_to_the_list():
-    with pytest.raises(AttributeError, match=r"numpy-compatibility\.md"):
-        sw.datetime64  # noqa: B018
-
-
 def test_the_sequence_protocol_wraps_a_position_once():
     signature = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.c_ssize_t)
     get_item = signature(("PySequence_GetItem", ctypes.pythonapi))

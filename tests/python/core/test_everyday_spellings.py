@@ -56,14 +56,19 @@ def test_window_functions(name):
         *("a.astype(d)", "a.astype(d, copy=False)", "a[0].astype(d)", "sw.astype(a, d)"),
         *("a.view(d)", "sw.ndarray(1, d, bytes(2))", "sw.array([1], d)", "sw.asarray(a, d)"),
         *("sw.zeros(1, d)", "sw.full(1, 1, d)", "sw.ones_like(a, d)", "sw.arange(2, dtype=d)"),
-        *("sw.concatenate([a], dtype=d)", "a.sum(dtype=d)", "sw.meta(2).astype(d)"),
+        *("sw.concatenate([a], dtype=d)", "a.sum(dtype=d)"),
     ],
 )
-def test_the_other_byte_order_is_refused_with_the_spelling_that_works(call):
+def test_the_other_byte_order_is_left_to_numpy(call):
     other = np.dtype("u2").newbyteorder()
     for dtype in (other, other.str):
-        with pytest.raises(TypeError, match=r"other byte order.*np\.asarray\(a\)\.astype"):
-            eval(call, {"sw": sw, "a": sw.zeros(2, "u2"), "d": dtype})
+        got, want = (
+            outcome(eval, call, {"sw": xp, "a": xp.ones(2, "u2"), "d": dtype}) for xp in (sw, np)
+        )
+        if isinstance(want, np.generic):
+            assert_same(got, want)
+        else:
+            assert (type(got), repr(got)) == (type(want), repr(want))
 
 
 def test_bytes_of_the_other_order_can_be_written_and_read():
@@ -74,11 +79,6 @@ def test_bytes_of_the_other_order_can_be_written_and_read():
         assert sw.result_type(order) == sw.promote_types(order, "u1") == a.dtype
         assert sw.can_cast(a, order)
         assert sw.isdtype(order, "integral")
-
-
-def test_absent_distribution_points_to_the_docs():
-    with pytest.raises(AttributeError, match="numpy-compatibility"):
-        _ = sw.random.zipf
 
 
 def test_flat_refuses_the_empty_key_in_an_assignment():

@@ -115,7 +115,12 @@ def test_an_operand_that_shrinks_the_array_or_raises(kind, statement):
     assert a[0] in (0, 1)
 
     got = outcome(exec, statement, {"sw": sw, "a": sw.arange(100_000), "m": kind(lambda: 1 / 0)})
-    assert isinstance(got, ZeroDivisionError | TypeError)
+    if kind is Meddler and ("where" in statement or "([a, " in statement):
+        # NumPy takes it for an object, and never asks for its value.
+        names = {"sw": np, "a": np.arange(100_000), "m": kind(lambda: 1 / 0)}
+        assert repr(got) == repr(outcome(exec, statement, names))
+    else:
+        assert isinstance(got, ZeroDivisionError | TypeError)
 
 
 def test_a_list_that_is_emptied_while_it_is_read():

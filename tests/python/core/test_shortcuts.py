@@ -140,7 +140,8 @@ def test_a_shortcut_equals_its_function(name):
     shortcut, served = SHORTCUTS[name], 0
     for seed in range(150):
         seen = []
-        for function in (shortcut.__wrapped__, shortcut):
+        # The public wrapper would go on to NumPy where both of these raise.
+        for function in (shortcut.__wrapped__, getattr(shortcut, "_implementation", shortcut)):
             arguments, keywords = random_call(seed, shortcut)
             note = seed, repr((arguments, keywords)) if seen else ""
             result, messages, frames = observe(function, arguments, keywords)

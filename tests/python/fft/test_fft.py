@@ -14,14 +14,6 @@ OVER_AXES = [kind + rank for kind in ALONG_AN_AXIS[:4] for rank in "2n"]
 NORMS = [None, "backward", "ortho", "forward"]
 
 
-@pytest.fixture
-def three_threads():
-    before = sw.get_num_threads()
-    sw.set_num_threads(3)
-    yield
-    sw.set_num_threads(before)
-
-
 def random_options(rng, name, ndim):
     options = {"norm": pick(rng, NORMS * 5 + ["other"])}
     if name in ALONG_AN_AXIS:
@@ -45,8 +37,8 @@ def test_transforms_equal_numpys(name, rng):
 
 
 @pytest.mark.parametrize("name", threaded_transforms())
-@pytest.mark.usefixtures("three_threads")
-def test_shared_batches_have_numpys_bits(name, rng):
+@pytest.mark.parametrize("threads", [3], indirect=True)
+def test_shared_batches_have_numpys_bits(name, rng, threads):
     for shape in [(2, 35001), (263, 257), (5, 33, 402)]:
         a = random_array(rng, shape, pick(rng, ["int16", "float32", "float64", "complex64"]))
         a = a.real if name.startswith("r") else a
@@ -60,8 +52,8 @@ def test_shared_batches_have_numpys_bits(name, rng):
         assert getattr(sw.fft, name)(a, **options).tobytes() == want.tobytes()
 
 
-@pytest.mark.usefixtures("three_threads")
-def test_a_batch_is_cut_and_has_helpers(monkeypatch):
+@pytest.mark.parametrize("threads", [3], indirect=True)
+def test_a_batch_is_cut_and_has_helpers(monkeypatch, threads):
     shapes, started, theirs = [], [], np.fft.fft
     monkeypatch.setattr(np.fft, "fft", lambda a, *rest: shapes.append(a.shape) or theirs(a, *rest))
     start = threading.Thread.start

@@ -150,8 +150,12 @@ def test_our_functions_write_to_numpys_array_or_refuse_it(call):
     before, swapped = native.copy(), native.astype(native.dtype.newbyteorder())
     eval(call, {"sw": sw, "n": native})
     assert native != before
-    with pytest.raises(ValueError, match=r"native byte order|unable to avoid a copy"):
+    if "random" in call:
+        with pytest.raises(ValueError, match="native byte order"):
+            eval(call, {"sw": sw, "n": swapped})
+    else:
         eval(call, {"sw": sw, "n": swapped})
+        assert swapped == native
 
 
 def test_dtypes_that_we_lack_are_left_to_numpy():

@@ -73,22 +73,16 @@ def test_the_other_byte_order_is_converted(rng, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["U3", "S2", "O", "datetime64[s]", "timedelta64[s]", "i4,i4"])
-def test_other_dtypes_are_refused_by_name(dtype):
-    for make in (lambda: sw.asarray(np.zeros(2, dtype)), lambda: sw.zeros(2, dtype)):
-        with pytest.raises(TypeError) as caught:
-            make()
-        assert str(np.dtype(dtype)) in str(caught.value)
+def test_other_dtypes_stay_numpys(dtype):
+    theirs = np.zeros(2, dtype)
+    assert sw.asarray(theirs) is theirs
+    assert (type(sw.zeros(2, dtype)), sw.zeros(2, dtype).dtype) == (np.ndarray, dtype)
+    with pytest.raises(TypeError) as caught:
+        sw.meta(2, dtype)
+    assert str(np.dtype(dtype)) in str(caught.value)
 
 
-@pytest.mark.parametrize(
-    ("source", "name"), [("abc", "<U3"), ([1, None], "object"), ({1}, "object")]
-)
-def test_other_values_are_refused_by_dtype(source, name):
-    with pytest.raises(TypeError, match=name):
-        sw.array(source)
-
-
-def test_a_dtype_is_not_taken_for_an_empty_sequence():
-    for source in (np.dtype("f8"), [np.dtype("f8")]):
-        with pytest.raises(TypeError, match="Float64DType"):
-            sw.asarray(source)
+@pytest.mark.parametrize("source", ["abc", [1, None], {1}, np.dtype("f8"), [np.dtype("f8")]])
+def test_other_values_become_numpys_arrays(source):
+    got = sw.array(source)
+    assert (type(got), repr(got)) == (np.ndarray, repr(np.array(source)))

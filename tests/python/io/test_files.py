@@ -155,8 +155,9 @@ DAMAGED = {
     r"below 2\*\*63": with_header(f"({2**63},)"),
     "unknown key 'x'": with_header("(2,), 'x': 1"),
     "object array": npy_bytes(np.array([{}])),
-    "U1 is not supported": with_header(descr="'<U1'"),
-    "is not supported": with_header(descr="[('x', '<f8')]"),
+    "Q1 is not supported": with_header(descr="'<Q1'"),
+    "is not supported": with_header(descr="[('x', '<f7')]"),
+    "of <U9 needs 72 bytes": with_header("(2,)", descr="'<U9'"),
     "version 9.0": b"\x93NUMPY\x09\x00",
     "claims 4294967295 bytes": b"\x93NUMPY\x02\x00\xff\xff\xff\xff",
     "within its header": with_header()[:20],
@@ -170,7 +171,7 @@ def test_errors_name_the_file_and_the_cause(cause, tmp_path):
     path.write_bytes(DAMAGED[cause])
     for mode in (None, "r"):
         with pytest.raises(ValueError, match=f"bad'.*{cause}"):
-            sw.load(path, mode, allow_pickle=True)
+            sw.load(path, mode)
     with pytest.raises(ValueError, match=cause):
         sw.load(io.BytesIO(DAMAGED[cause]))
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -116,6 +116,8 @@ def test_functions_classes_and_objects_pickled_by_the_first_release_load(kind):
             want = sw.trace  # The method was this function, which takes an array too.
         if expression == "sw.onnx.backend.OPERATORS":
             want = tuple(name for name in want if name in got)  # It is stored by value, and grows.
+        if expression == "raised(sw.array, 'text')":
+            want = evaluate("raised(sw.meta, 1, str)")  # Text now gives NumPy's array.
         if expression.startswith("sw.random.") and inspect.ismethod(want):
             got, want = got.__func__, want.__func__  # Each came with a copy of the shared state.
         assert meaning_of(got) == meaning_of(want), expression

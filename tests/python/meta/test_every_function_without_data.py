@@ -10,6 +10,7 @@ from modes import assert_describes, assert_runs_as_eager, has_no_data, meta_like
 from oracle import outcome
 
 import stridewise as sw
+from stridewise._interop.borrowing import is_borrowed
 
 #: The arrays that the calls name: dimensions, dtype, and how to draw them.
 INPUTS = {
@@ -151,6 +152,7 @@ CALLS = [
 #: These have a shape but no graph, or give no array.
 META_CALLS = """
     sw.as_strided(A, (2,), (8,)).strides, A.strides, A.T.flags.f_contiguous, A.copy().base, A.dtype
+    A.flush(), sw.random.ranf(v.size), sw.random.sample(v.size)
     sw.result_type(U, A.size), sw.from_dlpack(A), sw.finfo(B).bits
     sw.iinfo(U).max, (a := A.copy()).resize(3, 3), a.shape
     sw.bernoulli(B / 9), sw.random.rand(*A.shape)
@@ -170,6 +172,8 @@ NEED_DATA = (
     sw.frombuffer(A); sw.save(io.BytesIO(), A); sw.savez(io.BytesIO(), A); len(A); list(A)
     sw.savez_compressed(io.BytesIO(), A); sw.ndindex(A.shape)
     sw.ndenumerate(A); sw.fromiter(v, float)
+    A.byteswap(); A.ctypes; A.dump(io.BytesIO()); A.dumps(); A.getfield("i4"); A.setfield(0, "i4")
+    A.tofile(io.BytesIO()); sw.unwrap(A); sw.random.poisson(A); sw.vectorize(abs)(A)
     sw.histogram(A, "auto"); sw.shares_memory(A, A[1:])
 """.strip()
     .replace("\n", ";")
@@ -179,6 +183,7 @@ TAKE_NO_ARRAY = words("""
     default_rng empty_cache get_num_threads get_printoptions get_state geterr geterrcall isdtype
     issubdtype load meta printoptions promote_types seed set_cache_limit set_num_threads
     set_printoptions set_state seterr seterrcall show_config accelerate load_ipython_extension
+    set_bit_generator use_numpy_streams
 """)
 
 
@@ -259,6 +264,7 @@ def test_no_public_function_or_method_is_left_out():
             f"{name}("
             for name, value in inspect.getmembers(module)
             if inspect.isroutine(value) and name[0] != "_" and name not in TAKE_NO_ARRAY
+            if not is_borrowed(value)
         ]
         assert [name for name in functions if not used(calls, prefix)(name)] == []
     methods = [name for name in dir(sw.ndarray) if name[0] != "_"]

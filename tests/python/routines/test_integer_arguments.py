@@ -9,6 +9,7 @@ import pytest
 from oracle import assert_same, outcome
 
 import stridewise as sw
+from stridewise._interop.borrowing import is_borrowed
 
 TYPES = sw.int8, sw.uint8, np.uint64, lambda n: sw.array(n, "uint8")
 #: Long enough that a length does not fit into int8, and for the vector into uint8 either.
@@ -39,11 +40,16 @@ def functions():
         for name in dir(owner):
             value = getattr(owner, name)
             is_ours = str(getattr(value, "__module__", "")).startswith("stridewise")
+            is_ours = is_ours and not is_borrowed(value)
             if name[0] != "_" and name not in LEFT_OUT and is_ours and inspect.isroutine(value):
                 yield prefix + name, lambda value=value: value
     for cls in (sw.random.Generator, sw.random.RandomState):
         for name in dir(cls):
-            if name[0] != "_" and name not in LEFT_OUT:
+            if (
+                name[0] != "_"
+                and name not in (*LEFT_OUT, "bit_generator")
+                and not is_borrowed(getattr(cls, name))
+            ):
                 yield f"{cls.__name__}.{name}", lambda cls=cls, name=name: getattr(cls(0), name)
 
 

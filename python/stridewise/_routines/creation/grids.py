@@ -2,16 +2,20 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
+
+import numpy as np
 
 from ..._core.arguments import as_common_arrays
 from ..._core.array import OneOrMore, ndarray
 from ..._core.conversion import asarray
 from ..._core.creation import arange, empty
-from ..._core.dtypes import result_type
+from ..._core.dtypes import UnsupportedDTypeError, result_type
 from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import Symbolic, as_number, certainly
 from ..._core.typing import ArrayLike, DTypeLike
+from ..._interop.numpy_dispatch import run_in_numpy
 from ..manipulation.joining import concatenate, stack
 from ..manipulation.shapes import broadcast_arrays, broadcast_to, swapaxes
 from ..mathematics.numerics import iscomplexobj
@@ -162,6 +166,14 @@ class _Joiner:
 
     def __getitem__(self, key: Any) -> ndarray:
         items = list(key) if isinstance(key, tuple) else [key]
+        if not any(isinstance(item, str) and item in ("r", "c") for item in items[:1]):
+            with suppress(UnsupportedDTypeError):
+                return self._join(items)
+        # It asks for a matrix, or for a dtype that the engine lacks.
+        theirs = np.r_ if self._settings[0] == 0 else np.c_
+        return run_in_numpy(theirs.__getitem__, (key,), {})  # type: ignore[no-any-return]
+
+    def _join(self, items: list[Any]) -> ndarray:
         has_directive = bool(items) and isinstance(items[0], str)
         axis, ndim, place = self._read_directive(items.pop(0)) if has_directive else self._settings
         if any(isinstance(item, str) for item in items):

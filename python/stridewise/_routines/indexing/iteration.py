@@ -11,6 +11,8 @@ from ..._core.array import ndarray
 from ..._core.axes import normalize_axis
 from ..._core.conversion import asarray
 from ..._core.creation import empty
+from ..._core.dtypes import UnsupportedDTypeError
+from ..._core.foreign import is_richer_than_numpy
 from ..._core.modes import beside
 from ..._core.symbolic import Symbolic
 from ..._core.typing import ArrayLike, DTypeLike
@@ -101,6 +103,8 @@ def apply_along_axis(
     for position in ndindex(outer) if result is None else ():
         value = func1d(lines[position], *args, **kwargs)
         if result is None:
+            if is_richer_than_numpy(type(value)):
+                raise UnsupportedDTypeError(f"no array of ours can be a {type(value).__name__}")
             value = asarray(value)
             result = beside([a], _engine.empty)(outer + value.shape, value.dtype, "C")
         result[position] = value

@@ -30,6 +30,13 @@ def _fractions(q: ArrayLike, scale: int) -> ndarray:
     return fractions
 
 
+def _delivered(result: ndarray, out: ndarray | None) -> ndarray:
+    """NumPy lets a single quantile go into a vector of one element."""
+    return deliver(
+        result[None] if getattr(out, "shape", ()) == (1,) and not result.ndim else result, out
+    )
+
+
 def _quantile(
     a: ArrayLike,
     q: ArrayLike,
@@ -116,7 +123,7 @@ def quantile(
     array([2. , 3.4])
     """
     result = _quantile(a, q, axis, method, keepdims, weights, scale=1, skip_nan=False)
-    return deliver(result, out)
+    return _delivered(result, out)
 
 
 def nanquantile(
@@ -136,7 +143,7 @@ def nanquantile(
     array([2.])
     """
     result = _quantile(a, q, axis, method, keepdims, weights, scale=1, skip_nan=True)
-    return deliver(result, out)
+    return _delivered(result, out)
 
 
 def percentile(
@@ -156,7 +163,7 @@ def percentile(
     array([2., 5.])
     """
     result = _quantile(a, q, axis, method, keepdims, weights, scale=100, skip_nan=False)
-    return deliver(result, out)
+    return _delivered(result, out)
 
 
 def nanpercentile(
@@ -176,4 +183,4 @@ def nanpercentile(
     array([2.])
     """
     result = _quantile(a, q, axis, method, keepdims, weights, scale=100, skip_nan=True)
-    return deliver(result, out)
+    return _delivered(result, out)
