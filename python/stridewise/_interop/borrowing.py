@@ -80,7 +80,8 @@ def borrow(module: str, name: str) -> Any:
     value: Any
     if _is_submodule(theirs, name):
         value = sys.modules.setdefault(f"{module}.{name}", fill(ModuleType(f"{module}.{name}")))
-    elif name in dir(theirs):  # Asking for one of its former names would warn.
+    # Asking NumPy itself for one of its former names would warn.
+    elif name in dir(np) if theirs is np else hasattr(theirs, name):
         value = getattr(theirs, name)
         if inspect.isroutine(value) or hasattr(type(value), "_implementation"):
             value = _function(value, module, name)

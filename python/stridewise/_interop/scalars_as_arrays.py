@@ -3,6 +3,7 @@
 They ask whether a value is one of NumPy's scalars before they ask for its namespace, and ours are.
 SciPy would then refuse `a` beside `a.mean()`, as arrays of two libraries. There is no way to
 register a type, so we wrap the functions that ask. For other types their answers stay the same.
+In the same way, pandas is shown NumPy's array as the labels of groups: it would call ours.
 """
 
 import functools
@@ -36,6 +37,15 @@ def _seeing_arrays(function: _Function) -> _Function:
     return convert
 
 
+def _seeing_numpys(function: _Function) -> _Function:
+    @functools.wraps(function)
+    def convert(*arguments: Any, **options: Any) -> Any:
+        given = [each.to_numpy() if type(each) is ndarray else each for each in arguments]
+        return function(*given, **options)
+
+    return convert
+
+
 def _wrap_on_import(name: str, wrap: Callable[[_Function], _Function], *functions: str) -> None:
     def wrap_each(module: Any) -> None:
         for function in functions:
@@ -54,3 +64,4 @@ _wrap_on_import("scipy._lib._array_api_override", _seeing_array_class, "_validat
 _wrap_on_import("xarray.namedarray.core", _seeing_arrays, "from_array")
 _wrap_on_import("xarray.core.variable", _seeing_arrays, "as_compatible_data")
 _wrap_on_import("xarray.core.dataarray", _seeing_arrays, "as_compatible_data")
+_wrap_on_import("pandas.core.groupby.grouper", _seeing_numpys, "_convert_grouper")

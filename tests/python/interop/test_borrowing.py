@@ -85,6 +85,11 @@ def test_a_keyword_of_a_later_numpy_leaves_the_call_to_it():
     assert_same(a.__array_function__(later, (sw.ndarray,), (a,), {"twice": True}), np.int64(6))
 
 
+def test_a_name_that_a_module_of_numpy_makes_late_is_borrowed():
+    with pytest.warns(DeprecationWarning):
+        assert sw.core.records.fromarrays([sw.arange(2)], names="x").x.tolist() == [0, 1]
+
+
 def test_what_numpy_lacks_too_is_missing():
     for module in (sw, sw.random, sw.ma, sw.lib):
         with pytest.raises(AttributeError, match=f"'{module.__name__}' has no attribute 'nope'"):

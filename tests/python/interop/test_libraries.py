@@ -197,6 +197,8 @@ def test_xarray_writes_through_and_prints():
         "pd.Series(x)",
         "pd.DataFrame(m)",
         "pd.DataFrame({'x': x, 'k': labels}).groupby('k').sum()",
+        "pd.Series(x).groupby(labels).mean()",
+        "pd.DataFrame({'x': x}).groupby(labels).sum()",
         "pd.DataFrame(m).assign(z=y)",
         "pd.Series(x, index=labels)",
         "pd.Series(x).iloc[labels]",
