@@ -32,20 +32,10 @@ def _finished(given: Any) -> Any:
     )
 
 
-def _refuse_changes(snapshot: Snapshot) -> None:
+def _report_changes(snapshot: Snapshot) -> None:
     """A branch or body is traced whatever the condition, and not once for each trip."""
-    if current().is_tracing and (changes := snapshot.undo()):
-        raise ValueError(
-            f"a function given to cond() or while_loop() changes {next(iter(changes)).title}, "
-            "and a graph cannot do that outside the trace, branch or loop: return the new value, "
-            "use a TensorArray, or write the branch or loop with Python's own `if` and `while`"
-        )
-
-
-def _without_effects(attempt: Callable[[], Any], snapshot: Snapshot) -> Any:
-    result = holding_back_writes(attempt, snapshot.reach)
-    _refuse_changes(snapshot)
-    return result
+    if on_effects := current().root.on_effects:
+        on_effects(snapshot)
 
 
 def _trace_branches(
@@ -77,9 +67,11 @@ def cond(
         return _finished((if_true if pred else if_false)(*operands))
     predicate = truth_of(pred).value
     functions = (if_true, if_false)
-    tree, results = _without_effects(
-        lambda: _trace_branches(functions, operands), Snapshot(functions, operands)
+    snapshot = Snapshot(functions, operands)
+    tree, results = holding_back_writes(
+        lambda: _trace_branches(functions, operands), snapshot.reach
     )
+    _report_changes(snapshot)
     return record_branches(predicate, tree, results)
 
 
@@ -115,7 +107,7 @@ def while_loop(cond: Callable[..., Any], body: Callable[..., Any], state: Any) -
     initial = list(map(leaf_of, tree.leaves_of(state, role)))
     joiner = Joiner("the state before and after the body of while_loop()")
     snapshot = Snapshot(cond, body)
-    last, graph = _without_effects(lambda: settle(step, tree, initial, joiner), snapshot)
+    last, graph = holding_back_writes(lambda: settle(step, tree, initial, joiner), snapshot.reach)
     final = record_loop(test, last, graph, initial, joiner)
-    _refuse_changes(snapshot)
+    _report_changes(snapshot)
     return final

@@ -43,6 +43,9 @@ class Variable(Place):
         else:
             self.cell.cell_contents = value
 
+    def is_alias_of(self, other: Place) -> bool:
+        return isinstance(other, Variable) and other.cell is self.cell
+
 
 class Global(Place):
     def __init__(self, name: str, names: dict[str, Any]) -> None:
@@ -56,6 +59,9 @@ class Global(Place):
             self.names.pop(self.name, None)
         else:
             self.names[self.name] = value
+
+    def is_alias_of(self, other: Place) -> bool:
+        return isinstance(other, Global) and other.names is self.names and other.name == self.name
 
 
 class Attribute(Place):

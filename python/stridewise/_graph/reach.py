@@ -57,7 +57,7 @@ def _attributes_of(owner: Any, names: set[str]) -> Iterator[Any]:
                 yield member
 
 
-def _parts_of(given: Any) -> list[Any]:
+def parts_of(given: Any) -> list[Any]:
     if isinstance(given, tuple | list | dict | deque):
         return list(given.values() if isinstance(given, dict) else given)
     if isinstance(given, FunctionType):
@@ -71,7 +71,7 @@ def _parts_of(given: Any) -> list[Any]:
     return [given.fget] if isinstance(given, property) else []
 
 
-def _is_in_library(given: Any) -> bool:
+def is_in_library(given: Any) -> bool:
     if isinstance(given, FunctionType) and hasattr(given, "__wrapped__"):
         return False
     if isinstance(given, FunctionType | ModuleType):
@@ -102,9 +102,9 @@ class Reach:
             if type(given) in _ATOMS or id(given) in self.objects:
                 continue
             self.objects[id(given)] = given
-            if not _is_in_library(given):
+            if not is_in_library(given):
                 self.owners.append(given)
-                pending += _parts_of(given)
+                pending += parts_of(given)
                 if isinstance(given, FunctionType):
                     self.names.update(names_in(given.__code__))
 

@@ -141,6 +141,8 @@ class Scope:
         self.adopted: list[tuple[Any, ndarray]] = []
         self.depends_on_layout = False
         self.random_draws: dict[tuple[str, int], None] = {}  #: The user's files and lines.
+        #: It gets the `Snapshot` from before each `cond` and `while_loop`, afterwards.
+        self.on_effects: Callable[[Any], None] | None = None
 
     def sees(self, value: Value) -> bool:
         if value.constant is not None or not self.is_tracing:

@@ -16,6 +16,7 @@ from .reading import Definition
 from .rewriting import compile_in_place
 from .scopes import body_of, bound_names
 from .statements import Function, Scope, position_of, signature, statements_in
+from .texts import mark_texts
 
 #: The variable through which rewritten code finds the runtime.
 RUNTIME = "<runtime>"
@@ -140,8 +141,17 @@ class _Expressions(ast.NodeTransformer):
         node.elts = [visit(each) for visit, each in zip(visits, node.elts, strict=True)]  # type: ignore[misc, operator, unused-ignore]
         return node
 
+    def visit_Set(self, node: ast.Set | ast.SetComp) -> ast.AST:
+        return _run("distinct", node, self.generic_visit(node))  # type: ignore[arg-type]
+
+    def visit_SetComp(self, node: ast.SetComp) -> ast.AST:
+        return self.visit_Set(node)
+
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        is_generator = isinstance(node.value, ast.GeneratorExp)
         self.generic_visit(node)
+        if is_generator:
+            node.value = _run("kept", node.value, node.value)
         if any(isinstance(each, ast.Starred) for t in node.targets for each in ast.walk(t)):
             node.value = _run("plain", node, node.value, ast.Constant(True))
         return node
@@ -286,9 +296,14 @@ class _Statements(_Expressions):
         return node
 
     def _catching(self, node: ast.Try | ast.With) -> ast.AST:
+        going_on = (h for h in getattr(node, "handlers", ()) if type(h.body[-1]) is not ast.Raise)
+        classes = [copy.deepcopy(each.type) for each in going_on if each.type]
         self.generic_visit(node)
         if getattr(node, "handlers", True):
             items = [ast.withitem(_run("catching", node), None)]
+            if classes and not _needs_own_frame(*classes):
+                named = _deferred(ast.copy_location(ast.Tuple(classes, ast.Load()), node))
+                items.append(ast.withitem(_run("Handling", node, named), None))
             node.body = [ast.copy_location(ast.With(items, node.body), node)]
         return node
 
@@ -304,7 +319,8 @@ class _Statements(_Expressions):
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         """A shared variable cannot have an annotation."""
         plain = ast.Assign([node.target], node.value) if node.value else ast.Pass()
-        return self.generic_visit(ast.copy_location(plain, node))
+        visited: ast.AST = self.visit(ast.copy_location(plain, node))
+        return visited
 
     def visit_Global(self, node: ast.AST) -> ast.AST:
         return ast.copy_location(ast.Pass(), node)
@@ -332,6 +348,7 @@ def compile_staged(definition: Definition, code: CodeType) -> CodeType:
             each.annotation = None
     body = body_of(definition._replace(node=node))
     function = ast.FunctionDef(name=_STAGED, args=parameters, body=body, decorator_list=[], **where)  # type: ignore[call-overload, unused-ignore]
+    mark_texts(function, lambda value: _run("as_text", value, value))
     statements: list[ast.stmt] = [_stage(function), ast.Return(_load(_STAGED), **where)]
     ast.fix_missing_locations(ast.Module(statements, []))
     return _named(compile_in_place(definition, code, [RUNTIME], statements), code.co_name)

@@ -67,6 +67,13 @@ class Aliases:
             self._copied[id(owner)] = owner.tobytes()
         return frozenset([id(owner)])
 
+    def may_be_same(self, a: Any, b: Any) -> bool:
+        """Whether one is a copy that Python would, for some data, not have made of the other."""
+        cells = cell_of(a), cell_of(b)
+        if cells[0] is cells[1] or not any(cell in self._origins for cell in cells):
+            return False
+        return not self.origins_of(a).isdisjoint(self.origins_of(b))
+
     def link(self, copy: Cell, origins: Origins) -> None:
         self._origins[copy] = origins | {copy}
         for origin in self._origins[copy]:

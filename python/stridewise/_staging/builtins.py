@@ -19,7 +19,7 @@ from .loops import list_of
 from .operators import all_of, is_traced
 from .optionals import Maybe
 from .sequences import (
-    Indexed,
+    Once,
     has_run,
     has_traced_length,
     indexed,
@@ -62,18 +62,25 @@ def _all(is_all: bool, source: Any, /) -> Any:
 
 def _enumerate(iterable: Any, start: Any = 0) -> Any:
     items = indexed(iterable)
-    return Indexed(items.length, lambda i: (i + start, items.at(i)))
+    pairs = Once(items.length, lambda i: (i + start, items.at(i)))
+    pairs.length_now = items.length_now
+    return pairs
 
 
 def _zip(*sources: Any, strict: bool = False) -> Any:
     each = list(map(indexed, sources))
-    length = functools.reduce(numbers.smallest, (items.length for items in each))
-    return Indexed(length, lambda i: tuple(items.at(i) for items in each))
+
+    def shortest() -> Any:
+        return functools.reduce(numbers.smallest, (items.length_now() for items in each))
+
+    rows = Once(shortest(), lambda i: tuple(items.at(i) for items in each))
+    rows.length_now = shortest
+    return rows
 
 
 def _reversed(source: Any) -> Any:
     items = indexed(source)
-    return Indexed(items.length, lambda i: items.at(items.length - 1 - i))
+    return Once(items.length, lambda i: items.at(items.length - 1 - i))
 
 
 def as_list(source: Any) -> list[Any]:
@@ -94,6 +101,19 @@ def _isinstance(given: Any, classes: Any, /) -> bool:
     return isinstance(given, classes) or isinstance(example, classes)
 
 
+def _asks_if_array(arguments: Any) -> bool:
+    is_number = len(arguments) == 2 and isinstance(arguments[0], Weak | AnyScalar)
+    return is_number and arguments[1] in ("__len__", "__iter__", "shape", "dtype", "ndim", "size")
+
+
+def _hasattr(number: Any, name: str, /) -> bool:
+    return hasattr(number._example() if isinstance(number, Weak) else np.float64(0), name)
+
+
+def _is_one_number(arguments: Any) -> bool:
+    return len(arguments) == 1 and isinstance(arguments[0], Weak)
+
+
 def _first_is_lazy(arguments: Any) -> bool:
     return is_traced(arguments) or (len(arguments) > 0 and isinstance(arguments[0], Iterator))
 
@@ -111,6 +131,8 @@ STAND_INS: dict[Any, _Entry] = {
     range: (is_traced, traced_range),
     len: (lambda arguments: len(arguments) == 1, _len),
     isinstance: (lambda arguments: len(arguments) == 2, _isinstance),
+    type: (_is_one_number, lambda number: type(number._example())),
+    hasattr: (_asks_if_array, _hasattr),
     min: (_first_is_lazy, functools.partial(_extreme, min, numbers.smallest)),
     max: (_first_is_lazy, functools.partial(_extreme, max, numbers.largest)),
     all: (_first_is_lazy, functools.partial(_all, True)),

@@ -13,8 +13,8 @@ import numpy as np
 
 from .. import _engine
 from .._core.array import ndarray
+from .._core.symbolic import Weak
 from .._graph.control import cond, while_loop
-from .._meta.dim import Dim
 from .._meta.draws import note_draw
 from .._meta.scope import current
 from .._source.ownership import is_installed, is_named
@@ -25,6 +25,7 @@ from .._source.statements import LOOKS_AT_FRAME, SUSPENDS, nested_code
 from ..exceptions import NoDataError
 from .builtins import STAND_INS, as_list
 from .context import check_not_advanced, context
+from .hazards import check_key, distinct
 from .numpy_calls import for_numpys, for_ours
 from .operators import holds, pop
 from .sequences import Opaque, Run, has_run, has_traced_length
@@ -33,6 +34,7 @@ _Function = Callable[..., Any]
 #: They only store or show what they are given.
 _HARMLESS = (print, repr, id, type, dict, getattr, setattr, hasattr, functools.partial)
 _KEEP_A_RUN = ("append", "extend", "copy", "clear")
+_TAKE_A_KEY = ("get", "setdefault", "pop", "add", "discard")
 _RANDOM = ("numpy.random", "stridewise.random")
 _DRAW_NOTHING = (
     "seed",
@@ -65,6 +67,7 @@ def _rewrite(function: FunctionType, code: CodeType) -> CodeType | str:
         definition = read(function)
     except NoSourceError as error:
         return str(error)
+    context().sources.append((code.co_filename, definition.node))
     if not can_stage(definition.node):
         return "it jumps out of a `finally`"
     staged = compile_staged(definition, code)
@@ -121,8 +124,10 @@ def _for_others(function: Any, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
         return pop, owner
     if is_container and function.__name__ == "extend" and any(map(has_traced_length, arguments)):
         return (lambda items: function(as_list(items)),)
-    if is_container and type(owner) is dict and arguments and isinstance(arguments[0], Dim):
-        raise NoDataError("a symbolic length cannot be looked up in a dict: compare it with `if`")
+    if isinstance(owner, dict | set) and arguments and function.__name__ in _TAKE_A_KEY:
+        check_key(arguments[0], owner)
+    if (function is set or function is frozenset) and not holds(Opaque, arguments):
+        return (lambda *given: distinct(function(*given)),)
     is_harmless = is_container or any(function is each for each in _HARMLESS)
     is_record = isinstance(function, type) and hasattr(function, "_fields")
     if not is_harmless and not is_record and holds(Opaque, arguments):
@@ -156,6 +161,8 @@ def prepare(function: Any, /, *arguments: Any, **options: Any) -> Callable[[], A
     first: tuple[Any, ...]
     if package in ("builtins", "math") and (entry := STAND_INS.get(function)) and entry[0](given):
         first = (entry[1],)
+    elif function is np.isscalar and len(given) == 1 and isinstance(given[0], Weak):
+        first = (lambda *_, **__: True,)
     elif ours := staged(function):
         first = (ours,)
     elif package in ("stridewise", "numpy"):

@@ -21,6 +21,8 @@ class Context:
     packages: list[str] = field(default_factory=list)
     #: By the identity of a function's code: that code, and the rewritten one or why there is none.
     rewritten: dict[int, tuple[CodeType, CodeType | str]] = field(default_factory=dict)
+    #: The file and syntax tree of each function that has been rewritten.
+    sources: list[tuple[str, Any]] = field(default_factory=list)
     staged_codes: set[int] = field(default_factory=set)
     aliases: Aliases = field(default_factory=Aliases)
     #: By the identity of its cell, each variable that has been unbound: its name and the reason.

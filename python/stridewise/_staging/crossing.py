@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
-from .._graph.places import ABSENT, Contents, Global, Place, Snapshot, Variable
+from .._graph.places import ABSENT, Global, Place, Snapshot, Variable
 from .._graph.reach import names_in
 from .._meta.scope import Cell
 from .._source.jumps import RESULT
@@ -30,7 +31,8 @@ class Crossing:
         self._snapshot, self._private = snapshot, private
         self.forms: dict[Place, Form] = {}
         self._lost: set[Variable] = set()
-        self._replaced: dict[Place, list[Any]] = {}
+        #: The forms that copy a list or dict which may have another name, and the older ones.
+        self._shared: dict[Form, list[Any]] = {}
 
     def widen(self, place: Place, *values: Any) -> bool:
         """Whether its form had to change to hold these. The first is from before a loop."""
@@ -42,10 +44,6 @@ class Crossing:
         except MismatchError as error:
             self._lose(place, f"after a traced branch or loop, {_title(place)} is {error}")
             return True
-        if not isinstance(place, Contents):
-            known = self._snapshot.reach.objects
-            shared = [v for v in values if isinstance(v, list | dict) and id(v) in known]
-            self._replaced.setdefault(place, []).extend(shared)
         return self.forms[place] is not old
 
     def _widened(self, place: Place, form: Form | None, values: Sequence[Any]) -> Form:
@@ -76,8 +74,18 @@ class Crossing:
     def pack(self, values: Mapping[Place, Any]) -> list[Packed]:
         """A place that is not among the values has the one from before."""
         before = self._snapshot.before
-        forms = self.forms.items()
-        return [each for p, form in forms for each in form.pack(values.get(p, before[p]))]
+        given = {place: values.get(place, before[place]) for place in self.forms}
+        self._note_shared(given)
+        return [each for place, form in self.forms.items() for each in form.pack(given[place])]
+
+    def _note_shared(self, values: Mapping[Place, Any]) -> None:
+        remade = [each for place, form in self.forms.items() for each in form.remade(values[place])]
+        counts = Counter(id(container) for _, container in remade)
+        for form, container in remade:
+            if id(container) in self._snapshot.reach.objects:
+                self._shared.setdefault(form, []).append(container)
+            elif counts[id(container)] > 1:
+                self._shared.setdefault(form, [])
 
     def origins(self, packed: Packed) -> Origins:
         aliases, known = context().aliases, self._snapshot.reach.objects
@@ -103,16 +111,19 @@ class Crossing:
         for owner in self._snapshot.reach.owners if context().has_runs else ():
             _check_readers(owner)
         # A variable that may be an older list or dict holds a copy now, so neither may change.
-        for place, old in self._replaced.items():
-            if old and place in self.forms and not isinstance(self.forms[place], Same):
-                for each in (*old, place.get()):
-                    if isinstance(each, list | dict):
-                        context().aliases.watch(each)
-                if any(getattr(p, "container", None) is each for p in self.forms for each in old):
-                    raise NoDataError(
-                        f"a traced branch or loop both changes and replaces what {place.title} "
-                        "holds: only change it, or only assign new lists"
-                    )
+        for place, outermost in self.forms.items():
+            for form, new in outermost.remade(place.get()):
+                if form in self._shared:
+                    self._watch(place, new, self._shared[form])
+
+    def _watch(self, place: Place, new: Any, old: list[Any]) -> None:
+        for each in (*old, new):
+            context().aliases.watch(each)
+        if any(getattr(p, "container", None) is each for p in self.forms for each in old):
+            raise NoDataError(
+                f"a traced branch or loop both changes and replaces what {place.title} holds: "
+                "only change it, or only assign new lists"
+            )
 
 
 def _check_readers(owner: Any) -> None:

@@ -20,6 +20,7 @@ from .._meta.dim import Dim
 from .._meta.recording import record
 from .._meta.scope import Cell, current
 from .aliases import cell_of
+from .context import context
 from .optionals import Maybe
 from .sequences import Indexed, Item, Run, has_run, is_array_like, type_of
 
@@ -56,6 +57,10 @@ class Form:
     def unpack(self, leaves: Iterator[Any], cells: list[Cell | None]) -> Any:
         """The value again. It adds the cell of each leaf to `cells`."""
         return ABSENT
+
+    def remade(self, value: Any) -> Iterator[tuple[Form, Any]]:
+        """The lists and dicts in a value for which `unpack` makes new ones, and their forms."""
+        return iter(())
 
 
 def _describe(value: Any) -> str:
@@ -183,6 +188,14 @@ class Container(_Filled):
             return dict(zip(self.example, items, strict=True))
         return getattr(self.example, "_make", type(self.example))(items)
 
+    def remade(self, value: Any) -> Iterator[tuple[Form, Any]]:
+        if isinstance(value, list | dict):
+            yield self, value
+        for child, item in zip(
+            self.children, () if value is ABSENT else _items_of(value), strict=False
+        ):
+            yield from child.remade(item)
+
 
 @dataclass(eq=False)
 class Growing(_Filled):
@@ -202,6 +215,9 @@ class Growing(_Filled):
     def pack(self, value: Any) -> Iterator[Packed]:
         assert self.item is not None
         items = () if value is ABSENT else value
+        for row in items:
+            if isinstance(row, list):
+                context().aliases.watch(row)
         yield Packed(leaf_of(self.item.collect(items)), tuple(items))
 
     def unpack(self, leaves: Iterator[Any], cells: list[Cell | None]) -> Any:
@@ -209,6 +225,10 @@ class Growing(_Filled):
         run = Run(next(leaves), self.item)
         cells.append(run.cell)
         return [run]
+
+    def remade(self, value: Any) -> Iterator[tuple[Form, Any]]:
+        if value is not ABSENT:
+            yield self, value
 
 
 _FLAG = Array(type_of(False))
@@ -232,3 +252,7 @@ class Optional(Form):
 
     def unpack(self, leaves: Iterator[Any], cells: list[Cell | None]) -> Any:
         return Maybe(_FLAG.unpack(leaves, cells), self.child.unpack(leaves, cells))
+
+    def remade(self, value: Any) -> Iterator[tuple[Form, Any]]:
+        if value is not None:
+            yield from self.child.remade(value.value if isinstance(value, Maybe) else value)

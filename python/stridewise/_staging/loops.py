@@ -19,7 +19,7 @@ from .aliases import Origins, cell_of
 from .branches import Block, if_, truth
 from .context import check_not_advanced, context, staging
 from .crossing import Crossing
-from .sequences import Indexed, has_traced_length, indexed
+from .sequences import Indexed, Run, has_run, has_traced_length, indexed
 
 #: A plain range that a traced `break` may end is unrolled up to this many trips.
 _MAX_UNROLLED = 16
@@ -114,13 +114,10 @@ def _stage_for(
     source: Any, going: Any, goes_on: Block, body: Callable[[Any], Any], private: Any, *more: Any
 ) -> None:
     items: Indexed = indexed(source)
-    length = len(source) if isinstance(source, list) else 0
 
     def step(trip: Any) -> Any:
         body(items.at(trip))
-        if isinstance(source, list) and len(source) != length:
-            raise NoDataError("a traced loop changes the list that it goes over: go over a copy")
-        return truth(trip + 1 < items.length) & goes_on()
+        return truth(trip + 1 < items.length_now()) & goes_on()
 
     first = truth(items.length > 0)
     if first is not False:
@@ -138,6 +135,8 @@ def for_(source: Any, goes_on: Block, body: Callable[[Any], Any], private: Seque
         if_(going, functools.partial(body, item), _nothing)
         if (going := goes_on()) is False:
             break
+        if has_run(source) or Run in map(type, item if type(item) is tuple else [item]):
+            raise NoDataError("a traced branch resizes the list that this goes over: use a copy")
         if going is True:
             continue
         if isinstance(source, range) and len(source) - done > _MAX_UNROLLED:
@@ -181,6 +180,15 @@ def generator_of(source: Any, steps: _Steps) -> Any:
         return list_of(source, steps)
     check_not_advanced(source)
     return (element() for test, element in steps(source) if _is_true(test))
+
+
+def kept(generator: Any) -> Any:
+    """What `generator_of` gave, for later. A list would run too early, and more than once."""
+    if isinstance(generator, list):
+        raise NoDataError(
+            "a generator over a traced length cannot be kept for later: write a list comprehension"
+        )
+    return generator
 
 
 def _is_true(test: Any) -> bool:

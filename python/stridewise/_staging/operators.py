@@ -12,11 +12,14 @@ import numpy as np
 from .._core.array import ndarray
 from .._core.symbolic import Symbolic
 from .._core.ufuncs import logical_and, logical_or
+from .._meta.array import MetaArray
 from .._meta.dispatch import as_array
 from .._meta.numbers import is_weak
 from .._routines.creation.grids import c_, r_
 from ..exceptions import NoDataError
 from .branches import and_, choose, not_, truth
+from .context import context
+from .hazards import check_key
 from .numbers import weakened
 from .optionals import Maybe
 from .sequences import Indexed, Opaque, Run, as_run, has_run, is_array_like, length_of
@@ -92,11 +95,23 @@ def _is(a: Any, b: Any) -> Any:
             return as_array(one).dtype == bool and truth(operator.eq(one, other))
         if isinstance(one, Maybe) and one is not other:
             raise NoDataError(one.refusal)
+    if a is not b and context().aliases.may_be_same(a, b):
+        raise NoDataError(
+            "whether these are the same array depends on the data: test the condition that chose "
+            "between them"
+        )
     return a is b
 
 
+def _is_array_class(a: Any, b: Any) -> bool:
+    """Whether it asks if a traced array's type is that of the arrays it stands for."""
+    return any(x is MetaArray and (y is ndarray or y is np.ndarray) for x, y in ((a, b), (b, a)))
+
+
 def _relate(name: str, plain: _Relation, a: Any, b: Any) -> Any:
-    if name in ("Is", "IsNot"):
+    if name in ("Is", "IsNot", "Eq", "NotEq") and _is_array_class(a, b):
+        answer = True
+    elif name in ("Is", "IsNot"):
         answer = _is(a, b)
     elif name in ("In", "NotIn") and is_traced((a, b) if is_array_like(a) else a):
         answer = _contains(b, a)
@@ -180,6 +195,22 @@ class _Sequence:
             self._items[:] = [*self[:key], self[key:][0].sliced(slice(1, None))]
 
 
+class _Mapping:
+    def __init__(self, entries: Any) -> None:
+        self._entries = entries
+
+    def __getitem__(self, key: Any) -> Any:
+        check_key(key, self._entries)
+        return self._entries[key]
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        check_key(key, self._entries)
+        self._entries[key] = value
+
+    def __delitem__(self, key: Any) -> None:
+        del self._entries[key]
+
+
 def pop(items: list[Any], position: Any = -1) -> Any:
     item = _Sequence(items)[position]
     del _Sequence(items)[position]
@@ -200,4 +231,6 @@ def subscripted(given: Any) -> Any:
         return _Array(given)
     if id(given) in _JOINERS:
         return _Joiner(given)
+    if isinstance(given, dict):
+        return _Mapping(given)
     return _Sequence(given) if type(given) in (list, tuple) else given

@@ -11,18 +11,23 @@ from .branches import and_, choose, if_, not_, or_, truth
 from .calls import prepare
 from .context import check_not_advanced, context
 from .errors import lost_variable
-from .loops import for_, generator_of, list_of, while_
+from .hazards import Handling, as_text, distinct
+from .loops import for_, generator_of, kept, list_of, while_
 from .operators import compare, holds, subscripted
 from .sequences import Opaque, Run, has_run
 
 __all__ = [
+    "Handling",
     "and_",
+    "as_text",
     "catching",
     "choose",
     "compare",
+    "distinct",
     "for_",
     "generator_of",
     "if_",
+    "kept",
     "list_of",
     "not_",
     "or_",

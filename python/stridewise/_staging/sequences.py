@@ -6,6 +6,7 @@ of items, so `append`, `extend` and `+` need no help.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
@@ -57,12 +58,28 @@ class Indexed(Opaque):
     ) -> None:
         self.length, self.at = length, at
         self.as_array = array or self._refuse
+        #: A loop's body may lengthen or shorten the list that it goes over.
+        self.length_now: Callable[[], Any] = lambda: length
 
     def fold(self, combine: Callable[[Any, Any], Any], start: Any, first: int = 0) -> Any:
         def step(i: Any, total: Any) -> tuple[Any, Any]:
             return i + 1, combine(total, self.at(i))
 
         return while_loop(lambda i, total: i < self.length, step, (first, start))[1]
+
+
+class Once(Indexed):
+    """One that stands for an iterator, of which a second loop would get only the rest."""
+
+    is_used = False
+
+    def use(self) -> None:
+        if self.is_used:
+            raise NoDataError(
+                "this iterator has a traced length, and has been used before: call zip, enumerate "
+                "or reversed anew for each loop"
+            )
+        self.is_used = True
 
 
 def traced_range(*bounds: Any) -> Indexed:
@@ -257,8 +274,23 @@ def has_traced_length(given: Any) -> bool:
     return isinstance(given, Indexed) or has_run(given)
 
 
+def _indexed_list(items: Any) -> Indexed:
+    """As in Python, each trip sees what the list holds by then."""
+    first, run = list(items), as_run(items)
+
+    def at(position: Any) -> Any:
+        is_same = len(items) == len(first) and all(map(operator.is_, items, first))
+        return (run if is_same else as_run(items)).at(position)
+
+    found = Indexed(run.length if has_run(items) else len(items), at, run.stacked)
+    found.length_now = lambda: length_of(items)
+    return found
+
+
 def indexed(given: Any) -> Indexed:
     """Any sequence, for traced positions."""
+    if isinstance(given, Once):
+        given.use()
     if isinstance(given, Indexed):
         return given
     if isinstance(given, range):
@@ -266,8 +298,7 @@ def indexed(given: Any) -> Indexed:
     if isinstance(given, TensorArray):
         return Indexed(given.length, given.__getitem__)
     if isinstance(given, list | tuple):
-        run = as_run(given)
-        return Indexed(run.length if has_run(given) else len(given), run.at, run.stacked)
+        return _indexed_list(given)
     if not is_array_like(given) or not getattr(given, "ndim", 0):
         raise NoDataError(
             f"a traced loop cannot take items from a {type(given).__name__}: use an array or list"

@@ -12,9 +12,11 @@ from .._graph.record import GraphRecord
 from .._graph.tensor_array import VARYING, TensorArray
 from .._graph.trees import flatten
 from .._meta.draws import watching_draws
+from .._meta.scope import current
 from ..exceptions import NoDataError
 from . import runtime
 from .context import Context, context, using
+from .effects import Effects
 from .errors import explained
 from .operators import as_operand
 from .sequences import as_run, has_run
@@ -37,12 +39,14 @@ def _as_result(given: Any) -> Any:
 
 
 def _call(function: Callable[..., Any], arguments: Any, options: dict[str, Any]) -> Any:
-    shared = context()
+    shared, scope, effects = context(), current(), Effects(function, arguments, options)
+    scope.on_effects = effects.note
     try:
         with watching_draws():
             result = runtime.prepare(function, *arguments, **options)()
         if shared.failure:
             raise shared.failure
+        effects.check(shared.sources)
         try:
             shared.aliases.check()
             return _as_result(result)
@@ -57,6 +61,7 @@ def _call(function: Callable[..., Any], arguments: Any, options: dict[str, Any])
     finally:
         # They would keep arrays alive that must end with the function.
         shared.aliases.clear()
+        scope.on_effects = None
         shared.lost, shared.raised, shared.failure = {}, None, None
 
 
