@@ -15,6 +15,8 @@ class Names(NamedTuple):
 
     variables: set[str]
     attributes: set[str]
+    #: Other entries of the same dicts are not part of it. None if a name itself is rebound.
+    keys: set[object] | None
     #: Then an update in place may show elsewhere, and counts as a read.
     has_arrays: bool
     #: Variables that hold other modules, so that `np.log` is not taken for `self.log`.
@@ -28,10 +30,18 @@ class Names(NamedTuple):
             return node.attr in self.attributes and not is_foreign
         return isinstance(node, ast.Name) and node.id in self.variables
 
+    def is_beside(self, node: ast.AST) -> bool:
+        """Whether it is another entry of a dict that holds the state."""
+        if not isinstance(node, ast.Subscript) or not isinstance(node.slice, ast.Constant):
+            return False
+        key = node.slice.value
+        is_other = isinstance(key, str) and self.keys is not None and key not in self.keys
+        return is_other and self.match(node.value)
+
     def lead_to(self, node: ast.AST) -> bool:
         """Whether an expression is the state, or an entry of it."""
         if isinstance(node, ast.Subscript):
-            return self.lead_to(node.value)
+            return self.lead_to(node.value) and not self.is_beside(node)
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             return node.func.attr == "setdefault" and self.lead_to(node.func.value)
         return self.match(node)
@@ -70,7 +80,7 @@ def _reads_of_call(node: ast.Call, callee: ast.FunctionDef, names: Names) -> Ite
 
 
 def _reads(node: ast.AST, names: Names) -> Iterator[int]:
-    if _only_updates(node, names):
+    if _only_updates(node, names) or names.is_beside(node):
         return
     if isinstance(node, ast.Call) and (callee := names.functions.get(getattr(node.func, "id", ""))):
         yield from _reads_of_call(node, callee, names)

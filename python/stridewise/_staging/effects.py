@@ -34,6 +34,7 @@ class _Change:
     line: int
     has_arrays: bool
     attributes: set[str] = field(default_factory=set)
+    keys: set[object] | None = None
     modules: set[str] = field(default_factory=set)
     #: Each variable that leads to the state: a file and line in its function, and its name.
     variables: set[tuple[str, int, str]] = field(default_factory=set)
@@ -112,7 +113,14 @@ class Effects:
                 own = {each for each in change.variables if each[0] == file and each[1] in lines}
                 unread -= own
                 variables = {name for *_, name in own}
-                names = Names(variables, change.attributes, change.has_arrays, change.modules, defs)
+                names = Names(
+                    variables,
+                    change.attributes,
+                    change.keys,
+                    change.has_arrays,
+                    change.modules,
+                    defs,
+                )
                 if line := first_read(node, names):
                     raise ValueError(
                         f'File "{change.file}", line {change.line}: {start}, which line {line} '
@@ -141,15 +149,23 @@ def _describe(
     change.variables = {(code.co_filename, code.co_firstlineno, name) for code, name in known}
     if isinstance(place, Attribute):
         change.attributes.add(place.name)
+    # Only of a dict that stays the same object is it known which entries have changed.
+    is_dict = isinstance(place, Contents) and isinstance(new, dict)
+    changed = _changed_keys(old, new) if is_dict else set()
+    keys, is_rebound = set(changed), not isinstance(place, Contents)
     for owner in reach.owners:
+        if isinstance(owner, dict):
+            keys.update(key for key, value in owner.items() if id(value) in holders)
         stored = vars(owner) if type(owner).__dictoffset__ else {}
         change.attributes.update(name for name, value in stored.items() if id(value) in holders)
         if isinstance(place, Contents) and stored is place.container:
-            change.attributes |= _changed_keys(old, new)
+            change.attributes |= changed
+            is_rebound = True
         if isinstance(place, Global) and isinstance(owner, ModuleType) and stored is place.names:
             change.attributes.add(place.name)
         for kind in type(owner).__mro__:
             slots = getattr(kind, "__slots__", ()) if kind.__module__ != "builtins" else ()
             change.attributes.update(n for n in slots if id(getattr(owner, n, None)) in holders)
             change.attributes.update(n for n, value in vars(kind).items() if id(value) in holders)
+    change.keys = None if is_rebound else keys
     return change

@@ -18,7 +18,12 @@ def marked_line(file, line):
 
 
 def test_a_body_may_keep_a_log_or_count_its_traces():
-    log, counts, stats, calls = [], {}, types.SimpleNamespace(trips=0, shapes=[], scale=2), 0
+    log, counts, stats, calls = (
+        [],
+        {"step": 1},
+        types.SimpleNamespace(trips=0, shapes=[], scale=2),
+        0,
+    )
 
     def body(rest):
         global TRACES
@@ -29,7 +34,7 @@ def test_a_body_may_keep_a_log_or_count_its_traces():
         counts["body"] = counts.get("body", 0) + 1
         stats.trips += 1
         stats.shapes.append(f"{rest.shape}")
-        return rest[1:] * stats.scale
+        return rest[counts["step"] :] * stats.scale
 
     def function(x):
         x = sw.cond(x[0] > 0, lambda: log.append("taken") or x, lambda: -x)
@@ -58,6 +63,16 @@ def test_a_log_may_be_handed_on_and_share_its_name_with_a_function():
 
     assert sw.trace(function, sw.meta("n"))(sw.ones(1)).tolist() == [0]
     assert (state.log, counts) == (["seen"], {"seen": 1})
+
+
+def rebinds_a_dict(x):
+    state = types.SimpleNamespace(found={"count": 0})
+
+    def branch():
+        state.found = {"count": 1}
+
+    sw.cond(x.any(), branch, lambda: None)
+    return x * state.found["count"]
 
 
 def size_of(entries):
@@ -123,6 +138,7 @@ def writes_through_a_rebound_view(x):
     "function",
     [
         counts_in_the_body,
+        rebinds_a_dict,
         reads_in_another_function,
         reads_under_another_name,
         reads_through_a_container,
