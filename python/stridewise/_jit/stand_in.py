@@ -38,6 +38,8 @@ def position_in_traceback(instruction: Instruction) -> Position:
         node = node.iter
     at = position_of(node)
     attribute = node.func if isinstance(node, ast.Call) else node
+    if sys.version_info < (3, 11) and getattr(node, "keywords", None):
+        return at
     if isinstance(attribute, ast.Attribute) and attribute.end_lineno != at["lineno"]:
         column = max((attribute.end_col_offset or 0) - len(attribute.attr), 0)
         at.update(lineno=attribute.end_lineno, col_offset=column)

@@ -26,6 +26,8 @@ class Translation:
         self._stand_ins: dict[bool, CodeType] = {}
         #: One without a closure serves every call.
         self._lasting: FunctionType | None = None
+        if sys.version_info >= (3, 14) and "resize" in code.co_names:
+            raise DeclinedError("it calls resize, which NumPy refuses for a stand-in's variables")
         try:
             self.program = lower(definition, code)
         except RecursionError:

@@ -29,7 +29,6 @@ LOOKS_AT_FRAME = {
 }
 #: The parameter by which a stand-in reaches the machine. No name of a program can be this.
 LINK = ".link"
-_COMPILER_WARNINGS = SyntaxWarning, DeprecationWarning
 _COLUMN_BITS = 24
 
 
@@ -39,12 +38,17 @@ def compile_quietly(source: ast.Module | str, filename: str, flags: int, mode: i
     `catch_warnings` would also hide those of other threads, and forget which have been shown.
     """
     filters: Any = warnings.filters
-    entry = "ignore", None, _COMPILER_WARNINGS, filename.removesuffix(".py"), 0
-    filters.insert(0, entry)
+    # Before Python 3.12, a bad escape in a string was a DeprecationWarning.
+    entries = [
+        ("ignore", None, SyntaxWarning, None, 0),
+        ("ignore", None, DeprecationWarning, filename.removesuffix(".py"), 0),
+    ]
+    filters[:0] = entries
     try:
         return compile(source, filename, "exec", flags & FUTURE_FLAGS | mode, dont_inherit=True)
     finally:
-        filters.remove(entry)
+        for entry in entries:
+            filters.remove(entry)
 
 
 def parse_quietly(text: str, filename: str) -> ast.Module:

@@ -204,7 +204,7 @@ def test_rows_are_gathered_in_the_chain(rng, xp, threads, width):
         note = table.strides, ids.strides, query.strides
         compare(scores, table, ids, query, xp=xp, note=note)
         # NumPy lays a gather out in the order of its operands, and the engine only in C order.
-        wanted = "AC" if xp is np else "A"
+        wanted = ["A", "C"] if xp is np else ["A"]
         aligned = (np.require(each, requirements=wanted) for each in (table, ids, query))
         explanation = check(scores, *aligned, xp=xp, note=note)
         assert "get_item, multiply" in explanation

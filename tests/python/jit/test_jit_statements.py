@@ -1,5 +1,7 @@
 """Corners of Python's statements and calls that the random programs do not write."""
 
+import sys
+
 import numpy as np
 import pytest
 from jitted import compare, define
@@ -72,4 +74,5 @@ def test_a_corner_behaves_as_in_plain_python(body, xp):
     text = "def f(x, v, n):\n " + body.replace("\n", "\n ")
     for rows, columns in ((3, 4), (30, 700)):
         x, v = np.arange(rows * columns * 1.0).reshape(rows, columns), np.arange(columns * 1.0)
-        assert compare(define(text, xp=xp)["f"], x, v, 3, xp=xp).cache_size() > 0
+        jitted = compare(define(text, xp=xp)["f"], x, v, 3, xp=xp)
+        assert (jitted.cache_size() == 0) == ("resize" in body and sys.version_info >= (3, 14))

@@ -49,7 +49,9 @@ def _run_script(path: str) -> None:
         sys.exit(2)
     _put_first_on_path(os.path.dirname(os.path.realpath(path)))
     loader = SourceFileLoader("__main__", whole_path)
-    vars(main).update(__file__=whole_path, __cached__=None, __loader__=loader)
+    vars(main).update(__file__=whole_path, __loader__=loader)
+    if sys.version_info < (3, 15):
+        vars(main).update(__cached__=None)
     exec(importing.compile_script(data, whole_path), vars(main))
 
 

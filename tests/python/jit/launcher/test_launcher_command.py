@@ -8,7 +8,7 @@ import pytest
 SURROUNDINGS = """
     total = (big * 2 + 1).sum()
     probe.note()
-    print(total, sys.argv, sys.path[:2], __name__, __file__, __package__, __doc__, __cached__)
+    print(total, sys.argv, sys.path[:2], __name__, __file__, __package__, __doc__)
     print(__spec__ and __spec__.name, sorted(globals()), sys.modules["__main__"].total)
 """
 

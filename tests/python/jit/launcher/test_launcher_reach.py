@@ -98,7 +98,7 @@ def test_numpy_and_its_results_are_as_ever(project):
         a = np.sort(np.random.random(len(big)) * big)
         probe.note()
         print(type(a), a.flags, a.base, type(a[5]), type(a.max()), a[5], len(pickle.dumps(a)))
-        a.resize(3)
+        a.resize(3, refcheck=False)
         print(a, all(vars(np)[name] is value for name, value in before[0].items()))
         print(before[1] == dict(vars(np.ndarray)))
     """
