@@ -106,11 +106,12 @@ STRIDEWISE_INLINE void dots_of_rows(const Product& p, char* c, const char* a, co
         multiply_add(read(a + i * p.a.row_step + at), y, sums[i][half]);
     at += vector_bytes;
   };
+  const auto whole = [](const char* from) { return load<V>(from); };
   while (at + 2 * vector_bytes <= bytes) {
-    add(0, load<V>);
-    add(1, load<V>);
+    add(0, whole);
+    add(1, whole);
   }
-  if (at + vector_bytes <= bytes) add(0, load<V>);
+  if (at + vector_bytes <= bytes) add(0, whole);
   if (at < bytes)
     add(1, [rest = Prefix(bytes - at)](const char* from) { return rest.read<V>(from); });
   STRIDEWISE_UNROLLED for (int i = 0; i < direct_rows; ++i, c += p.c.row_step) {

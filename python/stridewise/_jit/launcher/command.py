@@ -22,7 +22,9 @@ _replaced: list[ModuleType] = []
 def _new_main() -> ModuleType:
     _replaced.append(sys.modules["__main__"])
     main = sys.modules["__main__"] = ModuleType("__main__")
-    vars(main).update(__builtins__=builtins, __annotations__={})
+    vars(main).update(__builtins__=builtins)
+    if sys.version_info < (3, 14):
+        vars(main).update(__annotations__={})
     return main
 
 
