@@ -142,8 +142,13 @@ def _has_foreign_dtype(value: Any) -> bool:
     return isinstance(value, np.ndarray | np.generic) and value.dtype not in ALL
 
 
-def is_left_to_numpy(error: Exception, arguments: Any, options: Any) -> bool:
+def is_left_to_numpy(theirs: _Function, error: Exception, arguments: Any, options: Any) -> bool:
     """Whether a call of ours failed for a dtype or a keyword that only NumPy may have."""
+    # NumPy's `save` would spoil the earlier file, and its `trace` takes no function.
+    if theirs.__name__.startswith("save") or (
+        theirs.__name__ == "trace" and any(map(callable, arguments[:1]))
+    ):
+        return False
     if isinstance(error, UnsupportedDTypeError):
         return True
     given = (*arguments, *options.values())
@@ -158,7 +163,7 @@ def is_left_to_numpy(error: Exception, arguments: Any, options: Any) -> bool:
 
 def retry(theirs: _Function, error: Exception, arguments: Any, options: Any) -> tuple[Any] | None:
     """The `_retry` of a public function, which the engine calls after an error: see foreign.hpp."""
-    if not is_left_to_numpy(error, arguments, options):
+    if not is_left_to_numpy(theirs, error, arguments, options):
         return None
     try:
         return (run_in_numpy(theirs, arguments, options),)
@@ -193,7 +198,7 @@ def _run(ours: _Function | None, theirs: _Function, arguments: Any, options: Any
         except (TypeError, ValueError, OverflowError) as error:
             # By this refusal Dask learns to use a dict, and so keeps our chunks.
             is_probe = ours is empty_like and np.dtype(options.get("dtype")).names
-            if is_probe or not is_left_to_numpy(error, arguments, options):
+            if is_probe or not is_left_to_numpy(theirs, error, arguments, options):
                 raise
     return run_in_numpy(theirs, arguments, options)
 

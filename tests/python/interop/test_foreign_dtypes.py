@@ -117,7 +117,11 @@ def test_objects_are_unpickled_only_on_request(tmp_path):
     with sw.load(tmp_path / "two.npz", allow_pickle=True) as archive:
         assert archive["settings"].item() == {"rate": 0.5}
     with pytest.raises(ValueError, match="allow_pickle=False"):
-        sw.save(tmp_path / "one", [None], allow_pickle=False)
+        sw.save(tmp_path / "one", np.array([None]), allow_pickle=False)
+    with pytest.raises(ValueError, match="allow_pickle=False"):
+        sw.savez(tmp_path / "two", np.array([None]), allow_pickle=False)
+    with sw.load(tmp_path / "two.npz") as archive:
+        assert archive.files == ["settings"]
     assert sw.load(tmp_path / "one.npy", allow_pickle=True).item() == {"rate": 0.5}
 
 
@@ -137,3 +141,8 @@ def test_flush_reaches_the_map_behind_a_view(tmp_path, monkeypatch):
     sw.load(tmp_path / "grid.npy", "r+")[1:].flush()
     sw.zeros(3).flush()
     assert flushed == [1]
+
+
+def test_a_traced_function_keeps_its_own_error():
+    with pytest.raises(TypeError, match="no dtype <U1"):
+        sw.trace(lambda x: sw.meta(1, "U1"), sw.ones(2))
