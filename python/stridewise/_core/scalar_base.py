@@ -79,6 +79,10 @@ class LateBFloat16:
 BY_NAME: dict[str, Any] = {}
 
 
+#: A class's own members as they are. `vars` of a scalar type makes a copy of them.
+_members_of = vars(type)["__dict__"].__get__
+
+
 def _our_type(other: Any) -> Any:
     """Our type for one of NumPy's that has the same dtype, and else the argument."""
     if type(other) is not type or not issubclass(other, np.generic):
@@ -107,7 +111,7 @@ class ScalarType(type):
     @property  # type: ignore[misc]
     def __dict__(cls) -> Any:  # type: ignore[override]
         """`collections.abc` reads this, and takes only None to mean that a member is absent."""
-        members = vars(type)["__dict__"].__get__(cls).items()
+        members = _members_of(cls).items()
         return MappingProxyType({k: None if type(v) is Absent else v for k, v in members})
 
 
@@ -116,8 +120,10 @@ def derive_from_numpy(cls: type) -> None:
     theirs = getattr(np, cls.__name__)
     # NumPy finds the dtype of a subclass in its first base, whose members we thus have to repeat.
     comes_first = cls.__name__ in BY_NAME
-    for name in vars(theirs).keys() - vars(cls).keys() if comes_first else ():
-        owner = next((each for each in cls.__mro__[:-1] if name in vars(each)), None)
-        if owner is not None:
-            setattr(cls, name, vars(type)["__dict__"].__get__(owner)[name])
+    if comes_first:
+        own, *inherited = map(_members_of, cls.__mro__[:-1])
+        for name in vars(theirs).keys() - own.keys():
+            owner = next((members for members in inherited if name in members), None)
+            if owner is not None:
+                setattr(cls, name, owner[name])
     _engine.add_numpy_base(cls, theirs, comes_first)
