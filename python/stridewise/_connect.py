@@ -29,6 +29,8 @@ ufunc._offer, ufunc._retry = offer_method, retry_ufunc
 # These take a dtype, or an operand that need not hold numbers.
 retry_methods(ndarray, "astype", "view", "choose", "clip", "dot", "put", "searchsorted", "trace")
 retry_methods(ndarray, "cumprod", "cumsum", "mean", "prod", "std", "sum", "var")
+# A newer NumPy has more keywords for these.
+retry_methods(ndarray, "argpartition", "partition")
 retry_methods(ufunc, "accumulate", "at", "outer", "reduce", "reduceat")
 scalars.derive_all_from_numpy()
 _engine.connect(
