@@ -3,7 +3,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir
                 OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(pybind11 2.12 CONFIG REQUIRED HINTS "${pybind11_hint}")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp rules/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp composed/*.cpp rules/*.cpp)
 file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp regions/*.cpp shortcuts/*.cpp)
 add_library(stridewise_bound OBJECT ${sources})
 Python_add_library(_engine MODULE WITH_SOABI ${native_sources} $<TARGET_OBJECTS:stridewise_bound>)

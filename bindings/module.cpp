@@ -1,5 +1,6 @@
 // The extension module: its types, its link to the package, and its submodules.
 #include "regions/module.hpp"
+#include "composed/table.hpp"
 #include "define.hpp"
 #include "kernels/elementwise/table.hpp"
 #include "loop/cpu_quota.hpp"
@@ -132,6 +133,7 @@ PYBIND11_MODULE(_engine, module) {
     return std::pair(stream.key, stream.number);
   });
   bind_rules(module.def_submodule("rules"));
+  composed::add_routines(module.def_submodule("routines").ptr());
   regions::fill_module(module.def_submodule("regions").ptr());
   bind_npy(module.def_submodule("npy"));
 }

@@ -26,6 +26,10 @@ endif()
 set_property(SOURCE src/kernels/elementwise/scalar_loops.cpp APPEND PROPERTY COMPILE_OPTIONS
              $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 
+# Routines only call other operations, and are all templates, which compile faster so.
+file(GLOB routine_sources CONFIGURE_DEPENDS src/routines/*.cpp)
+set_property(SOURCE ${routine_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
 # Each case of the machine's loop must keep its own jump, which the processor then predicts by itself.
 set_property(SOURCE src/machine/interpreter.cpp APPEND PROPERTY COMPILE_OPTIONS
              "$<$<CXX_COMPILER_ID:GNU>:-fno-crossjumping;-fno-gcse>")

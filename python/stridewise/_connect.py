@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import _engine
+from . import _engine, _vocabulary
 from ._core import conversion, dtypes, float_errors, foreign, keys, scalars, ufuncs
 from ._core.array import ndarray
 from ._core.flags import Flags
@@ -52,3 +52,4 @@ _engine.connect(
     symbolic_number=numbers.SymbolicNumber,
     meta_types=(array.MetaArray, array.MetaScalar, array.MetaNumber),
 )
+_engine.routines.connect(_vocabulary)

@@ -16,7 +16,7 @@ import stridewise as sw
 #: Folders of cpp/src, from the lowest layer up. Those of one layer may use each other.
 CPP_LAYERS = [
     *(["core"], ["kernels"], ["loop"], ["index"], ["ops", "linalg"], ["fuse", "io"]),
-    ["expression", "machine"],
+    *(["expression", "routines"], ["machine"]),
 ]
 #: The parts of the Python package, likewise. Within a part, folders and files form no cycle.
 PYTHON_LAYERS = [
@@ -34,7 +34,7 @@ PYTHON_LAYERS = [
         ["_source"],
         ["_staging"],
     ),
-    *(["_jit", "_tracing", "_members"], ["_connect"], ["_namespace", "_late_names"]),
+    *(["_jit", "_tracing", "_members", "_vocabulary"], ["_connect"], ["_namespace", "_late_names"]),
     *(["_loading", "_former_modules"], ["__init__"], ["__main__"]),
 ]
 #: What a public header may include. Each is light, which keeps a user's compile time down.

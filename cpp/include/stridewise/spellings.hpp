@@ -8,8 +8,10 @@
 #include <type_traits>
 
 #include "stridewise/joining.hpp"
+#include "stridewise/nan_reductions.hpp"
 #include "stridewise/reductions.hpp"
 #include "stridewise/sorting.hpp"
+#include "stridewise/statistics.hpp"
 #include "stridewise/take.hpp"
 #include "stridewise/views.hpp"
 
@@ -37,6 +39,11 @@ STRIDEWISE_REFUSE_REAL_AXIS(argmin, const Tensor&)
 STRIDEWISE_REFUSE_REAL_AXIS(argmax, const Tensor&)
 STRIDEWISE_REFUSE_REAL_AXIS(cumsum, const Tensor&)
 STRIDEWISE_REFUSE_REAL_AXIS(cumprod, const Tensor&)
+STRIDEWISE_REFUSE_REAL_AXIS(nanargmin, const Tensor&)
+STRIDEWISE_REFUSE_REAL_AXIS(nanargmax, const Tensor&)
+STRIDEWISE_REFUSE_REAL_AXIS(nancumsum, const Tensor&)
+STRIDEWISE_REFUSE_REAL_AXIS(nancumprod, const Tensor&)
+STRIDEWISE_REFUSE_REAL_AXIS(unique, const Tensor&)
 STRIDEWISE_REFUSE_REAL_AXIS(sort, const Tensor&)
 STRIDEWISE_REFUSE_REAL_AXIS(argsort, const Tensor&)
 STRIDEWISE_REFUSE_REAL_AXIS(concatenate, const std::vector<Tensor>&)

@@ -1,6 +1,7 @@
 #include "stridewise/values.hpp"
 
 #include "core/tensor.hpp"
+#include "ops/values.hpp"
 #include "ops/values_rules.hpp"
 #include "stridewise/elementwise.hpp"
 #include "stridewise/indexing.hpp"
@@ -44,10 +45,17 @@ Tensor array(const Nested& numbers, std::optional<DType> dtype) {
 }
 
 Tensor linspace(double start, double stop, int64_t count, bool endpoint) {
+  return linspace_in(DType::float64, start, stop, count, endpoint);
+}
+
+Tensor linspace_in(DType dtype, double start, double stop, int64_t count, bool endpoint) {
   if (count < 0) fail<ValueError>({"the number of samples may not be negative, but got ", count});
+  const auto rounded = [dtype](double x) {
+    return dtype == DType::float64 ? x : scalar_tensor(x, dtype).item<double>();
+  };
   const auto intervals = static_cast<double>(larger(endpoint ? count - 1 : count, 1));
-  const double step = (stop - start) / intervals;
-  Tensor samples = arange(count, DType::float64);
+  const double step = rounded(rounded(stop - start) / rounded(intervals));
+  Tensor samples = arange(count, dtype);
   // A step that underflows would put every sample at the start.
   if (step == 0) apply(Operation::divide, {samples, intervals}, {.out = &samples});
   apply(Operation::multiply, {samples, step == 0 ? stop - start : step}, {.out = &samples});

@@ -29,6 +29,11 @@ def as_tuple(value: Any) -> tuple[Any, ...]:
     return tuple(map(as_number, value)) if isinstance(value, Iterable) else (value,)
 
 
+def as_optional_tuple(value: Any) -> tuple[Any, ...] | None:
+    """As `as_tuple`, but None stays, as it does for all axes."""
+    return None if value is None else as_tuple(value)
+
+
 def has_items(value: Any) -> bool:
     """Whether it is a sequence or an array with axes, and not one value."""
     return getattr(value, "__iter__", None) is not None and getattr(value, "ndim", 1) != 0

@@ -1,13 +1,13 @@
 """Elementwise functions that are no ufuncs."""
 
-import builtins
 from typing import Any
 
+from .. import _engine
 from .array import ndarray
 from .conversion import asanyarray, deliver, scalar_or_array
 from .dtypes import iinfo
 from .typing import ArrayLike
-from .ufuncs import BY_NAME, maximum, minimum, rint
+from .ufuncs import BY_NAME, maximum, minimum
 
 __all__ = ["around", "clip", "imag", "real", "round"]
 
@@ -64,28 +64,13 @@ def clip(
     return result
 
 
-def _rounded(a: ndarray, decimals: int) -> ndarray:
-    is_whole = a.dtype.kind in "iu"
-    if decimals == 0 or (is_whole and decimals > 0):
-        return a.copy("K") if is_whole else rint(a, out=...)
-    if a.dtype.kind == "b":
-        raise TypeError("cannot round bools to decimal places")
-    if a.dtype.kind == "c":
-        result = a.copy("K")
-        result.real, result.imag = _rounded(a.real, decimals), _rounded(a.imag, decimals)
-        return result
-    scale = float(f"1e{builtins.abs(decimals)}")
-    rounded: ndarray = rint(a * scale) / scale if decimals > 0 else rint(a / scale) * scale
-    return rounded.astype(a.dtype, copy=False)
-
-
 def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> ndarray:
     """`a` rounded to a number of decimal places, which may be negative. Halves go to even.
 
     >>> sw.round([0.25, 1.26], 1), sw.round([149, 150], -2)
     (array([0.2, 1.3]), array([100, 200]))
     """
-    return deliver(scalar_or_array(_rounded(asanyarray(a), decimals)), out)
+    return deliver(scalar_or_array(_engine.routines.round(asanyarray(a), decimals)), out)
 
 
 around = round

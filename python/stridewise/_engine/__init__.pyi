@@ -18,6 +18,7 @@ from . import npy as npy
 from . import random as random
 from . import reductions as reductions
 from . import regions as regions
+from . import routines as routines
 from . import rules as rules
 from . import sorting as sorting
 

@@ -45,6 +45,7 @@ void run_rows() {
   const Tensor idx = array({2, 0, 2});
   const Tensor v = array({3.0, 1.0, 2.0});
   const Tensor m = array({{4.0, 2.0}, {2.0, 5.0}});
+  const Tensor g = array({{1, __builtin_nan(""), 4}, {2, 8, __builtin_nan("")}});
   Tensor a;
 #define ROW(...)                               \
   a = reshape(arange(24), {2, 3, 4});          \

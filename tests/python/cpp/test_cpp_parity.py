@@ -41,6 +41,11 @@ INDEXERS = ["at", "oindex", "vindex"]
 DOCS = (CHECKOUT / "docs/cpp.md").read_text()
 TABLES = DOCS[DOCS.index("## From NumPy") : DOCS.index("### What differs")]
 ROWS = re.findall(r"^\| `(.+)` \| `(.+)` \|$", TABLES, re.MULTILINE)
+#: More such lines, for what the page has no room for.
+MORE_ROWS = [
+    tuple(line.split(" | "))
+    for line in (CHECKOUT / "tests/cpp/parity/more_rows.txt").read_text().splitlines()
+]
 PROGRAM, *FRAGMENTS = code_of("cpp.md", "cpp")
 
 
@@ -77,7 +82,8 @@ def parity(tmp_path_factory):
     source = copied(tmp_path_factory.mktemp("parity"), "tests/cpp/parity", "third_party")
     keys = (", ".join(map(in_cpp, items_of(text))) for text in KEYS)
     (source / "keys.inc").write_text("".join(f"KEY({key})\n" for key in keys))
-    bodies = (f"{cpp} return a;" if cpp.endswith(";") else f"return {cpp};" for _, cpp in ROWS)
+    lines = (cpp for _, cpp in ROWS + MORE_ROWS)
+    bodies = (f"{cpp} return a;" if cpp.endswith(";") else f"return {cpp};" for cpp in lines)
     (source / "rows.inc").write_text("".join(f"ROW({body})\n" for body in bodies))
     (source / "examples.inc").write_text(
         PROGRAM.replace("int main()", "void first_example()")
@@ -122,13 +128,14 @@ def test_one_table_of_keys_gives_equal_results_and_messages(parity):
 
 def test_each_line_of_the_docs_tables_gives_numpys_result(parity):
     assert len(ROWS) == TABLES.count("\n| `")
-    for (python, cpp), got in zip(ROWS, records(parity, "rows"), strict=True):
+    for (python, cpp), got in zip(ROWS + MORE_ROWS, records(parity, "rows"), strict=True):
         scope = {
             "np": np,
             "a": np.arange(24).reshape(2, 3, 4),
             "idx": np.array([2, 0, 2]),
             "v": np.array([3.0, 1.0, 2.0]),
             "m": np.array([[4.0, 2.0], [2.0, 5.0]]),
+            "g": np.array([[1, np.nan, 4], [2, 8, np.nan]]),
         }
         exec(f"{python}; result = a" if cpp.endswith(";") else f"result = {python}", scope)
         assert got == described(scope["result"]), cpp

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ... import _engine
 from ..._core.arguments import as_common_arrays
 from ..._core.array import OneOrMore, ndarray
 from ..._core.conversion import asarray
@@ -17,7 +18,7 @@ from ..._core.symbolic import Symbolic, as_number, certainly
 from ..._core.typing import ArrayLike, DTypeLike
 from ..._interop.numpy_dispatch import run_in_numpy
 from ..manipulation.joining import concatenate, stack
-from ..manipulation.shapes import broadcast_arrays, broadcast_to, swapaxes
+from ..manipulation.shapes import broadcast_to
 from ..mathematics.numerics import iscomplexobj
 from .ranges import linspace
 
@@ -26,18 +27,9 @@ __all__ = ["c_", "fromfunction", "index_exp", "indices", "meshgrid", "mgrid", "o
 _T = TypeVar("_T")
 
 
-def _spread(vectors: Sequence[ndarray]) -> tuple[ndarray, ...]:
-    """View vector `i` along axis `i` of as many axes as there are vectors."""
-    last = len(vectors) - 1
-    return tuple(
-        vector[(None,) * axis + (...,) + (None,) * (last - axis)]
-        for axis, vector in enumerate(vectors)
-    )
-
-
 def _dense_grid(vectors: Sequence[ndarray]) -> ndarray:
     shape = [vector.shape[0] for vector in vectors]
-    return stack([broadcast_to(line, shape) for line in _spread(vectors)])
+    return stack([broadcast_to(line, shape) for line in _engine.routines.spread(vectors)])
 
 
 def meshgrid(
@@ -51,12 +43,7 @@ def meshgrid(
     """
     if indexing not in ("xy", "ij"):
         raise ValueError(f"indexing must be 'xy' or 'ij', not {indexing!r}")
-    grids: Sequence[ndarray] = _spread([asarray(x).reshape(-1) for x in xi])
-    if indexing == "xy" and len(grids) > 1:
-        grids = [swapaxes(grid, 0, 1) for grid in grids]
-    if not sparse:
-        grids = broadcast_arrays(*grids)
-    return tuple(grid.copy() if copy else grid for grid in grids)
+    return _engine.routines.meshgrid(list(map(asarray, xi)), indexing == "xy", sparse, copy)
 
 
 @with_shortcut
@@ -71,7 +58,7 @@ def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = Fa
         raise ValueError(f"negative dimensions are not allowed, but got shape {dimensions}")
     vectors = [arange(length, dtype=dtype) for length in dimensions]
     if sparse:
-        return _spread(vectors)
+        return _engine.routines.spread(vectors)
     return _dense_grid(vectors) if vectors else empty(0, dtype)
 
 
@@ -139,7 +126,11 @@ class _OpenGrid:
     """
 
     def __getitem__(self, key: slice | Sequence[slice]) -> Any:
-        return _range_of(key) if isinstance(key, slice) else _spread(_grid_vectors(key))
+        return (
+            _range_of(key)
+            if isinstance(key, slice)
+            else _engine.routines.spread(_grid_vectors(key))
+        )
 
 
 class _Joiner:

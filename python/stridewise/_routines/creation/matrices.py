@@ -5,13 +5,12 @@ import operator
 from ... import _engine
 from ..._core.array import ndarray
 from ..._core.conversion import as_target, asarray
-from ..._core.creation import arange, checked_order, zeros
+from ..._core.creation import arange, checked_order
 from ..._core.modes import beside
-from ..._core.scalars import int16, int64
 from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import as_number, certainly
 from ..._core.typing import ArrayLike, DTypeLike
-from ..indexing.taking import nonzero, put, where
+from ..indexing.taking import nonzero, put
 from ..lengths import larger
 from ..manipulation.shapes import diagonal, ravel
 
@@ -99,14 +98,6 @@ def diagflat(v: ArrayLike, k: int = 0) -> ndarray:
     return diag(ravel(v), k)
 
 
-def _on_or_below(rows: int, columns: int, k: int, *arrays: ndarray) -> ndarray:
-    # Narrow integers compare several times faster.
-    reach = abs(rows) + abs(columns) + abs(k)
-    dtype = int16 if certainly(reach < 2**15) else int64
-    steps = beside(arrays, _engine.arange)
-    return steps(0, rows, 1, dtype)[:, None] >= steps(-k, columns - k, 1, dtype)
-
-
 def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float) -> ndarray:
     """Return an `N` by `M` matrix with ones on and below diagonal `k`.
 
@@ -114,13 +105,7 @@ def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float) -> n
     [[1, 0, 0], [1, 1, 0]]
     """
     rows, columns = as_number(N), as_number(N if M is None else M)
-    return _on_or_below(rows, columns, operator.index(k)).astype(dtype, copy=False)
-
-
-def _triangle_of(m: ndarray, k: int) -> ndarray:
-    if m.ndim == 0:
-        raise TypeError("a zero-dimensional array has no triangles")
-    return _on_or_below(m.shape[-2:][0], m.shape[-1], operator.index(k), m)
+    return _engine.routines.on_or_below(None, rows, columns, k).astype(dtype, copy=False)
 
 
 def tril(m: ArrayLike, k: int = 0) -> ndarray:
@@ -129,9 +114,7 @@ def tril(m: ArrayLike, k: int = 0) -> ndarray:
     >>> sw.tril([[1, 2], [3, 4]]).tolist()
     [[1, 0], [3, 4]]
     """
-    m = asarray(m)
-    lower: ndarray = where(_triangle_of(m, k), m, zeros((), m.dtype))
-    return lower
+    return _engine.routines.triangle(asarray(m), k, False)
 
 
 def triu(m: ArrayLike, k: int = 0) -> ndarray:
@@ -140,9 +123,7 @@ def triu(m: ArrayLike, k: int = 0) -> ndarray:
     >>> sw.triu([[1, 2], [3, 4]]).tolist()
     [[1, 2], [0, 4]]
     """
-    m = asarray(m)
-    upper: ndarray = where(_triangle_of(m, operator.index(k) - 1), zeros((), m.dtype), m)
-    return upper
+    return _engine.routines.triangle(asarray(m), k, True)
 
 
 def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:

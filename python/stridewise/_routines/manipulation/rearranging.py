@@ -3,23 +3,21 @@
 import math
 import operator
 from collections.abc import Sequence
-from itertools import product
 
 from ... import _engine
-from ..._core.arguments import as_tuple, has_items
+from ..._core.arguments import as_optional_tuple, as_tuple, has_items
 from ..._core.array import ndarray
 from ..._core.axes import normalize_axis
 from ..._core.conversion import asanyarray, asarray
-from ..._core.creation import empty_like, zeros
+from ..._core.creation import zeros
 from ..._core.modes import beside
 from ..._core.scalars import int64
 from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import Symbolic, Weak, as_length, certainly
 from ..._core.typing import ArrayLike, AxesLike, ShapeLike
-from ..lengths import larger, smaller
-from .joining import concatenate, with_leading_axes
+from ..lengths import smaller
+from .joining import concatenate
 from .shapes import ravel, swapaxes
-from .splitting import slice_axis
 
 __all__ = ["flip", "fliplr", "flipud", "repeat", "resize", "roll", "rot90", "tile"]
 
@@ -43,23 +41,7 @@ def tile(A: ArrayLike, reps: ArrayLike) -> ndarray:
     >>> sw.tile([1, 2], (2, 2)).tolist()
     [[1, 2, 1, 2], [1, 2, 1, 2]]
     """
-    counts = as_tuple(reps)
-    a = with_leading_axes(A, len(counts))
-    counts = (1,) * (a.ndim - len(counts)) + counts
-    # One copy, broadcast along a new axis in front of each repeated one.
-    key: list[slice | None] = []
-    spread: list[int] = []
-    shape: list[int] = []
-    for count, length in zip(counts, a.shape, strict=True):
-        if not certainly(count == 1):
-            if certainly(count < 0):
-                raise ValueError(f"reps may not be negative, but got {reps}")
-            key.append(None)
-            spread.append(count)
-        key.append(slice(None))
-        spread.append(length)
-        shape.append(count * length)
-    return _engine.broadcast_to(asarray(a)[(*key, ...)], spread).copy().reshape(shape)
+    return _engine.routines.tile(asarray(A), as_tuple(reps))
 
 
 def resize(a: ArrayLike, new_shape: ShapeLike) -> ndarray:
@@ -126,50 +108,13 @@ def rot90(m: ArrayLike, k: int = 1, axes: Sequence[int] = (0, 1)) -> ndarray:
     return swapaxes(mirrored, first, second) if turns % 2 else mirrored
 
 
-def _shifts_by_axis(shift: ArrayLike, axis: int | Sequence[int], ndim: int) -> dict[int, int]:
-    shifts, axes = as_tuple(shift), as_tuple(axis)
-    if len(shifts) == 1:
-        shifts *= len(axes)
-    elif len(axes) == 1:
-        axes *= len(shifts)
-    if len(shifts) != len(axes) or any(map(has_items, shifts)):
-        raise ValueError(f"shift {shift} and axis {axis} must be numbers or lists of one length")
-    totals: dict[int, int] = {}
-    for step, given in zip(shifts, axes, strict=True):
-        along = normalize_axis(given, ndim)
-        totals[along] = totals.get(along, 0) + (int(step) if isinstance(step, float) else step)
-    return totals
-
-
-def _exchange_blocks(a: ndarray, cuts: dict[int, int]) -> ndarray:
-    """Exchange what lies before and after a cut on each of several axes, in one pass."""
-    moves = [[(slice(None), slice(None))] for _ in a.shape]
-    for axis, cut in cuts.items():
-        rest = a.shape[axis] - cut
-        if not certainly(cut == 0):
-            moves[axis] = [(slice(rest), slice(cut, None)), (slice(rest, None), slice(cut))]
-    result = empty_like(a)
-    for move in product(*moves):
-        target, source = zip(*move, strict=True)
-        result[target] = a[source]
-    return result
-
-
 def roll(a: ArrayLike, shift: ArrayLike, axis: AxesLike | None = None) -> ndarray:
     """Move elements along axes, or through the flattened array. What leaves comes back in front.
 
     >>> sw.roll([1, 2, 3, 4], 1)
     array([4, 1, 2, 3])
     """
-    rolled = asanyarray(a)
-    if axis is None:
-        return roll(ravel(rolled), shift, 0).reshape(rolled.shape)
-    shifts = _shifts_by_axis(shift, axis, rolled.ndim)
-    if rolled.size == 0 or not shifts:
-        return rolled.copy("K")
-    cuts = {along: -step % larger(rolled.shape[along], 1) for along, step in shifts.items()}
-    if len(cuts) > 1:
-        return _exchange_blocks(rolled, cuts)
-    ((along, cut),) = cuts.items()
-    halves = slice_axis(rolled, along, cut, None), slice_axis(rolled, along, None, cut)
-    return concatenate(halves, along)
+    shifts = [int(step) if isinstance(step, float) else step for step in as_tuple(shift)]
+    if any(map(has_items, shifts)):
+        raise ValueError(f"shift {shift} and axis {axis} must be numbers or lists of one length")
+    return _engine.routines.roll(asanyarray(a), shifts, as_optional_tuple(axis))

@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 from ... import _engine
+from ..._core.arguments import as_tuple
 from ..._core.array import ndarray
 from ..._core.axes import normalize_axes, normalize_axis
 from ..._core.conversion import asanyarray, asarray, check_copy
@@ -144,14 +145,7 @@ def moveaxis(a: ArrayLike, source: AxesLike, destination: AxesLike) -> ndarray:
     >>> sw.moveaxis(sw.zeros((2, 3, 4)), 0, -1).shape
     (3, 4, 2)
     """
-    given = asanyarray(a)
-    moved, places = normalize_axes(source, given.ndim), normalize_axes(destination, given.ndim)
-    if len(moved) != len(places):
-        raise ValueError(f"source {source} and destination {destination} differ in length")
-    axes = [axis for axis in range(given.ndim) if axis not in moved]
-    for place in sorted(places):
-        axes.insert(place, moved[places.index(place)])
-    return _engine.transpose(given, axes)
+    return _engine.routines.moveaxis(asanyarray(a), as_tuple(source), as_tuple(destination))
 
 
 @with_shortcut

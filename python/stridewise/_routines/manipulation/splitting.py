@@ -1,12 +1,11 @@
 """Cutting an array into views."""
 
-from itertools import pairwise
 from typing import Any
 
+from ... import _engine
 from ..._core.array import ndarray
-from ..._core.axes import normalize_axis
 from ..._core.conversion import asanyarray
-from ..._core.symbolic import as_number, certainly
+from ..._core.symbolic import as_number
 from ..._core.typing import ArrayLike
 from .shapes import moveaxis
 
@@ -31,22 +30,10 @@ def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[ndarray, ...]:
 
 
 def _split(a: ndarray, cuts: Any, axis: int, *, evenly: bool) -> list[ndarray]:
-    axis, cuts = normalize_axis(axis, a.ndim), as_number(cuts)
+    cuts = as_number(cuts)
     if hasattr(cuts, "__len__") and getattr(cuts, "ndim", 1) > 0:
-        edges: list[Any] = [0, *cuts, None]
-    else:
-        sections, length = int(cuts), a.shape[axis]
-        if sections <= 0:
-            raise ValueError(f"the number of sections must be larger than 0, not {cuts}")
-        if evenly and certainly(length % cuts != 0):
-            raise ValueError(
-                f"array split does not result in an equal division: {length} by {cuts}"
-            )
-        # The first `length % sections` pieces are one longer than the others.
-        edges = [0]
-        for piece in range(sections):
-            edges.append(edges[-1] + (length + sections - 1 - piece) // sections)
-    return [slice_axis(a, axis, start, stop) for start, stop in pairwise(edges)]
+        return list(_engine.routines.split_at(a, cuts, axis))
+    return list(_engine.routines.split_into(a, cuts, axis, evenly))
 
 
 def array_split(ary: ArrayLike, indices_or_sections: ArrayLike, axis: int = 0) -> list[ndarray]:

@@ -4,11 +4,9 @@ import math
 from collections.abc import Sequence
 
 from ... import _engine
-from ..._core.arguments import as_tuple
+from ..._core.arguments import as_optional_tuple, as_tuple
 from ..._core.array import ndarray
-from ..._core.axes import normalize_axis
 from ..._core.conversion import asarray, writable_view
-from ..._core.symbolic import Symbolic, certainly
 from ..._core.typing import ArrayLike, AxesLike, ShapeLike
 
 __all__ = ["as_strided", "sliding_window_view"]
@@ -60,20 +58,6 @@ def sliding_window_view(
     >>> sw.sliding_window_view(sw.arange(4), 3).tolist()
     [[0, 1, 2], [1, 2, 3]]
     """
-    a, window = _in_place(x) if writeable else asarray(x), as_tuple(window_shape)
-    axes = [normalize_axis(i, a.ndim) for i in (range(a.ndim) if axis is None else as_tuple(axis))]
-    if len(window) != len(axes):
-        raise ValueError(f"window shape {window} needs one length for each of {len(axes)} axes")
-    shape = list(a.shape)
-    for along, length in zip(axes, window, strict=True):
-        if certainly(length < 0) or certainly(length > shape[along]):
-            raise ValueError(f"window shape {window} does not fit an array of shape {a.shape}")
-        shape[along] -= length - 1
-    strides = [*a.strides, *(a.strides[along] for along in axes)]
-    if any(isinstance(each, Symbolic) for each in (a, *window)):
-        from ..._meta.windows import windows
-
-        moved = [*range(a.ndim), *axes]
-        return windows(a, (*shape, *window), moved, [1] * len(moved), writeable)
-    source = x if subok and isinstance(x, ndarray) else a
-    return as_strided(source, (*shape, *window), strides, subok, writeable)
+    a = x if subok and isinstance(x, ndarray) else (_in_place if writeable else asarray)(x)
+    window, axes = as_tuple(window_shape), as_optional_tuple(axis)
+    return _engine.routines.sliding_window_view(a, window, axes, writeable)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ... import _engine
 from ..._core.array import OneOrMore, ndarray
 from ..._core.axes import normalize_axes, normalize_axis
 from ..._core.conversion import asarray
@@ -9,7 +10,6 @@ from ..._core.dtypes import isdtype
 from ..._core.scalars import float64
 from ..._core.symbolic import certainly, shapes_differ
 from ..._core.typing import ArrayLike, AxesLike
-from ..._core.ufuncs import not_equal, subtract
 from ..manipulation.joining import concatenate
 from ..manipulation.shapes import broadcast_to, ravel, swapaxes
 from ..manipulation.splitting import slice_axis
@@ -30,21 +30,14 @@ def diff(
     >>> sw.diff([1, 4, 9], prepend=0)
     array([1, 3, 5])
     """
-    result = asarray(a)
-    if n == 0:
-        return result
-    if n < 0:
-        raise ValueError(f"the order of a difference may not be negative, but got {n}")
-    axis = normalize_axis(axis, result.ndim)
-    if prepend is not None or append is not None:
-        result = concatenate(
-            [_as_end(part, result, axis) for part in (prepend, result, append) if part is not None],
-            axis,
-        )
-    difference = not_equal if result.dtype.kind == "b" else subtract
-    for _ in range(n):
-        result = difference(slice_axis(result, axis, 1, None), slice_axis(result, axis, None, -1))
-    return result
+    whole = asarray(a)
+    if n > 0 and (prepend is not None or append is not None):
+        axis = normalize_axis(axis, whole.ndim)
+        parts = [
+            _as_end(part, whole, axis) for part in (prepend, whole, append) if part is not None
+        ]
+        whole = concatenate(parts, axis)
+    return _engine.routines.diff(whole, n, axis)
 
 
 def ediff1d(ary: ArrayLike, to_end: ArrayLike = None, to_begin: ArrayLike = None) -> ndarray:

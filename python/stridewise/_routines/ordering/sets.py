@@ -1,22 +1,17 @@
 """Distinct elements, and arrays as sets. Results are always sorted."""
 
-import math
 from typing import NamedTuple
 
 from ... import _engine
 from ..._core.array import OneOrMore, ndarray
 from ..._core.conversion import asarray
-from ..._core.creation import empty_like, full_like, ones
+from ..._core.creation import full_like, ones
 from ..._core.dtypes import promote_types
-from ..._core.modes import beside
-from ..._core.symbolic import Symbolic, certainly
+from ..._core.symbolic import Symbolic
 from ..._core.typing import ArrayLike
-from ..._core.ufuncs import isnan
-from ..lengths import smaller
 from ..manipulation.joining import concatenate
-from ..manipulation.shapes import moveaxis
 from .searching import searchsorted
-from .sorting import argsort, lexsort, sort
+from .sorting import argsort, sort
 
 __all__ = [
     "intersect1d",
@@ -52,32 +47,6 @@ class UniqueInverseResult(NamedTuple):
     inverse_indices: ndarray
 
 
-def _run_starts(ordered: ndarray, equal_nan: bool) -> ndarray:
-    """Mark the entries along the first axis that differ from the one before."""
-    differs = ordered[1:] != ordered[:-1]
-    if ordered.ndim > 1:
-        differs = differs.any(axis=tuple(range(1, ordered.ndim)))
-    elif (
-        equal_nan and ordered.dtype.kind not in "biu" and not certainly(~isnan(ordered[-1:]).any())
-    ):
-        differs &= ~isnan(ordered[:-1])
-    return concatenate([ones(smaller(ordered.shape[0], 1), bool), differs])
-
-
-def _order_of_entries(entries: ndarray) -> ndarray:
-    if entries.ndim == 1:
-        return argsort(entries)
-    if entries.size == 0:
-        return beside([entries], _engine.arange)(0, entries.shape[0], 1, None)
-    return lexsort(entries.reshape(entries.shape[0], math.prod(entries.shape[1:])).T[::-1])
-
-
-def _run_of_each_entry(starts: ndarray, order: ndarray) -> ndarray:
-    runs = empty_like(order)
-    runs[order] = starts.cumsum() - 1
-    return runs
-
-
 def unique(
     ar: ArrayLike,
     return_index: bool = False,
@@ -99,23 +68,10 @@ def unique(
     array([[0, 5],
            [1, 0]])
     """
-    ar = asarray(ar)
-    entries = ar.reshape(-1) if axis is None else moveaxis(ar, axis, 0)
-    needs_order = return_index or return_inverse or entries.ndim > 1
-    order = _order_of_entries(entries) if needs_order else None
-    ordered = sort(entries) if order is None else entries[order]
-    starts = _run_starts(ordered, equal_nan)
-
-    results = [ordered[starts] if axis is None else moveaxis(ordered[starts], 0, axis)]
-    if order is not None and return_index:
-        results.append(order[starts])
-    if order is not None and return_inverse:
-        inverse = _run_of_each_entry(starts, order)
-        results.append(inverse.reshape(ar.shape) if axis is None else inverse)
-    if return_counts:
-        bounds = concatenate([starts, ones(1, bool)]).nonzero()[0]
-        results.append(bounds[1:] - bounds[:-1])
-    return results[0] if len(results) == 1 else tuple(results)
+    results = _engine.routines.unique(
+        asarray(ar), axis, return_index, return_inverse, return_counts, equal_nan
+    )
+    return results[0] if len(results) == 1 else results
 
 
 def unique_all(x: ArrayLike) -> UniqueAllResult:
@@ -243,5 +199,5 @@ def setxor1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> nda
     array([1, 3, 5])
     """
     both = sort(concatenate([_as_set(ar1, assume_unique), _as_set(ar2, assume_unique)]))
-    bounds = concatenate([_run_starts(both, equal_nan=False), ones(1, bool)])
+    bounds = concatenate([_engine.routines.run_starts(both, False), ones(1, bool)])
     return both[bounds[:-1] & bounds[1:]]

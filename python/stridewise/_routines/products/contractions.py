@@ -1,14 +1,13 @@
 """Products of vectors and tensors."""
 
-import math
 import operator
 from collections.abc import Iterable, Sequence
 from typing import cast
 
 from ... import _engine
+from ..._core.arguments import as_tuple
 from ..._core.array import ndarray
-from ..._core.axes import normalize_axes
-from ..._core.conversion import asarray, deliver
+from ..._core.conversion import asarray, deliver, scalar_or_array
 from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import certainly
 from ..._core.typing import ArrayLike, AxesLike, DTypeLike
@@ -16,25 +15,11 @@ from ..._core.ufuncs import multiply
 from ..._core.warnings import warn
 from ..manipulation.joining import stack
 from ..manipulation.shapes import moveaxis
-from .matmul import conjugated, matmul
+from .matmul import conjugated
 
 __all__ = ["cross", "dot", "inner", "kron", "outer", "tensordot", "vdot"]
 
 TensordotAxes = int | Sequence[AxesLike]
-
-
-def contract(a: ndarray, b: ndarray, count: int, stacked: int = 0) -> ndarray:
-    """Sum over the last `count` axes of `a` and the first of `b`, after `stacked` shared ones."""
-    first, second = a.shape, b.shape
-    shared, left = first[:stacked], first[stacked : len(first) - count]
-    right = second[stacked + count :]
-    if count == len(left) == len(right) == 1:
-        return _engine.linalg.matmul(a, b)
-    matrices = (
-        a.reshape((*shared, math.prod(left), math.prod(first[len(first) - count :]))),
-        b.reshape((*shared, math.prod(second[stacked : stacked + count]), math.prod(right))),
-    )
-    return _engine.linalg.matmul(*matrices).reshape((*shared, *left, *right))
 
 
 def tensordot(a: ArrayLike, b: ArrayLike, axes: TensordotAxes = 2) -> ndarray:
@@ -48,18 +33,7 @@ def tensordot(a: ArrayLike, b: ArrayLike, axes: TensordotAxes = 2) -> ndarray:
         number = operator.index(cast("int", axes))
         axes = range(-number, 0), range(number)
     of_a, of_b = axes
-    first, second = normalize_axes(of_a, a.ndim), normalize_axes(of_b, b.ndim)
-    count = len(first)
-    if count != len(second) or any(
-        certainly(a.shape[i] != b.shape[j]) for i, j in zip(first, second, strict=True)
-    ):
-        raise ValueError(
-            f"shape-mismatch for sum: axes {first} of shape {a.shape} "
-            f"and axes {second} of shape {b.shape}"
-        )
-    left = [axis for axis in range(a.ndim) if axis not in first]
-    right = [axis for axis in range(b.ndim) if axis not in second]
-    return contract(a.transpose((*left, *first)), b.transpose((*second, *right)), count)
+    return _engine.routines.tensordot(a, b, as_tuple(of_a), as_tuple(of_b))
 
 
 @with_shortcut
@@ -69,11 +43,7 @@ def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     >>> sw.dot([[1, 2], [3, 4]], [1, 10]).tolist()
     [21, 43]
     """
-    a, b = asarray(a), asarray(b)
-    if a.ndim == 0 or b.ndim == 0:
-        result = multiply(a, b)
-    else:
-        result = matmul(a, b) if b.ndim <= 2 else tensordot(a, b, (-1, -2))
+    result = scalar_or_array(_engine.routines.dot(asarray(a), asarray(b)))
     if out is not None and getattr(out, "dtype", result.dtype) != result.dtype:
         raise ValueError(f"the output of dot must have dtype {result.dtype}, not {out.dtype}")
     return deliver(result, out)
@@ -104,7 +74,7 @@ def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     >>> sw.outer([1, 2], [1, 10]).tolist()
     [[1, 10], [2, 20]]
     """
-    result: ndarray = multiply(asarray(a).reshape(-1)[:, None], asarray(b).reshape(-1), out=out)
+    result: ndarray = multiply(*_engine.routines.outer_factors(asarray(a), asarray(b)), out=out)
     return result
 
 

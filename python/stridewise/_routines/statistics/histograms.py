@@ -1,24 +1,18 @@
 """Counting values in bins."""
 
 import math
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any, SupportsIndex
 
 from ... import _engine
 from ..._core.array import ndarray
 from ..._core.conversion import asarray
-from ..._core.dtypes import isdtype, result_type
-from ..._core.modes import beside
+from ..._core.dtypes import result_type
 from ..._core.shortcut import with_shortcut
-from ..._core.symbolic import Symbolic, as_length, holds_anywhere, shapes_differ
+from ..._core.symbolic import Symbolic, as_length
 from ..._core.typing import ArrayLike
-from ..._core.ufuncs import add
 from ..._core.warnings import warn
 from ..._graph.control import cond
-from ..creation.ranges import linspace
-from ..indexing.taking import where
-from ..ordering.searching import searchsorted
 from .quantiles import percentile
 
 __all__ = ["bincount", "histogram", "histogram_bin_edges"]
@@ -100,25 +94,6 @@ _BIN_WIDTHS: dict[str, Callable[[ndarray, _Range], float]] = {
 }
 
 
-def _outer_edges(x: ndarray, limits: _Range | None) -> tuple[Any, Any]:
-    if limits is None and isinstance(is_empty := x.size == 0, Symbolic):
-        # The edges of no values are 0 and 1, which no dtype rounds.
-        limits = cond(
-            is_empty, lambda: (x.dtype.type(0), x.dtype.type(1)), lambda: (x.min(), x.max())
-        )
-    elif limits is None:
-        limits = (x.min(), x.max()) if x.size else (0, 1)
-    first, last = limits
-    if isinstance(first, Symbolic) or isinstance(last, Symbolic):
-        is_point = asarray(first) == last
-        return where(is_point, first - 0.5, first)[()], where(is_point, last + 0.5, last)[()]
-    if not (math.isfinite(first) and math.isfinite(last) and first <= last):
-        raise ValueError(
-            f"the range of a histogram must be finite and ascend, not [{first}, {last}]"
-        )
-    return (first - 0.5, last + 0.5) if first == last else (first, last)
-
-
 def _estimate_bin_count(x: ndarray, estimator: str, first: Any, last: Any) -> int:
     if estimator not in _BIN_WIDTHS:
         raise ValueError(f"bins must be one of {', '.join(_BIN_WIDTHS)}, not {estimator!r}")
@@ -131,52 +106,21 @@ def _estimate_bin_count(x: ndarray, estimator: str, first: Any, last: Any) -> in
     return math.ceil((float(last) - float(first)) / width)
 
 
-def _explicit_edges(edges: ndarray) -> ndarray:
-    if edges.ndim != 1:
-        raise ValueError(f"the edges of bins must be 1-dimensional, but got shape {edges.shape}")
-    if holds_anywhere(edges[1:] < edges[:-1]):
-        raise ValueError("the edges of bins must increase monotonically")
-    return edges
-
-
 def _edges(x: ndarray, bins: Any, limits: _Range | None, is_weighted: bool) -> ndarray:
-    if not isinstance(bins, str) and asarray(bins).ndim > 0:
-        return _explicit_edges(asarray(bins))
-    first, last = _outer_edges(x, limits)
+    if not isinstance(bins, str) and (edges := asarray(bins)).ndim > 0:
+        _engine.routines.check_edges(edges)
+        return edges
+    if limits is None and isinstance(is_empty := x.size == 0, Symbolic):
+        # The edges of no values are 0 and 1, which no dtype rounds.
+        limits = cond(
+            is_empty, lambda: (x.dtype.type(0), x.dtype.type(1)), lambda: (x.min(), x.max())
+        )
+    first, last = _engine.routines.outer_edges(x, limits)
     if isinstance(bins, str):
         if is_weighted:
             raise TypeError(f"the estimator {bins!r} does not take weights")
         bins = _estimate_bin_count(x, bins, first, last)
-    count = operator.index(bins)
-    if count < 1:
-        raise ValueError(f"the number of bins must be positive, not {count}")
-    edges: ndarray = linspace(first, last, count + 1, dtype=result_type(x, first, last, 0.0))
-    if holds_anywhere(edges[1:] <= edges[:-1]):
-        raise ValueError(f"{edges.dtype} cannot tell {count} bins apart in [{first}, {last}]")
-    return edges
-
-
-def _flatten(a: ArrayLike, weights: ArrayLike | None) -> tuple[ndarray, ndarray | None]:
-    a = asarray(a)
-    if a.dtype.kind == "c":
-        raise TypeError(f"a histogram needs real numbers, not {a.dtype}")
-    x = (a.astype("uint8") if a.dtype.kind == "b" else a).reshape(-1)
-    if weights is None:
-        return x, None
-    weights = asarray(weights)
-    if shapes_differ(weights.shape, a.shape):
-        raise ValueError(f"the weights have shape {weights.shape}, but the data has {a.shape}")
-    return x, weights.reshape(-1)
-
-
-def _totals(slots: ndarray, weights: ndarray | None, count: int) -> ndarray:
-    if weights is None:
-        return bincount(slots, minlength=count).reshape(count)
-    if isdtype(weights.dtype, "real floating"):
-        return bincount(slots, weights, count).reshape(count).astype(weights.dtype)
-    totals = beside([slots, weights], _engine.zeros)(count, weights.dtype, "C")
-    add.at(totals, slots, weights)
-    return totals
+    return _engine.routines.even_edges(first, last, bins, result_type(x, first, last, 0.0))
 
 
 def histogram_bin_edges(
@@ -190,7 +134,9 @@ def histogram_bin_edges(
     >>> sw.histogram_bin_edges([0, 1, 6], bins=3)
     array([0., 2., 4., 6.])
     """
-    return _edges(_flatten(a, weights)[0], bins, range, weights is not None)
+    weights = None if weights is None else asarray(weights)
+    x = _engine.routines.histogram_values(asarray(a), weights)
+    return _edges(x, bins, range, weights is not None)
 
 
 def histogram(
@@ -208,13 +154,7 @@ def histogram(
     >>> sw.histogram([0, 1, 1, 4], bins=2)
     (array([3, 1]), array([0., 2., 4.]))
     """
-    x, weights = _flatten(a, weights)
+    weights = None if weights is None else asarray(weights)
+    x = _engine.routines.histogram_values(asarray(a), weights)
     edges = _edges(x, bins, range, weights is not None)
-    # Slot 0 takes what is outside the bins.
-    slots = searchsorted(edges[:-1], x, "right")
-    if edges.size:
-        slots *= x <= edges[-1]
-    counts = _totals(slots, weights, edges.size)[1:]
-    if density:
-        return counts / (edges[1:] - edges[:-1]).astype("float64") / counts.sum(), edges
-    return counts, edges
+    return _engine.routines.count_in_bins(x, edges, weights, density), edges

@@ -13,10 +13,10 @@ from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import as_number, certainly, holds_anywhere, shapes_differ
 from ..._core.typing import ArrayLike, AxesLike, DTypeLike
 from ..._core.ufunc_reductions import ReducedAxes, as_axes, as_axes_of, as_mask, finish
-from ..._core.ufuncs import maximum, multiply, sqrt
+from ..._core.ufuncs import multiply, sqrt
 from ..._core.warnings import warn
 from ..manipulation.shapes import broadcast_to
-from ..mathematics.reductions import count_nonzero, sum
+from ..mathematics.reductions import sum
 
 __all__ = ["average", "mean", "std", "var", "var_mean"]
 
@@ -37,47 +37,6 @@ def result_dtype(a: ndarray, dtype: DTypeLike, out: Any) -> DType:
         return as_dtype(dtype)
     own = a.dtype if a.dtype in INEXACT else as_dtype(float)
     return promote_types(own, out.dtype) if getattr(out, "dtype", None) in INEXACT else own
-
-
-def _working_dtype(dtype: DType) -> DType:
-    """16-bit floats would overflow in a sum whose mean they hold."""
-    return promote_types(dtype, "float32") if dtype in INEXACT else dtype
-
-
-def count_chosen(a: ndarray, axis: ReducedAxes, keepdims: bool, where: ArrayLike) -> ndarray:
-    """How many elements `where` leaves to each result."""
-    return count_nonzero(broadcast_to(as_mask(where), a.shape), axis, keepdims=keepdims)
-
-
-def divide_sum(
-    a: ndarray,
-    axis: ReducedAxes,
-    dtype: DType,
-    keepdims: bool,
-    where: ArrayLike,
-    divisor: ArrayLike,
-) -> ndarray:
-    """The sum of the chosen elements over `divisor`, as an array of `dtype`."""
-    total = sum(a, axis, _working_dtype(dtype), None, keepdims, where=where)
-    return asanyarray(total / divisor).astype(dtype, copy=False)
-
-
-def divide_squares(
-    a: ndarray,
-    axis: ReducedAxes,
-    dtype: DType,
-    keepdims: bool,
-    where: ArrayLike,
-    centre: ArrayLike,
-    divisor: ArrayLike,
-) -> ndarray:
-    """The chosen elements' sum of squares about `centre` or their mean, over `divisor`."""
-    working = _working_dtype(dtype)
-    if centre is None:
-        centre = divide_sum(a, axis, working, True, where, count_chosen(a, axis, True, where))
-    steps = a.astype(promote_types(a.dtype, working), copy=False) - centre
-    squares = steps.real**2 + steps.imag**2 if steps.dtype in COMPLEX else steps * steps
-    return divide_sum(squares, axis, variance_dtype(working, False), keepdims, where, divisor)
 
 
 def variance_dtype(dtype: DType, is_asked_for: bool) -> DType:
@@ -114,10 +73,8 @@ def mean(
         if _count(a, axes) == 0:
             warn(EMPTY_MEAN)
         return finish(_engine.reductions.mean(a, axes, chosen, bool(keepdims)), out)
-    counts = count_chosen(a, axes, keepdims, where)
-    if holds_anywhere(counts == 0):
-        warn(EMPTY_MEAN)
-    return finish(divide_sum(a, axes, chosen, keepdims, where, counts), out)
+    result = _engine.routines.masked_mean(a, as_mask(where), axes, keepdims, chosen)
+    return finish(asanyarray(result), out)
 
 
 def _spread(
@@ -142,10 +99,11 @@ def _spread(
             a, axes, chosen, bool(keepdims), float(correction), takes_root
         )
     else:
-        freedom = count_chosen(a, axes, keepdims, where) - correction
-        if holds_anywhere(freedom <= 0):
-            warn(NO_FREEDOM)
-        result = divide_squares(a, axes, chosen, keepdims, where, centre, maximum(freedom, 0))
+        result = asanyarray(
+            _engine.routines.masked_variance(
+                a, as_mask(where), axes, keepdims, chosen, centre, correction, False
+            )
+        )
         result = sqrt(result, out=...) if takes_root else result
     return finish(result if result.dtype == final else result.astype(final), out)
 

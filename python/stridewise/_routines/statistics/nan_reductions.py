@@ -3,16 +3,16 @@
 import math
 from typing import Any, SupportsIndex
 
+from ... import _engine
 from ..._core.array import ndarray
 from ..._core.conversion import asanyarray
 from ..._core.dtypes import DType
 from ..._core.float_errors import errstate
 from ..._core.symbolic import holds_anywhere
 from ..._core.typing import ArrayLike, DTypeLike
-from ..._core.ufunc_reductions import ReducedAxes, as_mask, finish, reduce
+from ..._core.ufunc_reductions import ReducedAxes, as_axes_of, as_mask, finish, reduce
 from ..._core.ufuncs import fmax, fmin, isnan, sqrt
 from ..._core.warnings import warn
-from ..indexing import taking
 from ..mathematics import reductions
 from . import moments
 from .moments import INEXACT
@@ -34,9 +34,8 @@ __all__ = [
 _ALL_NAN = "All-NaN slice encountered"
 
 
-def _without_nan(a: ArrayLike, replacement: float) -> ndarray:
-    array = asanyarray(a)
-    return taking.where(isnan(array), replacement, array) if array.dtype in INEXACT else array
+def _without_nan(a: ArrayLike, replacement: int) -> ndarray:
+    return _engine.routines.without_nan(asanyarray(a), replacement)
 
 
 def nansum(
@@ -133,17 +132,6 @@ def nanmax(
     return _warning_of_nan(reduce(fmax, a, axis, None, out, keepdims, initial, where))
 
 
-def _searchable(a: ArrayLike, axis: SupportsIndex | None, worst: float) -> ndarray:
-    """`a` with a value that loses in place of NaN, unless a slice holds nothing else."""
-    array = asanyarray(a)
-    if array.dtype not in INEXACT:
-        return array
-    missing = isnan(array)
-    if holds_anywhere(reductions.all(missing, axis)) and array.size != 0:
-        raise ValueError(_ALL_NAN)
-    return taking.where(missing, asanyarray(worst, array.dtype), array)
-
-
 def nanargmin(
     a: ArrayLike, axis: SupportsIndex | None = None, out: Any = None, *, keepdims: bool = False
 ) -> ndarray:
@@ -152,7 +140,8 @@ def nanargmin(
     >>> sw.nanargmin([[sw.nan, 4], [2, 3]], axis=1)
     array([1, 0])
     """
-    return reductions.argmin(_searchable(a, axis, math.inf), axis, out, keepdims=keepdims)
+    searchable = _engine.routines.searchable(asanyarray(a), axis, math.inf)
+    return reductions.argmin(searchable, axis, out, keepdims=keepdims)
 
 
 def nanargmax(
@@ -163,16 +152,13 @@ def nanargmax(
     >>> sw.nanargmax([[sw.nan, 4], [3, 2]], axis=1)
     array([1, 0])
     """
-    return reductions.argmax(_searchable(a, axis, -math.inf), axis, out, keepdims=keepdims)
+    searchable = _engine.routines.searchable(asanyarray(a), axis, -math.inf)
+    return reductions.argmax(searchable, axis, out, keepdims=keepdims)
 
 
 def _inexact_result(a: ndarray, dtype: DTypeLike, out: Any) -> DType:
-    chosen = moments.result_dtype(a, dtype, out)
-    for given in (chosen, getattr(out, "dtype", chosen)):
-        if given not in INEXACT:
-            raise TypeError(
-                f"the result for an array of {a.dtype} may be NaN, so cannot be {given}"
-            )
+    chosen = _engine.routines.checked_nan_dtype(a.dtype, moments.result_dtype(a, dtype, out))
+    _engine.routines.checked_nan_dtype(a.dtype, getattr(out, "dtype", chosen))
     return chosen
 
 
@@ -200,11 +186,9 @@ def nanmean(
     if a.dtype not in INEXACT:
         return moments.mean(a, axis, dtype, out, keepdims, where=where)
     chosen, mask = _inexact_result(a, dtype, out), _numbers(a, where)
-    counts = moments.count_chosen(a, axis, keepdims, mask)
-    if holds_anywhere(counts == 0):
-        warn(moments.EMPTY_MEAN)
     with errstate(invalid="ignore"):
-        return finish(moments.divide_sum(a, axis, chosen, keepdims, mask, counts), out)
+        result = _engine.routines.masked_mean(a, mask, as_axes_of(a, axis), keepdims, chosen)
+        return finish(asanyarray(result), out)
 
 
 def nanvar(
@@ -228,12 +212,12 @@ def nanvar(
     if a.dtype not in INEXACT:
         return moments.var(a, axis, dtype, out, correction, keepdims, where=where, mean=mean)
     chosen, mask = _inexact_result(a, dtype, out), _numbers(a, where)
-    freedom = moments.count_chosen(a, axis, keepdims, mask) - correction
-    if holds_anywhere(freedom <= 0):
-        warn(moments.NO_FREEDOM)
-    divisor = taking.where(freedom > 0, freedom, math.nan)
     with errstate(invalid="ignore"):
-        result = moments.divide_squares(a, axis, chosen, keepdims, mask, mean, divisor)
+        result = asanyarray(
+            _engine.routines.masked_variance(
+                a, mask, as_axes_of(a, axis), keepdims, chosen, mean, correction, True
+            )
+        )
     return finish(result.astype(moments.variance_dtype(chosen, dtype is not None), copy=False), out)
 
 

@@ -1,33 +1,19 @@
 """Medians, quantiles and percentiles."""
 
+import math
+
+from ... import _engine
+from ..._core.arguments import as_optional_tuple
 from ..._core.array import ndarray
-from ..._core.conversion import asarray, ascontiguousarray, deliver, scalar_or_array
-from ..._core.symbolic import holds_anywhere
+from ..._core.axes import normalize_axes
+from ..._core.conversion import asarray, deliver, scalar_or_array
+from ..._core.symbolic import Symbolic
 from ..._core.typing import ArrayLike, AxesLike
-from ..manipulation.shapes import broadcast_to, moveaxis
-from .estimators import (
-    METHODS,
-    Samples,
-    median_of,
-    unweighted_quantiles,
-    weight_rows,
-    weighted_quantiles,
-)
+from ..._graph.control import cond
 
 __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
 
 
-def _fractions(q: ArrayLike, scale: int) -> ndarray:
-    fractions = asarray(q) if scale == 1 else asarray(asarray(q) / scale)
-    if fractions.ndim > 2:
-        raise ValueError(f"q has at most 2 dimensions, but got shape {fractions.shape}")
-    is_invalid = ~((fractions >= 0) & (fractions <= 1))
-    if holds_anywhere(is_invalid):
-        name = "quantiles" if scale == 1 else "percentiles"
-        raise ValueError(
-            f"{name} must be in the range [0, {scale}], not {asarray(q)[is_invalid][0]}"
-        )
-    return fractions
 
 
 def _delivered(result: ndarray, out: ndarray | None) -> ndarray:
@@ -48,28 +34,32 @@ def _quantile(
     scale: int,
     skip_nan: bool,
 ) -> ndarray:
-    a, fractions = asarray(a), _fractions(q, scale)
-    if a.dtype.kind == "c":
-        raise TypeError(f"quantiles need real numbers, not {a.dtype}")
-    if method not in METHODS:
-        raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
-    if weights is not None and method != "inverted_cdf":
-        raise ValueError(f"only the method 'inverted_cdf' takes weights, not {method!r}")
-    samples = Samples(a, axis, keepdims, skip_nan)
-    shape = fractions.shape + samples.result_shape
-    if samples.rows.shape[-1] == 0:
-        if not skip_nan:
-            raise IndexError(f"cannot take a quantile of no values, in shape {a.shape}")
-        missing = median_of(samples).reshape(samples.result_shape)
-        return scalar_or_array(broadcast_to(missing, shape).copy())
-    if weights is None:
-        values = unweighted_quantiles(
-            samples, fractions.reshape(-1), method, type(q) in (int, float)
-        )
-    else:
-        rows = weight_rows(samples, asarray(weights), axis is not None)
-        values = weighted_quantiles(samples, fractions.reshape(-1), rows)
-    return scalar_or_array(ascontiguousarray(moveaxis(values, -1, 0)).reshape(shape))
+    result = _engine.routines.quantile(
+        asarray(a),
+        asarray(q),
+        as_optional_tuple(axis),
+        None if weights is None else asarray(weights),
+        str(method),
+        keepdims,
+        skip_nan,
+        type(q) in (int, float),
+        scale,
+    )
+    return scalar_or_array(result)
+
+
+def _median(a: ndarray, axis: AxesLike | None, keepdims: bool, *, skip_nan: bool) -> ndarray:
+    axes = as_optional_tuple(axis)
+
+    def of_some() -> ndarray:
+        return asarray(_engine.routines.median(a, axes, keepdims, skip_nan))
+
+    if isinstance(a, Symbolic):
+        reduced = range(a.ndim) if axes is None else normalize_axes(axes, a.ndim)
+        if isinstance(is_empty := math.prod(a.shape[i] for i in reduced) == 0, Symbolic):
+            result = cond(is_empty, lambda: asarray(a.mean(axes, keepdims=keepdims)), of_some)
+            return scalar_or_array(asarray(result))
+    return scalar_or_array(of_some())
 
 
 def median(
@@ -84,8 +74,7 @@ def median(
     >>> sw.median([[1, 9, 2], [4, 6, 5]], axis=1)
     array([2., 5.])
     """
-    samples = Samples(asarray(a), axis, keepdims, skip_nan=False)
-    return deliver(scalar_or_array(median_of(samples).reshape(samples.result_shape)), out)
+    return deliver(_median(asarray(a), axis, keepdims, skip_nan=False), out)
 
 
 def nanmedian(
@@ -100,8 +89,7 @@ def nanmedian(
     >>> float(sw.nanmedian([1, float("nan"), 4]))
     2.5
     """
-    samples = Samples(asarray(a), axis, keepdims, skip_nan=True)
-    return deliver(scalar_or_array(median_of(samples).reshape(samples.result_shape)), out)
+    return deliver(_median(asarray(a), axis, keepdims, skip_nan=True), out)
 
 
 def quantile(
