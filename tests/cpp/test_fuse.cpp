@@ -94,6 +94,59 @@ TEST(fuse_gives_eager_bits_for_random_programs) {
   for (unsigned seed = 280; seed < 300; ++seed) check_random_program(seed, {130, 131});
 }
 
+TEST(fuse_gives_eager_bits_when_called_again) {
+  unsigned seed = 0;
+  const auto program = [&](auto a, auto b, auto c, auto table) {
+    return get<0>(random_program(seed, std::vector{a, b, c}, table));
+  };
+  const auto fused = fuse(program);
+  const Tensor table = array({0.5, -1.0, 2.0});
+  for (seed = 0; seed < 100; ++seed) {
+    std::mt19937 random(seed);
+    const Shape shape = seed % 2 ? Shape{3, 40} : Shape{50, 33};
+    Tensor a = random_input(random, shape);
+    Tensor b = random_input(random, shape);
+    Tensor c = random_input(random, shape);
+    for (int call = 0; call < 5; ++call) {
+      CHECK_SAME(fused(a, b, c, table), program(a, b, c, table));
+      // Other elements in the same memory, other memory, and then another dtype and layout.
+      if (a.is_writable()) assign(a, flip(a));
+      b = astype(b + 1, b.dtype());
+      if (call == 3) c = a;
+    }
+  }
+}
+
+TEST(fuse_follows_each_change_between_calls) {
+  const Tensor a = array({1.0, 2.0});
+  const Tensor b = array({5.0, 7.0});
+  const auto ratio = fuse([](auto x, auto y, auto number) { return x / y + number; });
+  for (const Tensor& y : {a, a, a, b, b, a, b(Slice{0, 1}), b(Slice{0, 1}), b(Slice{1})}) {
+    CHECK_SAME(ratio(a, y, 1), a / y + 1);
+  }
+  const auto plus = fuse([](auto x, Scalar number) { return x + number; });
+  const Tensor whole = array({0, 1});
+  constexpr int64_t long_one = int64_t{1} << 60;
+  for (const Scalar number :
+       std::initializer_list<Scalar>{1, 1, 1, 1.0, 2.0, {2, 1}, {2, 3}, long_one, long_one + 1}) {
+    CHECK_SAME(plus(whole, number), whole + number);
+  }
+  for (const Tensor& y : {b, b, zeros(2), b}) {
+    take_float_flags();
+    ratio(a, y, 1);
+    CHECK(take_float_flags() == (y(0).item<bool>() ? 0 : divide_by_zero));
+    CHECK(a.storage().use_count() == 1);
+  }
+  CHECK_THROWS(ValueError, "shapes (2,) (3,)", ratio(a, ones(3), 1));
+  CHECK_SAME(ratio(a, b, 1), a / b + 1);
+
+  // What a call keeps stays its own.
+  std::vector<Expression> kept;
+  const auto keeping = fuse([&](auto x) { return kept.emplace_back(x + 1) * 2; });
+  for (const Tensor& x : {a, a, a, b}) CHECK_SAME(keeping(x), (x + 1) * 2);
+  CHECK_SAME(kept[2].get(), a + 1);
+}
+
 TEST(fuse_reduces_rows_columns_and_all) {
   const Tensor a = random::normal({1, 0}, {300, 200}, DType::float32);
   const auto softmax = [](auto x, int axis) {

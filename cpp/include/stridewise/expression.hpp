@@ -16,6 +16,7 @@
 namespace stridewise {
 namespace detail {
 struct Node;
+class Memo;
 }  // namespace detail
 
 /// An array with a dtype and a shape, and perhaps no elements yet. Operators, elementwise
@@ -90,6 +91,39 @@ Expression defer_reduction(Operation operation, const Expression& a, const Reduc
 
 /// Computes several expressions, in one pass where their shapes allow it.
 void compute_together(std::span<const Expression> wanted);
+
+/// Where a fused function keeps the plan of its last call. A copy starts without one.
+class MemoSlot {
+ public:
+  MemoSlot() = default;
+  MemoSlot(const MemoSlot&) noexcept {}
+  MemoSlot& operator=(const MemoSlot&) noexcept { return *this; }  // NOLINT(*-self-assignment)
+  ~MemoSlot();
+
+ private:
+  friend class FusedCall;
+  Memo* memo_ = nullptr;
+  bool was_called_ = false;
+};
+
+/// One call of a fused function. It takes the plan out of the slot, so calls at once share nothing.
+class FusedCall {
+ public:
+  explicit FusedCall(MemoSlot& slot);
+  FusedCall(const FusedCall&) = delete;
+  FusedCall& operator=(const FusedCall&) = delete;
+  ~FusedCall();
+
+  /// What the function gets for an array.
+  Expression argument(const Tensor& array) const;
+  /// The elements of the function's only result.
+  Tensor finish(const Expression& result);
+
+ private:
+  MemoSlot& slot_;
+  Memo* memo_;
+  bool is_kept_ = false;
+};
 
 }  // namespace detail
 

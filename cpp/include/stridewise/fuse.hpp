@@ -13,9 +13,9 @@ namespace detail {
 
 /// An array as an `Expression`, and anything else as it is.
 template <class T>
-decltype(auto) as_argument(const T& given) {
+decltype(auto) as_argument(const FusedCall& call, const T& given) {
   if constexpr (ArrayExpression<T>) {
-    return Expression(Tensor(given));
+    return call.argument(given);
   } else {
     return (given);
   }
@@ -35,7 +35,9 @@ Tuple<Computed<T>...> compute_each(Tuple<T...>&& results, std::index_sequence<I.
 
 }  // namespace detail
 
-/// What `fuse` returns. It keeps nothing between calls, so several threads may call it at once.
+/// What `fuse` returns. It is quickest on small arrays when it is kept and called again, with the
+/// same shapes and numbers. It holds no array between calls, and several threads may call it at
+/// once.
 template <class Function>
 class Fused {
  public:
@@ -46,10 +48,13 @@ class Fused {
   /// function, with its expressions, it becomes a part of that one.
   template <class... Arguments>
   auto operator()(const Arguments&... arguments) const {
-    auto result = function_(detail::as_argument(arguments)...);
+    detail::FusedCall call(memo_);
+    auto result = function_(detail::as_argument(call, arguments)...);
     using Result = decltype(result);
     if constexpr ((std::is_same_v<Arguments, Expression> || ...)) {
       return result;
+    } else if constexpr (std::is_same_v<Result, Expression>) {
+      return call.finish(result);
     } else if constexpr (std::is_convertible_v<Result, Tensor>) {
       return Tensor(result);
     } else {
@@ -63,6 +68,7 @@ class Fused {
 
  private:
   Function function_;
+  mutable detail::MemoSlot memo_;
 };
 
 /// `fuse([](auto x, auto y) { return (x * 2 + y) * y; })` is a function of arrays that makes no

@@ -2,8 +2,10 @@
 #include "stridewise/expression.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "expression/eager.hpp"
+#include "expression/memo.hpp"
 #include "ops/reduce/reduction_rules.hpp"
 
 namespace stridewise {
@@ -48,12 +50,74 @@ constexpr int max_depth = 64;
 
 using Operands = decltype(Node::operands);
 
-Expression as_expression(const Argument& given) {
-  if (given.expression) return *given.expression;
-  if (given.operand.tensor()) return Expression(*given.operand.tensor());
-  const Expression number = Node::make(Node::number, {}, given.operand.dtype());
-  Node::of(number).scalar = given.operand.scalar();
+/// The memo that holds all expressions among `inputs`. If there is none, any that holds some ends.
+Memo* common_memo(std::initializer_list<Argument> inputs) {
+  std::optional<Memo*> common;
+  bool differ = false;
+  for (const Argument& input : inputs) {
+    if (!input.expression) continue;
+    Memo* const memo = Node::of(*input.expression).memo;
+    differ = differ || common.value_or(memo) != memo;
+    common = memo;
+  }
+  if (!differ) return common.value_or(nullptr);
+  for (const Argument& input : inputs) {
+    Memo* const memo = input.expression ? Node::of(*input.expression).memo : nullptr;
+    if (memo) memo->forget();
+  }
+  return nullptr;
+}
+
+/// False may be wrong: a complex number or a long integer is more than its `real()`.
+bool is_same_number(const Scalar& a, const Scalar& b) {
+  return a.dtype() == b.dtype() &&
+         std::bit_cast<int64_t>(a.real()) == std::bit_cast<int64_t>(b.real()) &&
+         (a.dtype() == DType::float64 ||
+          (!is_complex(a.dtype()) && __builtin_fabs(a.real()) < 0x1p53));
+}
+
+Expression number_node(Memo* memo, const Scalar& scalar) {
+  const auto is_same = [&](const Node& node) {
+    return node.kind == Node::number && is_same_number(node.scalar, scalar);
+  };
+  if (const Expression* known = memo ? memo->recall(is_same) : nullptr) return *known;
+  const Expression number = Node::make(Node::number, {}, scalar.dtype());
+  Node::of(number).scalar = scalar;
+  if (memo) memo->note(number);
   return number;
+}
+
+Operands operands_from(Memo* memo, std::initializer_list<Argument> inputs) {
+  Operands operands;
+  for (const auto& [expression, operand] : inputs) {
+    if (expression) {
+      operands.emplace_back(*expression);
+    } else {
+      operands.emplace_back(operand.tensor() ? input_node(memo, *operand.tensor())
+                                             : number_node(memo, operand.scalar()));
+    }
+  }
+  return operands;
+}
+
+/// The node that the last call made here, if it is of this kind, reads these and passes `is_same`.
+template <class Test>
+const Expression* recall(Node::Kind kind, std::span<const Expression> operands,
+                         const Test& is_same) {
+  Memo* const memo = Node::of(operands[0]).memo;
+  const auto address = [](const Expression& each) { return &Node::of(each); };
+  return !memo ? nullptr : memo->recall([&](const Node& node) {
+    return node.kind == kind && is_same(node) &&
+           std::ranges::equal(node.operands, operands, {}, address, address);
+  });
+}
+
+const Expression* recall_reduction(const Expression& a, const fuse::Reduction& how) {
+  return recall(Node::reduce, {&a, 1}, [&](const Node& node) {
+    const fuse::Reduction& known = node.reduction;
+    return known.operation == how.operation && known.axes == how.axes &&
+           known.keepdims == how.keepdims;
+  });
 }
 
 SmallVector<InputType, kernels::max_inputs> types_of(const Operands& operands) {
@@ -73,6 +137,7 @@ Expression make_pending(Node::Kind kind, Layout layout, DType dtype, Operands op
   for (const Expression& each : operands)
     node.depth = std::max(node.depth, Node::of(each).depth + 1);
   node.operands = std::move(operands);
+  if (Memo* memo = node.operand(0).memo) memo->note(result);
   return result;
 }
 
@@ -107,10 +172,14 @@ std::optional<Shape> gathered_shape(const Operands& operands) {
   return shape.size() <= max_ndim ? std::optional(std::move(shape)) : std::nullopt;
 }
 
-Expression make_reduction(const Expression& a, const ReductionShape<int64_t>& shape, DType dtype,
-                          fuse::Reduction reduction) {
+/// For an array that is not empty.
+Expression make_reduction(const Expression& a, fuse::Reduction how) {
+  if (const Expression* known = recall_reduction(a, how)) return *known;
+  const auto shape = reduction_shape(Node::of(a).array.layout(), how.axes, how.keepdims);
+  const DType dtype = how.operation ? reduction_loop(*how.operation, a.dtype(), {}).dtypes[0]
+                                    : mean_dtype(a.dtype(), {});
   const Expression result = make_pending(Node::reduce, shape.layout(dtype), dtype, {a});
-  Node::of(result).reduction = std::move(reduction);
+  Node::of(result).reduction = std::move(how);
   return result;
 }
 
@@ -129,12 +198,29 @@ void Node::set_elements(Tensor elements) {
   operands.clear();
 }
 
-Expression defer(Operation operation, std::initializer_list<Argument> inputs) {
-  Operands operands;
-  SmallVector<const Layout*, kernels::max_inputs> layouts;
-  for (const Argument& input : inputs) {
-    layouts.push_back(&Node::of(operands.emplace_back(as_expression(input))).array.layout());
+Expression input_node(Memo* memo, const Tensor& array) {
+  if (!memo) return Expression(array);
+  const Expression* known = memo->recall([&](const Node& node) {
+    const Tensor& last = node.array;
+    return node.kind == Node::computed && last.dtype() == array.dtype() &&
+           last.shape() == array.shape() && last.strides() == array.strides();
+  });
+  if (known) {
+    Node::of(*known).array = array;
+    return *known;
   }
+  const Expression input(array);
+  memo->note(input);
+  return input;
+}
+
+Expression defer(Operation operation, std::initializer_list<Argument> inputs) {
+  Operands operands = operands_from(common_memo(inputs), inputs);
+  const auto is_same = [&](const Node& node) { return node.operation == operation; };
+  if (const Expression* known = recall(Node::apply, {operands.begin(), operands.end()}, is_same))
+    return *known;
+  SmallVector<const Layout*, kernels::max_inputs> layouts;
+  for (const Expression& each : operands) layouts.push_back(&Node::of(each).array.layout());
   const auto types = types_of(operands);
   const kernels::Loop& loop = resolve_loop(operation, {types.begin(), types.end()});
   const DType dtype = loop.dtypes[loop.inputs];
@@ -150,7 +236,11 @@ Expression defer(Operation operation, std::initializer_list<Argument> inputs) {
 
 Expression defer_gather(const Expression& table, std::initializer_list<Argument> indices) {
   Operands operands{table};
-  for (const Argument& index : indices) operands.emplace_back(as_expression(index));
+  for (const Expression& index : operands_from(nullptr, indices)) operands.emplace_back(index);
+  // A prepared chain cannot gather.
+  for (const Expression& each : operands) {
+    if (Memo* memo = Node::of(each).memo) memo->forget();
+  }
   if (const std::optional<Shape> shape = gathered_shape(operands)) {
     return make_pending(Node::gather, dense_layout(*shape, itemsize(table.dtype())), table.dtype(),
                         std::move(operands));
@@ -164,14 +254,14 @@ Expression defer_reduction(Operation operation, const Expression& a, const Reduc
   if (options.dtype || options.initial || options.where || a.size() == 0) {
     return Expression(reduce(operation, a.get(), axes, options));
   }
-  const auto shape = reduction_shape(Node::of(a).array.layout(), axes.listed(), options.keepdims);
-  return make_reduction(a, shape, reduction_loop(operation, a.dtype(), {}).dtypes[0],
-                        {operation, axes.listed(), options.keepdims});
+  return make_reduction(a, {operation, axes.listed(), options.keepdims});
 }
 
 }  // namespace detail
 
 Expression astype(const Expression& a, DType dtype) {
+  const auto is_same = [&](const Node& node) { return node.array.dtype() == dtype; };
+  if (const Expression* known = detail::recall(Node::cast, {&a, 1}, is_same)) return *known;
   const Layout& layout = Node::of(a).array.layout();
   const AxisOrder order = copy_order(layout, itemsize(a.dtype()), Order::keep);
   return detail::make_pending(Node::cast, dense_layout(layout.shape, itemsize(dtype), &order),
@@ -180,9 +270,7 @@ Expression astype(const Expression& a, DType dtype) {
 
 Expression mean(const Expression& a, const ReducedAxes& axes, const MeanOptions& options) {
   if (options.dtype || a.size() == 0) return Expression(mean(a.get(), axes, options));
-  const auto shape = reduction_shape(Node::of(a).array.layout(), axes.listed(), options.keepdims);
-  return detail::make_reduction(a, shape, mean_dtype(a.dtype(), {}),
-                                {std::nullopt, axes.listed(), options.keepdims});
+  return detail::make_reduction(a, {std::nullopt, axes.listed(), options.keepdims});
 }
 
 }  // namespace stridewise

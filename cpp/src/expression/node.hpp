@@ -7,6 +7,8 @@
 
 namespace stridewise::detail {
 
+class Memo;
+
 struct Node {
   enum Kind : std::uint8_t {
     computed,
@@ -29,13 +31,16 @@ struct Node {
   SmallVector<InputType, kernels::max_inputs> input_types() const;
   /// Makes it a computed one, which lets go of its operands.
   void set_elements(Tensor elements);
+  /// Keeps only the layout and the dtype of a computed one.
+  void drop_memory() { array = {Tensor::Unchecked{}, {}, array.layout(), array.dtype()}; }
 
   Kind kind;
   Operation operation = {};
   bool is_fusable = true;  ///< Whether a chain gives it the bits and the errors of an eager call.
   int references = 1;
-  int depth = 0;  ///< The longest run of pending nodes that ends with it.
-  int place = 0;  ///< In the list of the pass that met it last.
+  int depth = 0;         ///< The longest run of pending nodes that ends with it.
+  int place = 0;         ///< In the list of the pass that met it last.
+  Memo* memo = nullptr;  ///< The one that holds it, if any does.
   const kernels::Loop* loop = nullptr;
   Scalar scalar = false;
   Tensor array;

@@ -42,4 +42,7 @@ class Evaluator {
   std::shared_ptr<Stepwise> stepwise_;  ///< Made when the first flag is seen.
 };
 
+/// Evaluates all tiles of a schedule, on threads if they are many.
+void run_tiles(const Schedule& schedule, int watched);
+
 }  // namespace stridewise::fuse

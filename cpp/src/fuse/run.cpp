@@ -8,15 +8,7 @@ namespace {
 
 void run_box(Chain& chain, int watched, const Shape& corner, const Shape& shape) {
   const Tiles tiles(chain, corner, shape);
-  const Schedule schedule(chain, tiles, false);
-  const Tiling& tiling = tiles.tiling;
-  const int64_t count = count_tiles(tiles.nest, tiling);
-  parallel_for(count, total_work(tiles.nest.size(), tiles.work) / count,
-               [&](int64_t begin, int64_t end) {
-                 Evaluator evaluator(schedule, watched);
-                 for_each_tile(tiles.nest, tiling, begin, end,
-                               [&](const Tile& tile) { evaluator.evaluate(tile); });
-               });
+  run_tiles(Schedule(chain, tiles, false), watched);
 }
 
 /// Cuts the axes from `axis` on wherever a rolled input wraps, so that in each box it is a view.
@@ -34,6 +26,18 @@ void run_boxes(Chain& chain, int watched, Shape& corner, Shape& shape, int axis)
 }
 
 }  // namespace
+
+void run_tiles(const Schedule& schedule, int watched) {
+  const Tiles& tiles = schedule.tiles;
+  const Tiling& tiling = tiles.tiling;
+  const int64_t count = count_tiles(tiles.nest, tiling);
+  parallel_for(count, total_work(tiles.nest.size(), tiles.work) / count,
+               [&](int64_t begin, int64_t end) {
+                 Evaluator evaluator(schedule, watched);
+                 for_each_tile(tiles.nest, tiling, begin, end,
+                               [&](const Tile& tile) { evaluator.evaluate(tile); });
+               });
+}
 
 void run(Chain& chain, int watched) {
   take_float_flags();

@@ -1,0 +1,27 @@
+// A chain that is scheduled once, and then runs on other memory of the same layouts.
+#pragma once
+
+#include "fuse/schedule.hpp"
+
+namespace stridewise::fuse {
+
+class PreparedChain {
+ public:
+  /// For a chain without gathers or rolls. It keeps the layouts of its arrays, but not their
+  /// memory.
+  explicit PreparedChain(Chain chain);
+  PreparedChain(const PreparedChain&) = delete;
+  PreparedChain& operator=(const PreparedChain&) = delete;
+
+  /// `starts` are the `bytes()` of the outputs and then of the inputs. Returns the flags that the
+  /// steps raised, of which none may be set before.
+  int run(std::span<char* const> starts, int watched);
+
+ private:
+  Chain chain_;
+  Tiles tiles_;
+  Schedule schedule_;
+  PerOperand<std::ptrdiff_t> shifts_;  ///< From each start to where the nest begins.
+};
+
+}  // namespace stridewise::fuse
