@@ -1,10 +1,12 @@
-// Shortcuts for reductions, sorting, searching and products.
+// Shortcuts for reductions, sorting, searching, rearranging and products.
 #include "native/errors.hpp"
 #include "native/ufunc.hpp"
 #include "shortcuts/shortcut.hpp"
+#include "stridewise/arranging.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/linalg.hpp"
 #include "stridewise/sorting.hpp"
+#include "stridewise/statistics.hpp"
 #include "stridewise/take.hpp"
 #include "stridewise/views.hpp"
 
@@ -103,6 +105,15 @@ constexpr Attempt computing[] = {
             [](const std::vector<Tensor>& keys, std::int64_t axis) {
               return ordered_by_keys(keys, axis);
             }),
+    attempt("unique", "ar", [](const Plain& a) { return wrap(unique(*a)); }),
+    attempt("tile", "A reps",
+            [](const Plain& a, const Shape& counts) { return wrap(tile(*a, counts)); }),
+    attempt("roll", "a shift axis",
+            [](const Plain& a, const Shape& shifts, const ReducedAxes& axes) {
+              return wrap(roll(*a, shifts, axes));
+            }),
+    attempt("tril", "m k", [](const Plain& a, std::int64_t k) { return wrap(tril(*a, k)); }),
+    attempt("triu", "m k", [](const Plain& a, std::int64_t k) { return wrap(triu(*a, k)); }),
     attempt("searchsorted", "a v",
             [](const Plain& a, PlainSource values) {
               return scalar_or_array(searchsorted(*a, values.tensor()));

@@ -46,7 +46,7 @@ KINDS = {
 }
 CHOICES = {name: choices for names, choices in KINDS.items() for name in names.split()}
 ARRAYS = ("self", "a", "b", "object", "prototype", "arr", "array", "x", "v", "dst", "src", "other")
-ARRAYS += ("x1", "x2")
+ARRAYS += ("x1", "x2", "A", "ar", "m")
 
 
 def random_operand(rng, shape, dtype):

@@ -108,6 +108,7 @@ def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float) -> n
     return _engine.routines.on_or_below(None, rows, columns, k).astype(dtype, copy=False)
 
 
+@with_shortcut
 def tril(m: ArrayLike, k: int = 0) -> ndarray:
     """Copy a matrix, or a stack of them, with zeros above diagonal `k`.
 
@@ -117,6 +118,7 @@ def tril(m: ArrayLike, k: int = 0) -> ndarray:
     return _engine.routines.triangle(asarray(m), k, False)
 
 
+@with_shortcut
 def triu(m: ArrayLike, k: int = 0) -> ndarray:
     """Copy a matrix, or a stack of them, with zeros below diagonal `k`.
 

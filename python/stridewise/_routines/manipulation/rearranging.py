@@ -35,6 +35,7 @@ def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> ndarray
     return _engine.joining.repeat_each(asanyarray(a), counts, axis)
 
 
+@with_shortcut
 def tile(A: ArrayLike, reps: ArrayLike) -> ndarray:
     """Lay copies of an array side by side, `reps[i]` of them along axis `i`.
 
@@ -108,6 +109,7 @@ def rot90(m: ArrayLike, k: int = 1, axes: Sequence[int] = (0, 1)) -> ndarray:
     return swapaxes(mirrored, first, second) if turns % 2 else mirrored
 
 
+@with_shortcut
 def roll(a: ArrayLike, shift: ArrayLike, axis: AxesLike | None = None) -> ndarray:
     """Move elements along axes, or through the flattened array. What leaves comes back in front.
 

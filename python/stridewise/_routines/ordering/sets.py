@@ -7,6 +7,7 @@ from ..._core.array import OneOrMore, ndarray
 from ..._core.conversion import asarray
 from ..._core.creation import full_like, ones
 from ..._core.dtypes import promote_types
+from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import Symbolic
 from ..._core.typing import ArrayLike
 from ..manipulation.joining import concatenate
@@ -47,6 +48,7 @@ class UniqueInverseResult(NamedTuple):
     inverse_indices: ndarray
 
 
+@with_shortcut
 def unique(
     ar: ArrayLike,
     return_index: bool = False,
