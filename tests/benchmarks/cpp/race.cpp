@@ -202,8 +202,8 @@ std::vector<Workload> arithmetic(const Inputs& in) {
        each(in, [](float x, float y) { return x + y; }), XTENSOR(evaluated(in.xa + in.xb))},
       {"(a * 2 + b) * b", [&in, chain] { return chain(in.a, in.b); }, eigen, each(in, chain),
        xtensor},
-      {"the same by fuse", [&in, chain] { return fuse(chain)(in.a, in.b); }, eigen, each(in, chain),
-       xtensor},
+      {"the same by fuse", [&in, fused = fuse(chain)] { return fused(in.a, in.b); }, eigen,
+       each(in, chain), xtensor},
       {"the same by map", [&in, chain] { return map<float>(chain, in.a, in.b); }, eigen,
        each(in, chain), xtensor},
       {"the same by Accessor",
@@ -227,6 +227,7 @@ std::vector<Workload> arithmetic(const Inputs& in) {
 
 std::vector<Workload> formulas(const Inputs& in) {
   const int64_t n = in.n;
+  const auto gelu = fuse([](const auto& x) { return GELU(x); });
   const auto softmax = fuse([](const auto& x) {
     const auto e = exp(x - max(x, -1, {.keepdims = true}));
     return e / sum(e, -1, {.keepdims = true});
@@ -238,7 +239,7 @@ std::vector<Workload> formulas(const Inputs& in) {
   const Tensor means = array({0.485, 0.456, 0.406}, DType::float32);
   const Tensor deviations = array({0.229, 0.224, 0.225}, DType::float32);
   return {
-      {"GELU by fuse", [&] { return fuse([](const auto& x) { return GELU(x); })(in.a); },
+      {"GELU by fuse", [&in, gelu] { return gelu(in.a); },
        [&] { return from_eigen(Matrix(GELU(in.ea))); },
        each(in,
             [](float x, float) {

@@ -57,10 +57,15 @@ def test_the_image_example_gives_numpys_pixels(tmp_path, rng):
     own_flags = shlex.split(os.environ.get("CXXFLAGS", ""))
     assert flags_beyond_the_standard(folder, "enhance.cpp") == own_flags
 
+    run("cmake", "--install", folder, "--prefix", tmp_path / "installed")
+    app = (tmp_path / "installed").rename(tmp_path / "shipped") / "bin/enhance"
+    if shutil.which("ldd"):
+        assert re.search(r"libstridewise\S* => \S*/shipped/", run("ldd", app))
+
     rgb = rng.integers(60, 180, (30, 40, 3), dtype="uint8")
     header = b"P6\n40 30\n255\n"
     (tmp_path / "in.ppm").write_bytes(header + rgb.tobytes())
-    printed = run(folder / "enhance", "in.ppm", "out.ppm", cwd=tmp_path)
+    printed = run(app, "in.ppm", "out.ppm", cwd=tmp_path)
 
     gray = rgb @ [77, 150, 29] >> 8
     no_brighter = np.bincount(gray.ravel(), minlength=256).cumsum()
