@@ -14,8 +14,6 @@ from ..._graph.control import cond
 __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
 
 
-
-
 def _delivered(result: ndarray, out: ndarray | None) -> ndarray:
     """NumPy lets a single quantile go into a vector of one element."""
     return deliver(
