@@ -6,6 +6,7 @@
 #include "composed/objects.hpp"
 #include "native/convert.hpp"
 #include "stridewise/products.hpp"
+#include "stridewise/take.hpp"
 
 namespace stridewise::python::composed {
 
@@ -42,6 +43,15 @@ inline std::string_view read(const Object& given, As<std::string_view>) {
   const char* text = PyUnicode_AsUTF8AndSize(given.get(), &size);
   if (!text) throw ErrorAlreadySet{};
   return {text, static_cast<std::size_t>(size)};
+}
+
+inline OutOfBounds read(const Object& given, As<OutOfBounds>) {
+  if (given.get() == Py_None || is_certain(compare(Py_EQ, given, "raise")))
+    return OutOfBounds::raise;
+  if (is_certain(compare(Py_EQ, given, "wrap"))) return OutOfBounds::wrap;
+  if (is_certain(compare(Py_EQ, given, "clip"))) return OutOfBounds::clip;
+  fail<ValueError>({"mode must be 'raise', 'wrap' or 'clip', not ",
+                    text_of(Object(Reference::steal(PyObject_Repr(given.get()))))});
 }
 
 inline linalg::NormOrder read(const Object& given, As<linalg::NormOrder>) {

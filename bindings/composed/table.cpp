@@ -11,6 +11,7 @@
 #include "routines/numerics.hpp"
 #include "routines/padding.hpp"
 #include "routines/quantiles.hpp"
+#include "routines/take.hpp"
 #include "routines/unique.hpp"
 
 namespace stridewise::python::composed {
@@ -75,12 +76,15 @@ void add_routines(PyObject* module) {
   static PyMethodDef table[] = {
       STRIDEWISE_ROUTINE(check_edges),
       STRIDEWISE_ROUTINE(count_in_bins),
+      STRIDEWISE_ROUTINE(dense_grid),
       STRIDEWISE_ROUTINE(diff),
       STRIDEWISE_ROUTINE(dot),
       STRIDEWISE_ROUTINE(einsum),
       STRIDEWISE_ROUTINE(embed),
       STRIDEWISE_ROUTINE(even_edges),
+      STRIDEWISE_ROUTINE(get_flat),
       STRIDEWISE_ROUTINE(histogram_values),
+      STRIDEWISE_ROUTINE(lexsort),
       STRIDEWISE_ROUTINE(median),
       STRIDEWISE_ROUTINE(meshgrid),
       STRIDEWISE_ROUTINE(moveaxis),
@@ -88,14 +92,19 @@ void add_routines(PyObject* module) {
       STRIDEWISE_ROUTINE(on_or_below),
       STRIDEWISE_ROUTINE(outer_edges),
       STRIDEWISE_ROUTINE(outer_factors),
+      STRIDEWISE_ROUTINE(put),
+      STRIDEWISE_ROUTINE(put_along),
       STRIDEWISE_ROUTINE(roll),
       STRIDEWISE_ROUTINE(round),
       STRIDEWISE_ROUTINE(run_starts),
       STRIDEWISE_ROUTINE(searchable),
+      STRIDEWISE_ROUTINE(set_flat),
       STRIDEWISE_ROUTINE(sliding_window_view),
       STRIDEWISE_ROUTINE(split_at),
       STRIDEWISE_ROUTINE(split_into),
       STRIDEWISE_ROUTINE(spread),
+      STRIDEWISE_ROUTINE(take),
+      STRIDEWISE_ROUTINE(take_along),
       STRIDEWISE_ROUTINE(tensordot),
       STRIDEWISE_ROUTINE(tile),
       STRIDEWISE_ROUTINE(triangle),
@@ -109,6 +118,7 @@ void add_routines(PyObject* module) {
       method<periodic_border>("periodic_border"),
       method<quantile>("quantile"),
       method<unique>("unique"),
+      method<routines::unravel<Array, Length>>("unravel"),
       {},
   };
 #undef STRIDEWISE_ROUTINE

@@ -38,6 +38,11 @@ bool holds_anywhere(const Array& condition) {
                                                   : STRIDEWISE_SAME_NAME(condition));
 }
 
+std::optional<Array> flat_view(const Array& a) {
+  const Array view(STRIDEWISE_SAME_NAME(a));
+  return view.get() == Py_None ? std::nullopt : std::optional(view);
+}
+
 bool is_finite_number(const Array& number) { return is_certain(STRIDEWISE_SAME_NAME(number)); }
 
 Array sum(const Array& a, const ReducedAxes& axes, const ReduceOptions& options) {

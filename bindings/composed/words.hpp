@@ -25,6 +25,7 @@ STRIDEWISE_WORD(bincount)
 STRIDEWISE_WORD(broadcast_to)
 STRIDEWISE_WORD(cast)
 STRIDEWISE_WORD(ceil)
+STRIDEWISE_WORD(clip)
 STRIDEWISE_WORD(concatenate)
 STRIDEWISE_WORD(copy)
 STRIDEWISE_WORD(diagonal_view)
@@ -40,7 +41,6 @@ STRIDEWISE_WORD(integers_like)
 STRIDEWISE_WORD(invert)
 STRIDEWISE_WORD(isfinite)
 STRIDEWISE_WORD(isnan)
-STRIDEWISE_WORD(lexsort)
 STRIDEWISE_WORD(matmul)
 STRIDEWISE_WORD(maximum)
 STRIDEWISE_WORD(minimum)
@@ -67,6 +67,7 @@ STRIDEWISE_WORD(where)
 STRIDEWISE_WORD(window_view)
 STRIDEWISE_WORD_FOR(Object, add_at)
 STRIDEWISE_WORD_FOR(Object, assign_parts)
+STRIDEWISE_WORD_FOR(Object, check_positions)
 STRIDEWISE_WORD_FOR(Object, warn_about)
 #undef STRIDEWISE_WORD
 #undef STRIDEWISE_WORD_FOR
@@ -83,6 +84,7 @@ std::int64_t known_value(const Length& length);
 double typical(const Length& length);
 
 bool holds_anywhere(const Array& condition);
+std::optional<Array> flat_view(const Array& a);
 bool is_finite_number(const Array& number);
 
 Array sum(const Array& a, const ReducedAxes& axes, const ReduceOptions& options);

@@ -1,13 +1,13 @@
 // Shortcuts for reductions, sorting, searching, rearranging and products.
 #include "native/errors.hpp"
 #include "native/ufunc.hpp"
+#include "routines/take.hpp"
 #include "shortcuts/shortcut.hpp"
 #include "stridewise/arranging.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/linalg.hpp"
 #include "stridewise/sorting.hpp"
 #include "stridewise/statistics.hpp"
-#include "stridewise/take.hpp"
 #include "stridewise/views.hpp"
 
 namespace stridewise::python {
@@ -52,17 +52,6 @@ Reference multiplied(const Tensor& a, const Tensor& b) {
   return scalar_or_array(reporting_float_errors("matmul", [&] { return matmul(a, b); }));
 }
 
-/// Stable sorts by one key after another.
-Reference ordered_by_keys(const std::vector<Tensor>& keys, std::int64_t axis) {
-  if (keys.empty() || keys[0].ndim() == 0) return {};
-  Tensor order = argsort(keys[0], axis);
-  for (const Tensor& key : std::span(keys).subspan(1)) {
-    if (key.shape() != order.shape()) return {};
-    order = take_along_axis(order, argsort(take_along_axis(key, order, axis), axis), axis);
-  }
-  return wrap(std::move(order));
-}
-
 constexpr Attempt computing[] = {
     attempt("sum", "a axis dtype keepdims", reducing_as<Operation::add>),
     attempt("prod", "a axis dtype keepdims", reducing_as<Operation::multiply>),
@@ -103,7 +92,7 @@ constexpr Attempt computing[] = {
             [](const Plain& a, std::int64_t axis) { return wrap(argsort(*a, axis)); }),
     attempt("lexsort", "keys axis",
             [](const std::vector<Tensor>& keys, std::int64_t axis) {
-              return ordered_by_keys(keys, axis);
+              return scalar_or_array(routines::lexsort(keys, axis));
             }),
     attempt("unique", "ar", [](const Plain& a) { return wrap(unique(*a)); }),
     attempt("tile", "A reps",

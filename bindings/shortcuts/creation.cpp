@@ -4,6 +4,7 @@
 #include "core/tensor.hpp"
 #include "native/errors.hpp"
 #include "ops/elementwise_rules.hpp"
+#include "routines/vocabulary.hpp"
 #include "shortcuts/shortcut.hpp"
 #include "stridewise/values.hpp"
 #include "stridewise/views.hpp"
@@ -37,9 +38,7 @@ constexpr auto filling_like =
 
 Reference diagonal_matrix(const Tensor& values) {
   Tensor matrix = full({values.size(), values.size()}, 0, values.dtype());
-  Tensor line = diagonal(matrix);
-  line.set_writable(true);
-  assign(line, values);
+  assign(routines::diagonal_view(matrix, 0, 1), values);
   return wrap(std::move(matrix));
 }
 

@@ -3,6 +3,8 @@
 #include "index/basic.hpp"
 #include "native/errors.hpp"
 #include "native/scalars.hpp"
+#include "routines/grids.hpp"
+#include "routines/take.hpp"
 #include "shortcuts/shortcut.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/indexing.hpp"
@@ -47,38 +49,13 @@ Reference unraveled(PyObject* given, const Shape& shape) {
   check_shape(shape, 1);
   if (position < 0 || position >= element_count(shape)) return {};
   Reference coordinates = Reference::steal(PyTuple_New(shape.size()));
-  for (int axis = shape.size() - 1; axis >= 0; position /= shape[axis--]) {
-    const int64_t coordinate = position % shape[axis];
+  int axis = 0;
+  for (const int64_t& coordinate : routines::unravel(position, shape)) {
     PyTuple_SET_ITEM(
-        coordinates.get(), axis,
+        coordinates.get(), axis++,
         copy_to_scalar(reinterpret_cast<const char*>(&coordinate), DType::int64).release());
   }
   return coordinates;
-}
-
-Reference fill_diagonal(const Tensor& a, const Scalar& value) {
-  if (a.ndim() != 2 || a.shape()[0] < 2 || a.shape()[1] < 2) return {};
-  check_writable(a);
-  Layout diagonal = a.layout();
-  diagonal.shape = {smaller(a.shape()[0], a.shape()[1])};
-  diagonal.strides = {a.strides()[0] + a.strides()[1]};
-  assign(with_layout(a, std::move(diagonal)), element_reporting(value, a.dtype()));
-  return none();
-}
-
-/// The index along each axis of every element of a shape.
-Reference index_grid(const Shape& shape) {
-  if (shape.empty()) return {};
-  Shape stacked = shape;
-  stacked.insert(0, shape.size());
-  Tensor grid = empty(stacked, DType::int64);
-  if (grid.size() == 0) return {};
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    Shape line(shape.size(), 1);
-    line[axis] = shape[axis];
-    assign(get_item(grid, Key(1, int64_t{axis})), reshape(arange(shape[axis]), line));
-  }
-  return wrap(std::move(grid));
 }
 
 /// Positions keep an array's dtype, and are int64 if they are Python's own.
@@ -107,9 +84,13 @@ constexpr Attempt moving[] = {
               assign(*a, element_reporting(number.value, a->dtype()));
               return none();
             }),
-    attempt(
-        "fill_diagonal", "a val",
-        [](const Plain& a, const PlainNumber& number) { return fill_diagonal(*a, number.value); }),
+    attempt("fill_diagonal", "a val",
+            [](const Plain& a, const PlainNumber& number) {
+              if (a->ndim() != 2 || a->size() == 0) return Reference();
+              assign(routines::diagonal_view(*a, 0, 1),
+                     element_reporting(number.value, a->dtype()));
+              return none();
+            }),
     attempt("copyto", "dst src",
             [](const Plain& target, const Plain& source) {
               if (target->dtype() != source->dtype()) return Reference();
@@ -136,8 +117,11 @@ constexpr Attempt moving[] = {
     attempt("indices", "dimensions",
             [](PyObject* lengths) {
               Shape shape;
-              const bool is_plain = PyTuple_CheckExact(lengths) && read_plain(lengths, shape);
-              return is_plain ? index_grid(shape) : Reference();
+              if (!PyTuple_CheckExact(lengths) || !read_plain(lengths, shape)) return Reference();
+              check_shape(shape, 1);
+              std::vector<Tensor> vectors;
+              for (const int64_t length : shape) vectors.push_back(arange(length));
+              return wrap(routines::dense_grid(vectors));
             }),
     attempt("nonzero", "a", [](const Plain& a) { return wrap_each(nonzero(*a)); }),
     attempt("concatenate", "arrays axis", joining<concatenate>),

@@ -17,6 +17,7 @@ from ._core.array import ndarray
 from ._core.conversion import asarray, ascontiguousarray
 from ._core.creation import empty_like, ones
 from ._core.dtypes import DType
+from ._core.keys import NUMPY
 from ._core.modes import beside
 from ._core.symbolic import Symbolic, certainly, holds_anywhere, typical
 from ._core.warnings import warn
@@ -27,7 +28,7 @@ from ._routines.manipulation.shapes import broadcast_to, expand_dims, squeeze, s
 from ._routines.mathematics import reductions
 from ._routines.mathematics.reductions import all, any, cumsum, max, min, sum
 from ._routines.ordering.searching import searchsorted
-from ._routines.ordering.sorting import argsort, lexsort, partition, sort
+from ._routines.ordering.sorting import argsort, partition, sort
 from ._routines.products.matmul import matmul
 from ._routines.statistics.moments import mean
 
@@ -84,6 +85,14 @@ def concatenate(arrays: Sequence[ndarray], axis: int) -> ndarray:
 
 def flatnonzero(vector: ndarray) -> ndarray:
     return vector.nonzero()[0]
+
+
+def flat_view(a: ndarray) -> ndarray | None:
+    return _engine.reshape(a, -1, "C") if _engine.reshapes_as_view(a, -1, "C") else None
+
+
+def check_positions(positions: Any, size: int) -> None:
+    _engine.plan(size, positions, NUMPY)
 
 
 def integers_like(a: ndarray, integers: Sequence[int]) -> ndarray:

@@ -135,7 +135,7 @@ const SmallVector<IndexArray, 2>& Selector::index_arrays() {
 }
 
 void check_bounds(const Tensor& indices, int64_t size, int axis) {
-  check_indices(index_array(indices, size, 0, axis, true));
+  if (indices.size() > 0) check_indices(index_array(indices, size, 0, axis, true));
 }
 
 void Selector::check_bounds() {

@@ -17,6 +17,16 @@ std::vector<Array> spread(std::vector<Array> vectors) {
   return vectors;
 }
 
+/// For every point of the vectors' grid, each coordinate along a first axis.
+template <class Array>
+Array dense_grid(const std::vector<Array>& vectors) {
+  Lengths<Array> shape{1};
+  for (const Array& vector : vectors) shape.push_back(vector.shape(0));
+  std::vector<Array> planes = spread(vectors);
+  for (Array& plane : planes) plane = broadcast_to(plane, shape);
+  return concatenate(planes, 0);
+}
+
 template <class Array>
 std::vector<Array> meshgrid(std::vector<Array> grids, bool is_cartesian, bool is_sparse,
                             bool copies) {

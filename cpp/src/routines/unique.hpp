@@ -2,6 +2,7 @@
 #pragma once
 
 #include "routines/arranging.hpp"
+#include "routines/take.hpp"
 
 namespace stridewise::routines {
 
@@ -40,7 +41,7 @@ Array order_of_entries(const Array& entries) {
   for (int64_t column = known_value(width) - 1; column >= 0; --column) {
     keys.push_back(pick(rows, Range<Array>{}, column));
   }
-  return lexsort(keys);
+  return lexsort(keys, -1);
 }
 
 /// The values, and then what is requested, in that order.

@@ -1,6 +1,7 @@
 #include "routines/vocabulary.hpp"
 
 #include "core/tensor.hpp"
+#include "index/selector.hpp"
 #include "ops/values.hpp"
 #include "stridewise/printing.hpp"
 #include "stridewise/wrap.hpp"
@@ -68,11 +69,9 @@ Tensor sum_where(const Tensor& a, const ReducedAxes& axes, DType dtype, bool kee
   return sum(a, axes, {.dtype = dtype, .keepdims = keepdims, .where = &mask});
 }
 
-Tensor lexsort(const std::vector<Tensor>& keys) {
-  Tensor order = argsort(keys[0]);
-  for (const Tensor& key : std::span(keys).subspan(1)) order = order(argsort(key(order)));
-  return order;
-}
+std::optional<Tensor> flat_view(const Tensor& a) { return reshape_view(a, {a.size()}); }
+
+void check_positions(const Tensor& positions, int64_t size) { check_bounds(positions, size, 0); }
 
 Tensor singular_values(const Tensor& a) { return linalg::svd(a, linalg::Basis::none).s; }
 

@@ -85,7 +85,10 @@ void assign_parts(const Tensor& complex, const Tensor& real_parts, const Tensor&
 void add_at(const Tensor& totals, const Tensor& positions, const Tensor& values);
 Tensor sum_where(const Tensor& a, const ReducedAxes& axes, DType dtype, bool keepdims,
                  const Tensor& mask);
-Tensor lexsort(const std::vector<Tensor>& keys);
+/// The flattened array, unless that would be a copy.
+std::optional<Tensor> flat_view(const Tensor& a);
+/// Throws IndexError for the first that is outside a vector of this size.
+void check_positions(const Tensor& positions, int64_t size);
 Tensor singular_values(const Tensor& a);
 
 /// `a[items...]`

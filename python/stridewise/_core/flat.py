@@ -10,33 +10,12 @@ from .. import _engine
 from .array import ndarray
 from .conversion import asarray
 from .creation import arange
-from .keys import NUMPY, normalize_key
-from .symbolic import Symbolic, certainly, shapes_differ
+from .keys import normalize_key
+from .symbolic import Symbolic, shapes_differ
 from .typing import ArrayLike
 from .warnings import warn
 
 __all__ = ["flatiter"]
-
-
-def _unravel(positions: Any, shape: tuple[int, ...]) -> tuple[Any, ...]:
-    """Floor division leaves the sign with the first index, so negative positions work too."""
-    key = []
-    for length in shape[:0:-1]:
-        positions, index = divmod(positions, length)
-        key.append(index)
-    return (positions, *key[::-1])
-
-
-def flat_key(a: ndarray, positions: int | ndarray) -> tuple[ndarray, tuple[Any, ...]]:
-    """A view of `a`, and the key for it that selects the flat `positions`."""
-    if a.ndim == 1:
-        return a, (positions,)
-    if _engine.reshapes_as_view(a, -1, "C"):
-        return _engine.reshape(a, -1, "C"), (positions,)
-    _engine.plan(a.size, positions, NUMPY)  # An error names the user's own number.
-    if isinstance(positions, ndarray):
-        positions = positions.astype("int64", copy=False)
-    return a, _unravel(positions, a.shape)
 
 
 def slice_positions(key: slice, length: int) -> ndarray:
@@ -44,16 +23,6 @@ def slice_positions(key: slice, length: int) -> ndarray:
     if any(isinstance(each, Symbolic) for each in (length, key.start, key.stop, key.step)):
         return arange(length)[key]
     return arange(*key.indices(length))
-
-
-def repeated_to(values: ndarray, count: int) -> ndarray:
-    """The flattened values, cut or repeated to broadcast to `count`."""
-    values = values.ravel()
-    if values.size == 1:
-        return values
-    return (
-        values[:count] if certainly(values.size >= count) else values[arange(count) % values.size]
-    )
 
 
 def _elements_of(a: ndarray) -> Iterator[ndarray]:
@@ -114,7 +83,13 @@ class flatiter(_engine.Flat):
     def coords(self) -> tuple[int, ...]:
         """The full index of the next element."""
         shape = self.base.shape
-        return _unravel(self.index, shape) if shape and self.base.size else (0,) * len(shape)
+        if not shape or not self.base.size:
+            return (0,) * len(shape)
+        rest, inner = self.index, []
+        for length in shape[:0:-1]:
+            rest, index = divmod(rest, length)
+            inner.append(index)
+        return (rest, *inner[::-1])
 
     def __len__(self) -> int:
         return self.base.size
@@ -147,8 +122,7 @@ class flatiter(_engine.Flat):
 
     def _select(self, key: Any) -> ndarray:
         """`self[key]`, unless that is one element of a plain array."""
-        view, full_key = flat_key(self.base, self._positions(key))
-        return view[full_key]
+        return _engine.routines.get_flat(self.base, self._positions(key))
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
         if isinstance(key, tuple) and not key:
@@ -160,11 +134,10 @@ class flatiter(_engine.Flat):
             values = _one_element(value, self.base)
         else:
             values = asarray(value, self.base.dtype)
-        if isinstance(positions, ndarray):
-            positions = positions.ravel()[: 0 if values.size == 0 else None]
-            values = repeated_to(values, positions.size)
-        view, full_key = flat_key(self.base, positions)
-        view[full_key] = values
+        if isinstance(positions, ndarray) and positions.dtype.kind in "iu":
+            _engine.routines.put(self.base, positions, values, "raise")
+        else:
+            _engine.routines.set_flat(self.base, positions, values)
 
     def copy(self, /) -> ndarray:
         """The elements as a new vector.

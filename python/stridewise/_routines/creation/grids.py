@@ -17,19 +17,13 @@ from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import Symbolic, as_number, certainly
 from ..._core.typing import ArrayLike, DTypeLike
 from ..._interop.numpy_dispatch import run_in_numpy
-from ..manipulation.joining import concatenate, stack
-from ..manipulation.shapes import broadcast_to
+from ..manipulation.joining import concatenate
 from ..mathematics.numerics import iscomplexobj
 from .ranges import linspace
 
 __all__ = ["c_", "fromfunction", "index_exp", "indices", "meshgrid", "mgrid", "ogrid", "r_", "s_"]
 
 _T = TypeVar("_T")
-
-
-def _dense_grid(vectors: Sequence[ndarray]) -> ndarray:
-    shape = [vector.shape[0] for vector in vectors]
-    return stack([broadcast_to(line, shape) for line in _engine.routines.spread(vectors)])
 
 
 def meshgrid(
@@ -59,7 +53,7 @@ def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = Fa
     vectors = [arange(length, dtype=dtype) for length in dimensions]
     if sparse:
         return _engine.routines.spread(vectors)
-    return _dense_grid(vectors) if vectors else empty(0, dtype)
+    return _engine.routines.dense_grid(vectors) if vectors else empty(0, dtype)
 
 
 def fromfunction(
@@ -115,7 +109,11 @@ class _DenseGrid:
     """
 
     def __getitem__(self, key: slice | Sequence[slice]) -> ndarray:
-        return _range_of(key) if isinstance(key, slice) else _dense_grid(_grid_vectors(key))
+        return (
+            _range_of(key)
+            if isinstance(key, slice)
+            else _engine.routines.dense_grid(_grid_vectors(key))
+        )
 
 
 class _OpenGrid:

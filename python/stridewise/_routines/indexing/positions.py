@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from ... import _engine
 from ..._core.arguments import as_tuple
 from ..._core.array import ndarray
 from ..._core.conversion import asarray
@@ -81,14 +82,9 @@ def unravel_index(indices: ArrayLike, shape: ShapeLike, order: str = "C") -> tup
     rest = bring_into_range(as_indices(indices), math.prod(lengths), "raise")
     if not lengths and rest.ndim:
         raise ValueError(f"shape () has a single index, but got indices of shape {rest.shape}")
-    coordinates = [rest] * len(lengths)
-    for axis in reversed(axes[1:]):
-        # Division by one number is vectorized, and several times faster than `divmod`.
-        outer = rest // lengths[axis]
-        rest, coordinates[axis] = outer, rest - outer * lengths[axis]
-    if lengths:
-        coordinates[axes[0]] = rest if len(lengths) > 1 else +rest
-    return tuple(coordinates)
+    if len(lengths) == 1:
+        return (+rest,)
+    return _engine.routines.unravel(rest, lengths[:: axes.step])[:: axes.step]
 
 
 def ravel_multi_index(

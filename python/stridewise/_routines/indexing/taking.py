@@ -4,10 +4,7 @@ from typing import Any, overload
 
 from ... import _engine
 from ..._core.array import ndarray
-from ..._core.axes import normalize_axis
 from ..._core.conversion import as_target, asanyarray, asarray, deliver
-from ..._core.flat import flat_key, repeated_to
-from ..._core.modes import beside
 from ..._core.shortcut import with_shortcut
 from ..._core.typing import ArrayLike
 from ..._core.ufuncs import BY_NAME
@@ -41,18 +38,9 @@ class Indexer:
         _engine.set_item(self._array, key, value, self._indexing)
 
 
-def _positions(indices: ArrayLike, size: int, mode: str | None) -> ndarray:
-    """Integers from `indices`, wrapped or clipped into an axis if `mode` says so."""
-    positions = asarray(indices) if hasattr(indices, "dtype") else asarray(indices, "int64")
-    if positions.dtype.kind not in "iu":
-        positions = positions.astype("int64", casting="same_kind")
-    if mode not in (None, "raise", "wrap", "clip"):
-        raise ValueError(f"mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
-    if mode in (None, "raise") or size == 0:
-        return positions
-    if positions.dtype != "uint64":
-        positions = positions.astype("int64", copy=False)
-    return asarray(positions % size if mode == "wrap" else positions.clip(0, size - 1))
+def _as_indices(indices: ArrayLike) -> ndarray:
+    """An array keeps its dtype, and Python's own numbers become int64."""
+    return asarray(indices) if hasattr(indices, "dtype") else asarray(indices, "int64")
 
 
 @with_shortcut
@@ -67,14 +55,7 @@ def take(
     array([[2, 2],
            [4, 4]])
     """
-    source = asanyarray(a)
-    if axis is None or source.ndim == 0:
-        normalize_axis(axis or 0, 1)
-        key = flat_key(source, _positions(indices, source.size, mode))
-    else:
-        axis = normalize_axis(axis, source.ndim)
-        key = source, (slice(None),) * axis + (_positions(indices, source.shape[axis], mode),)
-    return deliver(key[0][key[1]], out)
+    return deliver(_engine.routines.take(asanyarray(a), _as_indices(indices), axis, mode), out)
 
 
 @with_shortcut
@@ -87,29 +68,7 @@ def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     array([7, 0, 0, 8])
     """
     target = as_target(a, "put")
-    positions = _positions(ind, target.size, mode).ravel()
-    values = asarray(v, target.dtype)
-    if values.size == 0:
-        positions = positions[:0]
-    view, key = flat_key(target, positions)
-    view[key] = repeated_to(values, positions.size)
-
-
-def _key_along_axis(a: ndarray, indices: ndarray, axis: int) -> tuple[ndarray, ...]:
-    axis = normalize_axis(axis, a.ndim)
-    if indices.dtype.kind not in "iu":
-        raise IndexError(f"`indices` must be an integer array, not one of {indices.dtype}")
-    if indices.ndim != a.ndim:
-        raise ValueError(
-            f"`indices` of shape {indices.shape} and the array of shape {a.shape} must have the "
-            "same number of dimensions"
-        )
-    return tuple(
-        indices
-        if i == axis
-        else beside([a], _engine.arange)(0, length, 1, None)[(..., *[None] * (a.ndim - 1 - i))]
-        for i, length in enumerate(a.shape)
-    )
+    _engine.routines.put(target, _as_indices(ind), asarray(v, target.dtype), mode)
 
 
 @with_shortcut
@@ -121,7 +80,7 @@ def take_along_axis(arr: ArrayLike, indices: ArrayLike, axis: int | None = -1) -
            [3]])
     """
     source = asanyarray(arr).ravel() if axis is None else asanyarray(arr)
-    return source[_key_along_axis(source, asarray(indices), axis or 0)]
+    return _engine.routines.take_along(source, asarray(indices), axis or 0)
 
 
 def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: int | None) -> None:
@@ -132,13 +91,7 @@ def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: in
     >>> a.tolist()
     [[0, 9], [9, 0]]
     """
-    target = as_target(arr, "put_along_axis")
-    if axis is None:
-        (positions,) = _key_along_axis(_engine.empty(0, bool, "C"), asarray(indices), 0)
-        view, key = flat_key(target, positions)
-        view[key] = values
-    else:
-        target[_key_along_axis(target, asarray(indices), axis)] = values
+    _engine.routines.put_along(as_target(arr, "put_along_axis"), asarray(indices), values, axis)
 
 
 def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:

@@ -8,7 +8,7 @@ from ... import _engine
 from ..._core.array import ndarray
 from ..._core.conversion import asarray
 from ..._core.shortcut import with_shortcut
-from ..._core.symbolic import as_length, shapes_differ
+from ..._core.symbolic import as_length
 from ..._core.typing import ArrayLike
 from ..indexing.taking import take_along_axis
 
@@ -173,16 +173,4 @@ def lexsort(keys: ArrayLike | Sequence[ArrayLike], axis: SupportsIndex = -1) -> 
     array([3, 2, 0, 1])
     """
     columns = list(map(asarray, keys if isinstance(keys, Sequence) else asarray(keys)))
-    if not columns:
-        raise TypeError("lexsort needs at least one key")
-    shape = columns[0].shape
-    for column in columns:
-        if shapes_differ(column.shape, shape):
-            raise ValueError(f"all keys need the same shape, but got {shape} and {column.shape}")
-    axis = operator.index(axis)
-    order = argsort(columns[0], axis)
-    if not shape:
-        return order[0]
-    for column in columns[1:]:
-        order = take_along_axis(order, argsort(take_along_axis(column, order, axis), axis), axis)
-    return order
+    return _engine.routines.lexsort(columns, axis)

@@ -17,6 +17,12 @@ def one_axis_at_a_time(source, key):
     return source
 
 
+def test_no_positions_in_an_array_without_a_flat_view():
+    a = sw.arange(6).reshape(2, 3).T
+    sw.put(a, [0], [])
+    assert (sw.take(a, sw.arange(0)).shape, a.tolist()) == ((0,), [[0, 3], [1, 4], [2, 5]])
+
+
 def test_oindex_acts_on_each_axis_alone(rng):
     for _ in range(500):
         shape = random_shape(rng, lengths=(1, 2, 3, 5))
