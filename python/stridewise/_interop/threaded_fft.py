@@ -15,8 +15,8 @@ from .sharing import share
 
 _Array: TypeAlias = np.ndarray[Any, Any]
 
-#: So many elements take about 0.2 ms, which repays the start of a thread.
-MIN_SHARED_ELEMENTS = 1 << 15
+#: So many elements take about 0.5 ms, of which half repays the start of a thread.
+MIN_SHARED_ELEMENTS = 1 << 17
 #: Each piece plans its transform anew, so pieces are few. Several even out a late thread.
 _PIECES_PER_THREAD = 4
 #: pocketfft takes up to so many lines through one vector register.
@@ -47,7 +47,7 @@ def run_pass(step: Pass, a: _Array, norm: str | None, out: _Array) -> None:
         function(a, step.n, step.axis, norm, out)
         return
     length = a.shape[cut]
-    rounds = min(_PIECES_PER_THREAD, -(-out.size // (8 * MIN_SHARED_ELEMENTS)))
+    rounds = min(_PIECES_PER_THREAD, -(-out.size // (2 * MIN_SHARED_ELEMENTS)))
     size = -(-length // (rounds * thread_count))
     together = _LINES_TOGETHER if length >= _LINES_TOGETHER * thread_count else 1
     size += -size % together

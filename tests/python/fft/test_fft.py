@@ -39,7 +39,7 @@ def test_transforms_equal_numpys(name, rng):
 @pytest.mark.parametrize("name", threaded_transforms())
 @pytest.mark.parametrize("threads", [3], indirect=True)
 def test_shared_batches_have_numpys_bits(name, rng, threads):
-    for shape in [(2, 35001), (263, 257), (5, 33, 402)]:
+    for shape in [(2, 138_915), (515, 525), (5, 135, 402)]:
         a = random_array(rng, shape, pick(rng, ["int16", "float32", "float64", "complex64"]))
         a = a.real if name.startswith("r") else a
         options = {"norm": pick(rng, NORMS)}
@@ -58,8 +58,8 @@ def test_a_batch_is_cut_and_has_helpers(monkeypatch, threads):
     monkeypatch.setattr(np.fft, "fft", lambda a, *rest: shapes.append(a.shape) or theirs(a, *rest))
     start = threading.Thread.start
     monkeypatch.setattr(threading.Thread, "start", lambda self: started.append(start(self)))
-    sw.fft.fft(sw.ones((48, 1024)))
-    assert (shapes[-3:], len(started)) == ([(16, 1024)] * 3, 2)
+    sw.fft.fft(sw.ones((192, 1024)))
+    assert (shapes[-3:], len(started)) == ([(64, 1024)] * 3, 2)
 
 
 @pytest.mark.parametrize(
