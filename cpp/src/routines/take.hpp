@@ -142,7 +142,7 @@ Array lexsort(const std::vector<Array>& keys, int64_t axis) {
     if (shapes_differ(key.shape(), shape))
       fail<ValueError>({"all keys need the same shape, but got ", shape, " and ", key.shape()});
   }
-  if (shape.empty()) return pick(argsort(flattened(keys[0]), axis), Length<Array>(0));
+  if (shape.empty()) return pick(argsort(flattened(keys[0]), axis), 0);
   Array order = argsort(keys[0], axis);
   for (std::size_t i = 1; i < keys.size(); ++i) {
     order = take_along(order, argsort(take_along(keys[i], order, axis), axis), axis);
