@@ -79,6 +79,11 @@ def test_the_engine_runs_a_large_call(expression, rng):
     assert "Python" not in assert_engine_runs(sw.jit(function_of(expression)), *arguments)
 
 
+@pytest.mark.parametrize("expression", [each for each in SUBSTITUTES if "fft" in each])
+def test_a_transform_that_is_large_enough_for_threads(expression, rng):
+    compare(function_of(expression), *arguments_for(rng, 200_000), xp=np)
+
+
 def test_draws_keep_their_order_and_explain_makes_none():
     def walk(generator, turns):
         random.seed(1)
