@@ -84,6 +84,7 @@ TEST(calls_work_inside_the_hosts_parallel_region) {
   int errors = 0;
 #pragma omp parallel for num_threads(3) reduction(+ : errors)
   for (int row = 0; row < 3; ++row) {
+    std::fesetenv(FE_DFL_ENV);  // A worker has the rounding of the test that started it.
     results.at(row) = busy_work(x);
     try {
       x(bad_index);

@@ -32,7 +32,10 @@ std::string folder_of(const std::string& path) { return path.substr(0, path.rfin
 
 /// Unlike realpath, this also follows a link to a file that does not exist yet.
 std::string without_links(const std::string& path) {
-  std::string target = path;
+  // Another thread may change the working folder meanwhile.
+  char folder[PATH_MAX];
+  const bool is_relative = !path.empty() && path[0] != '/' && getcwd(folder, sizeof(folder));
+  std::string target = is_relative ? message({folder, "/", path}) : path;
   for (int i = 0; i < max_links; ++i) {
     char link[PATH_MAX];
     const ssize_t size = readlink(target.c_str(), link, sizeof(link));
@@ -105,14 +108,14 @@ void OutputFile::open() {
     }
   }
   // Some file systems have no permissions, which is no reason to lose the data.
-  if (exists) fchmod(descriptor_, earlier.st_mode & 0777);
+  if (exists) fchmod(descriptor_, earlier.st_mode & 07777);
 }
 
 void OutputFile::open_in_place() {
   const LongWork scope(INT64_MAX);  // A pipe waits for its reader.
   while ((descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC)) < 0) {
     if (errno != EINTR) check(descriptor_);
-    poll_interrupt();
+    poll_interrupt_now();
   }
 }
 
@@ -123,7 +126,7 @@ void OutputFile::write(std::string_view bytes) const {
         ::write(descriptor_, bytes.data(), smaller(std::ssize(bytes), max_piece_bytes));
     if (count < 0 && errno != EINTR) throw OSError(errno, path_);
     bytes.remove_prefix(larger(count, 0));
-    poll_interrupt();
+    if (!bytes.empty()) poll_interrupt_now();
   }
 }
 
@@ -132,7 +135,7 @@ void OutputFile::finish() {
   if (replaces_) {
     // Otherwise a power cut could leave the earlier file's name on one without data.
     check(fsync(descriptor_));
-    poll_interrupt();
+    poll_interrupt_now();
   }
   check(close(std::exchange(descriptor_, -1)));
   if (!draft_.empty()) check(std::rename(draft_.c_str(), target_.c_str()));

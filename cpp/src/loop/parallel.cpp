@@ -51,7 +51,9 @@ thread_local ThreadState this_thread;
 
 [[maybe_unused]] void note_start_of_worker(int64_t called_ns) {
   const int64_t now = now_ns();
-  if (now - called_ns < crowded_delay_ns) return;
+  // A new thread is late without being crowded.
+  thread_local bool is_new = true;
+  if (std::exchange(is_new, false) || now - called_ns < crowded_delay_ns) return;
   paused_until_ns = now + smaller(pause_per_delay * (now - called_ns), max_pause_ns);
 }
 
@@ -132,13 +134,18 @@ struct Job {
 
 void run_on_threads(Job& job, [[maybe_unused]] const Team& team) {
 #ifdef _OPENMP
-  // A new thread is late without being crowded.
-  const int64_t called_ns = team.is_temporary() ? INT64_MAX : now_ns();
+  const int64_t called_ns = now_ns();
+  const int callers_processor = own_processor();
+  std::atomic<int> started = 1;
 #pragma omp parallel num_threads(team.size())
   {
     if (const int thread = omp_get_thread_num(); thread == 0) {
       job.work(0);
+      // A worker may be waiting for this very processor, on which OpenMP would spin.
+      while (started.load(std::memory_order_relaxed) < omp_get_num_threads()) sched_yield();
     } else {
+      started.fetch_add(1, std::memory_order_relaxed);
+      leave_processor(callers_processor);
       note_start_of_worker(called_ns);
       job.work_for_caller(thread);
     }
@@ -211,6 +218,11 @@ void poll_interrupt() {
   if (!state.host_token || now_ns() - state.last_poll_ns < poll_interval_ns) return;
   poll_host();
   state.last_poll_ns = now_ns();
+}
+
+void poll_interrupt_now() {
+  this_thread.last_poll_ns = now_ns() - poll_interval_ns;
+  poll_interrupt();
 }
 
 PausedWorkers::PausedWorkers() {

@@ -44,6 +44,9 @@ class LongWork {
 /// `parallel_for` failed. Long serial loops call it every millisecond or so; it costs some 10 ns.
 void poll_interrupt();
 
+/// The same without its wait of some milliseconds, for a system call that a signal has ended.
+void poll_interrupt_now();
+
 using RangeFunction = FunctionRef<void(std::int64_t begin, std::int64_t end)>;
 
 /// `count * work_per_item`, without overflow.

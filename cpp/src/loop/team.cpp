@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #ifdef __linux__
+#include <sched.h>
 #include <sys/syscall.h>
 #endif
 #ifdef _OPENMP
@@ -132,6 +133,27 @@ void end_own_workers() {
   omp_pause_resource_all(omp_pause_soft);
 #endif
   kept_workers -= std::exchange(own_workers.count, 0);
+}
+
+int own_processor() noexcept {
+#ifdef __linux__
+  return sched_getcpu();
+#else
+  return -1;
+#endif
+}
+
+void leave_processor([[maybe_unused]] int processor) noexcept {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (processor < 0 || sched_getcpu() != processor ||
+      sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(processor, &others);
+  if (sched_setaffinity(0, sizeof(others), &others) == 0)
+    sched_setaffinity(0, sizeof(allowed), &allowed);
+#endif
 }
 
 void count_busy_caller(int change) noexcept { busy_threads += change; }

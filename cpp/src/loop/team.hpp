@@ -18,6 +18,13 @@ void count_busy_caller(int change) noexcept;
 /// library's threads are about to need.
 void end_own_workers();
 
+/// The number of the processor that runs the calling thread, or -1 if the system does not say.
+int own_processor() noexcept;
+
+/// Moves a worker to another processor if it is on this one. The system puts a worker beside its
+/// caller while other threads spin on the rest, as those of a BLAS do, and both then wait in turns.
+void leave_processor(int processor) noexcept;
+
 /// A busy caller's claim on processors, for one parallel region.
 ///
 /// OpenMP keeps a set of workers for each thread that has ever had some. So that many callers do
@@ -32,9 +39,6 @@ class Team {
 
   /// From 1 to `wanted`.
   int size() const { return size_; }
-
-  /// Whether its workers are started for this region, and end with it.
-  bool is_temporary() const { return is_temporary_; }
 
  private:
   int size_ = 1;

@@ -296,3 +296,15 @@ def test_saving_to_the_name_of_an_open_empty_file_fills_it(saver, tmp_path):
         getattr(sw, saver)(file.name, [1, 2])
         loaded = np.load(file)
         assert (loaded if saver == "save" else loaded["arr_0"]).tolist() == [1, 2]
+
+
+def test_a_save_ends_in_the_folder_that_it_began_in(tmp_path, monkeypatch):
+    class Moves:
+        def __reduce__(self):
+            monkeypatch.chdir("other")
+            return int, ()
+
+    (tmp_path / "other").mkdir()
+    monkeypatch.chdir(tmp_path)
+    sw.save("a.npy", np.array([Moves()], object))
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.npy", "other"]

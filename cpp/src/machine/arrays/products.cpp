@@ -134,7 +134,7 @@ Value matmul(Pending& pending, Array& a, Array& b, Family family, const char* na
     const bool is_stack = left.ndim() > 2 || right.ndim() > 2;
     if (is_stack && !(is_c_ordered(left.layout()) && is_c_ordered(right.layout()))) return {};
     const int64_t rows = left.ndim() > 1 ? left.shape()[left.ndim() - 2] : 1;
-    const bool suits_blas = is_inexact(promote_types(dtype, right.dtype())) &&
+    const bool suits_blas = is_inexact(dtype) && dtype == right.dtype() &&
                             smaller(rows, columns) >= min_blas_side &&
                             total_work(rows * depth, columns) >= min_blas_terms;
     const bool is_streamed = is_inexact(dtype) && dtype == right.dtype() && !is_stack &&

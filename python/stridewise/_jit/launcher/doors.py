@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any, ClassVar
 
 # A door opens once Python has spent about twice as long behind it as a translation takes.
-_NS, _NS_PER_LINE = 5_000_000, 300_000
+_NS, _NS_PER_LINE = 15_000_000, 300_000
 _BYTES, _BYTES_PER_LINE = 4 << 20, 256 << 10
 #: These copy or compile a function's bytecode.
 CODE_READERS = ("numba", "cloudpickle", "dill", "_dynamo")
