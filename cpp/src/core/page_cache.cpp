@@ -16,7 +16,7 @@ using std::int64_t;
 
 constexpr int64_t huge_page_bytes = int64_t{1} << 21;
 constexpr int64_t default_cache_limit = int64_t{512} << 20;
-constexpr int max_cached_blocks = 64;
+constexpr int max_cached_blocks = 256;
 /// Beyond this size, fresh pages, which the system zeroes only once touched, beat clearing old
 /// ones.
 constexpr int64_t max_cleared_bytes = int64_t{32} << 20;

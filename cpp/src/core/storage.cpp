@@ -13,6 +13,8 @@ namespace {
 
 /// From this size on, data starts on a cache line, so that no vector straddles two.
 constexpr std::int64_t min_aligned_bytes = 512;
+/// When several arrays of this size end together, `malloc` gives their pages back to the system.
+constexpr std::int64_t min_cached_bytes = large_block_bytes / 4;
 constexpr std::uintptr_t cache_line = 64;
 
 [[noreturn]] void fail_to_allocate(std::int64_t bytes) {
@@ -30,7 +32,7 @@ Storage Storage::allocate(std::int64_t bytes, bool zeroed) {
     storage.block_->borrowed = false;
     return storage;
   }
-  if (bytes >= large_block_bytes) {
+  if (bytes >= min_cached_bytes) {
     void* memory = std::malloc(sizeof(Block) + sizeof(PageBlock));
     const PageBlock pages = memory ? acquire_pages(bytes, zeroed) : PageBlock{};
     if (!pages.data) {
