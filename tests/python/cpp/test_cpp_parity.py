@@ -203,7 +203,14 @@ def test_a_file_that_cannot_be_loaded_gets_pythons_message(parity, tmp_path, mon
     }
     for name, data in contents.items():
         (tmp_path / name).write_bytes(data)
-    names = ["objects.npy", *contents]
-    for name, got in zip(names, records(parity, "copy", *names), strict=True):
+    objects, *damaged = records(parity, "copy", "objects.npy", *contents)
+    # Both name the cause, but only Python has a way to load such a file.
+    cause = "ValueError: cannot load 'objects.npy': it holds an object array, "
+    assert objects == f"{cause}and Stridewise never unpickles"
+    assert described(outcome(sw.load, "objects.npy")) == (
+        f"{cause}which is a pickle and can run any code: "
+        "pass allow_pickle=True if you trust the file"
+    )
+    for name, got in zip(contents, damaged, strict=True):
         assert got.startswith(f"ValueError: cannot load '{name}'")
         assert got == described(outcome(sw.load, name))
