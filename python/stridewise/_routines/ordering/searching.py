@@ -2,17 +2,23 @@
 
 from typing import Any, Literal
 
+import numpy as np
+
 from ... import _engine
 from ..._core.array import ndarray
 from ..._core.conversion import asarray, scalar_or_array
 from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import Symbolic, shapes_differ
 from ..._core.typing import ArrayLike
+from ..._interop.numpy_dispatch import run_in_numpy
 from ..indexing.taking import where
 from ..manipulation.joining import concatenate, stack
 from .sorting import argsort
 
 __all__ = ["digitize", "interp", "searchsorted"]
+
+#: `interp` looks through so many points for a NaN, and as many more as it has values to find.
+_MAX_SCANNED_POINTS = 4096
 
 
 @with_shortcut
@@ -93,6 +99,8 @@ def interp(
         x = x.astype("float64", casting="safe") % abs(period)
         xp, fp = _wrap_around(xp, fp, abs(period))
         left = right = None
+    if _needs_numpys_search(x, xp, fp):
+        return run_in_numpy(np.interp, (x, xp, fp, left, right), {})  # type: ignore[no-any-return]
     if fp.dtype.kind == "c":
         ends = [None if end is None else complex(end) for end in (left, right)]
         re = _engine.sorting.interp(x, xp, fp.real, *(e if e is None else e.real for e in ends))
@@ -102,6 +110,14 @@ def interp(
     else:
         result = _engine.sorting.interp(x, xp, fp, _as_float(left), _as_float(right))
     return scalar_or_array(result)
+
+
+def _needs_numpys_search(x: ndarray, xp: ndarray, fp: ndarray) -> bool:
+    """With a NaN among the points, the result depends on the order in which they are tried."""
+    if xp.dtype.kind != "f" or any(isinstance(each, Symbolic) for each in (x, xp, fp)):
+        return False
+    # A scan of a long table would take longer than NumPy's whole call.
+    return xp.size > _MAX_SCANNED_POINTS + x.size or bool((xp != xp).any())
 
 
 def _as_float(end: Any) -> float | None:

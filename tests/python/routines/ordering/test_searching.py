@@ -119,3 +119,12 @@ def test_interp_of_many_or_few_points_on_threads(rng, threads):
 )
 def test_edge_cases(name, arguments):
     assert_like_numpy(name, *arguments)
+
+
+@pytest.mark.parametrize("length", [3, 5000])
+@pytest.mark.parametrize("place", [0, 1, -1])
+def test_interp_with_a_nan_among_the_points(length, place):
+    xp = np.arange(float(length))
+    xp[place] = np.nan
+    x = np.array([-1, 0.5, 1.5, length])
+    assert_like_numpy("interp", x, xp, np.arange(length))
