@@ -1,7 +1,8 @@
 """NumPy's public names that Stridewise does not define, under ours. They are made at first use.
 
 A function runs on NumPy views of our arrays, and its numeric results become ours. A submodule is
-one of ours that borrows all its names. Classes, ufuncs and constants are NumPy's very objects.
+one of ours that borrows all its names. Classes, ufuncs and constants are NumPy's very objects,
+but for the classes that take a seed.
 """
 
 import functools
@@ -16,6 +17,7 @@ import numpy as np
 
 from .._core.shortcut import make_wrapper
 from .numpy_dispatch import run_in_numpy
+from .seeded_classes import taking_our_seeds
 
 #: The full names of all that has been borrowed so far.
 NAMES: set[str] = set()
@@ -85,6 +87,8 @@ def borrow(module: str, name: str) -> Any:
         value = getattr(theirs, name)
         if inspect.isroutine(value) or hasattr(type(value), "_implementation"):
             value = _function(value, module, name)
+        elif module == "stridewise.random":
+            value = taking_our_seeds(value)
     else:
         raise missing
     NAMES.add(f"{module}.{name}")

@@ -49,6 +49,6 @@ def started_at(words: Sequence[int], is_legacy: bool) -> Any:
 def draw(source: Any, name: str, arguments: Any, options: Any) -> Any:
     """Calls a method of one of NumPy's generators."""
     method = getattr(source, name)
-    if name == "shuffle" and isinstance((*arguments, options.get("x"))[0], list):
-        return method(*arguments, **options)  # A list of our arrays would be lent as a copy.
+    if name == "shuffle" and isinstance((*arguments, options.get("x"))[0], list | dict):
+        return method(*arguments, **options)  # One that holds our arrays would be lent as a copy.
     return run_in_numpy(method, arguments, options)

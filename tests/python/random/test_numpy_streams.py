@@ -104,3 +104,23 @@ def test_strings_and_masks_are_drawn_as_numbers_are():
         want = items[np.asarray(order)].tolist()
         make(0).shuffle(items)
         assert items.tolist() == want
+
+
+@pytest.mark.parametrize("name", ["MT19937", "PCG64", "Philox", "SFC64", "SeedSequence"])
+def test_an_array_seeds_numpys_classes(name):
+    ours, theirs = getattr(sw.random, name), getattr(np.random, name)
+    made = ours(sw.array([1, 2]))
+    assert type(made) is theirs
+    assert isinstance(made, ours)
+    assert sw.random.default_rng(made).random() == np.random.default_rng(theirs([1, 2])).random()
+    subclass = type("Subclass", (ours,), {})
+    assert type(subclass(1)) is subclass
+    assert not isinstance(made, subclass)
+
+
+def test_numpys_shuffle_reaches_a_dict_of_arrays():
+    ours, theirs = ({i: xp.full(1, i) for i in range(5)} for xp in (sw, np))
+    for xp, rows in (sw, ours), (np, theirs):
+        with pytest.warns(UserWarning, match="shuffling"):
+            xp.random.RandomState(xp.random.PCG64(1)).shuffle(rows)
+    assert_same(list(ours.values()), list(theirs.values()))
