@@ -31,6 +31,9 @@ _Function = Callable[..., Any]
 #: The arguments, and the lists within them that a failed call is searched through.
 _MAX_DEPTH = 5
 _LEAVES = frozenset((bool, int, float, complex, str, bytes, type(None)))
+#: A second call would find an iterator used up, or double the effects of the caller's function.
+#: So these turn to NumPy by themselves, before they begin.
+_NOT_REPEATABLE = frozenset(("apply_along_axis", "fromfunction", "fromiter"))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -142,6 +145,10 @@ def _has_foreign_dtype(value: Any) -> bool:
     return isinstance(value, np.ndarray | np.generic) and value.dtype not in ALL
 
 
+def _is_for_a_keyword(error: Exception, options: Any) -> bool:
+    return any(f"unexpected keyword argument {name!r}" in str(error) for name in options)
+
+
 def is_left_to_numpy(theirs: _Function, error: Exception, arguments: Any, options: Any) -> bool:
     """Whether a call of ours failed for a dtype or a keyword that only NumPy may have."""
     # NumPy's `save` would spoil the earlier file, and its `trace` takes no function.
@@ -149,6 +156,8 @@ def is_left_to_numpy(theirs: _Function, error: Exception, arguments: Any, option
         theirs.__name__ == "trace" and any(map(callable, arguments[:1]))
     ):
         return False
+    if theirs.__name__ in _NOT_REPEATABLE:
+        return theirs is np.fromiter and _is_for_a_keyword(error, options.keys() & {"like"})
     if isinstance(error, UnsupportedDTypeError):
         return True
     given = (*arguments, *options.values())
@@ -158,7 +167,7 @@ def is_left_to_numpy(theirs: _Function, error: Exception, arguments: Any, option
         return True
     if isinstance(error, OverflowError):  # NumPy holds such integers as objects.
         return _holds(lambda each: type(each) is int and not -(2**63) <= each < 2**64, given)
-    return any(f"unexpected keyword argument {name!r}" in str(error) for name in options)
+    return _is_for_a_keyword(error, options)
 
 
 def retry(theirs: _Function, error: Exception, arguments: Any, options: Any) -> tuple[Any] | None:

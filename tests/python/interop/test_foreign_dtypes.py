@@ -35,6 +35,13 @@ EXPRESSIONS = """
     xp.r_[words, ["x"]], xp.c_[dates, dates], xp.r_["r", 1, 2], xp.arange(2).choose(["n", "y"])
     xp.apply_along_axis(lambda line: str(line.size), 0, a), list(xp.ndenumerate(words))
     xp.apply_along_axis(lambda line: np.ma.masked_less(line, 1), 0, a)
+    xp.apply_along_axis(lambda line: line.__iadd__(1) is None or None, 0, a), a
+    xp.apply_along_axis(lambda line: 2**70, 0, a), xp.apply_along_axis(np.sort, 0, words)
+    xp.fromfunction(lambda i: i, [2], dtype="g"), xp.fromfunction(abs, [2], like=a)
+    xp.fromiter(iter("ab"), "U1"), xp.fromiter(iter([1, 2]), int, like=a), xp.fromiter([1], "O")
+    xp.fromiter(iter([(1, 2)]), (int, 2)), xp.fromiter(iter([2**70]), object)
+    xp.mgrid[0 : np.longdouble(1) : 3j], xp.ogrid[: np.longdouble(2), :2]
+    xp.mgrid[dates[1] : dates[0]], xp.mgrid[: np.longdouble(2), :2]
     xp.add(a, 1, out=swapped), xp.putmask(swapped, a > 1, 9), xp.add.at(swapped, 0, 5), swapped
     xp.result_type(words, "U9"), xp.promote_types("g", "f"), xp.finfo("g").bits
     xp.can_cast(int, "U30"), xp.can_cast("<i8", ">i8", "no"), xp.can_cast(a, float, "no")
@@ -146,3 +153,22 @@ def test_flush_reaches_the_map_behind_a_view(tmp_path, monkeypatch):
 def test_a_traced_function_keeps_its_own_error():
     with pytest.raises(TypeError, match="no dtype <U1"):
         sw.trace(lambda x: sw.meta(1, "U1"), sw.ones(2))
+
+
+def test_an_iterator_is_not_read_again_after_an_error():
+    with pytest.raises(TypeError):
+        sw.fromiter(iter([1, np.datetime64("2020"), 3]), int)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda function, words: sw.apply_along_axis(function, 0, sw.ones(2), words=words),
+        lambda function, words: sw.fromfunction(function, [2], words=words),
+    ],
+)
+def test_a_callback_that_fails_is_called_once(call):
+    calls = []
+    with pytest.raises(ValueError, match="oak"):
+        call(lambda _, words: calls.append(1) or int(words[0]), sw.array(["oak"]))
+    assert calls == [1]

@@ -64,7 +64,13 @@ def fromfunction(
     >>> sw.fromfunction(lambda i, j: 10 * i + j, (2, 2), dtype=int).tolist()
     [[0, 1], [10, 11]]
     """
-    return function(*indices(shape, dtype), **kwargs)
+    if "like" in kwargs:  # It is NumPy's keyword, and not the function's.
+        return run_in_numpy(np.fromfunction, (function, shape), {"dtype": dtype, **kwargs})  # type: ignore[no-any-return]
+    try:
+        grid = indices(shape, dtype)
+    except UnsupportedDTypeError:
+        grid = run_in_numpy(np.indices, (shape, dtype), {})
+    return function(*grid, **kwargs)
 
 
 def _sample_count(span: slice) -> int | None:
@@ -101,6 +107,13 @@ def _grid_vectors(spans: Sequence[slice]) -> list[ndarray]:
     return vectors
 
 
+def _grid(key: slice | Sequence[slice], combine: Callable[..., Any], theirs: Any) -> Any:
+    """Combine the ranges of a key. NumPy's grid `theirs` takes the dtypes that the engine lacks."""
+    with suppress(UnsupportedDTypeError):
+        return _range_of(key) if isinstance(key, slice) else combine(_grid_vectors(key))
+    return run_in_numpy(theirs.__getitem__, (key,), {})
+
+
 class _DenseGrid:
     """`mgrid[a:b:step, ...]` stacks a grid's coordinates. A step of `5j` means 5 samples, with `b`.
 
@@ -109,11 +122,7 @@ class _DenseGrid:
     """
 
     def __getitem__(self, key: slice | Sequence[slice]) -> ndarray:
-        return (
-            _range_of(key)
-            if isinstance(key, slice)
-            else _engine.routines.dense_grid(_grid_vectors(key))
-        )
+        return _grid(key, _engine.routines.dense_grid, np.mgrid)  # type: ignore[no-any-return]
 
 
 class _OpenGrid:
@@ -124,11 +133,7 @@ class _OpenGrid:
     """
 
     def __getitem__(self, key: slice | Sequence[slice]) -> Any:
-        return (
-            _range_of(key)
-            if isinstance(key, slice)
-            else _engine.routines.spread(_grid_vectors(key))
-        )
+        return _grid(key, _engine.routines.spread, np.ogrid)
 
 
 class _Joiner:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product
 from typing import Any
 
+import numpy as np
+
 from ... import _engine
 from ..._core.arguments import as_tuple
 from ..._core.array import ndarray
@@ -16,6 +18,7 @@ from ..._core.foreign import is_richer_than_numpy
 from ..._core.modes import beside
 from ..._core.symbolic import Symbolic
 from ..._core.typing import ArrayLike, DTypeLike
+from ..._interop.numpy_dispatch import as_any_array, run_in_numpy
 from ..manipulation.joining import concatenate
 from ..manipulation.shapes import moveaxis
 
@@ -53,8 +56,12 @@ def fromiter(iter: Iterable[Any], dtype: DTypeLike, count: int = -1) -> ndarray:
     >>> sw.fromiter((i * i for i in range(4)), int)
     array([0, 1, 4, 9])
     """
+    try:
+        batches = [empty(0, dtype)]
+    except UnsupportedDTypeError:
+        # An iterator, so that the items stay the objects that they are.
+        return run_in_numpy(np.fromiter, (islice(iter, None), dtype, count), {})  # type: ignore[no-any-return]
     items = islice(iter, count if count >= 0 else None)
-    batches = [empty(0, dtype)]
     while batch := list(islice(items, _BATCH_SIZE)):
         batches.append(asarray(batch, batches[0].dtype))
         if batches[-1].ndim != 1:
@@ -85,6 +92,13 @@ def _apply_in_loop(function: Callable[[ndarray], ArrayLike], lines: ndarray) -> 
     return stacked.reshape(lines.shape[:-1] + stacked.shape[1:])
 
 
+def _apply_in_numpy(function: Callable[[Any], Any], axis: int, a: Any, known: list[Any]) -> Any:
+    """`known` holds the first line's result, if the function has already been called on it."""
+    return run_in_numpy(
+        np.apply_along_axis, (lambda line: known.pop() if known else function(line), axis, a), {}
+    )
+
+
 def apply_along_axis(
     func1d: Callable[..., ArrayLike], axis: int, arr: ArrayLike, *args: Any, **kwargs: Any
 ) -> ndarray:
@@ -93,19 +107,25 @@ def apply_along_axis(
     >>> sw.apply_along_axis(lambda line: line[0] - line[1], 1, [[5, 1], [7, 2]])
     array([4, 5])
     """
-    a = asarray(arr)
+
+    def function(line: Any) -> Any:
+        return func1d(line, *args, **kwargs)
+
+    a = as_any_array(arr)
+    if isinstance(a, np.ndarray):
+        return _apply_in_numpy(function, axis, a, [])  # type: ignore[no-any-return]
     axis = normalize_axis(axis, a.ndim)
     lines = moveaxis(a, axis, -1)
     outer = lines.shape[:-1]
     result = None
     if any(isinstance(length, Symbolic) for length in outer):
-        result = _apply_in_loop(lambda line: func1d(line, *args, **kwargs), lines)
+        result = _apply_in_loop(function, lines)
     for position in ndindex(outer) if result is None else ():
-        value = func1d(lines[position], *args, **kwargs)
+        value = function(lines[position])
         if result is None:
-            if is_richer_than_numpy(type(value)):
-                raise UnsupportedDTypeError(f"no array of ours can be a {type(value).__name__}")
-            value = asarray(value)
+            value = value if is_richer_than_numpy(type(value)) else as_any_array(value)
+            if isinstance(value, np.ndarray):
+                return _apply_in_numpy(function, axis, a, [value])  # type: ignore[no-any-return]
             result = beside([a], _engine.empty)(outer + value.shape, value.dtype, "C")
         result[position] = value
     if result is None:
