@@ -3,6 +3,7 @@
 from typing import Any
 
 from numba import types
+from numba.core.typeconv import Conversion
 from numba.extending import lower_cast, models, register_model, typeof_impl, unbox
 
 from .._core.array import ndarray
@@ -25,7 +26,9 @@ class StridewiseArray(types.Array):  # type: ignore[misc]
         )
 
     def can_convert_to(self, context: Any, other: Any) -> Any:
-        return context.can_convert(self.plain, other)
+        found = context.can_convert(self.plain, other)
+        # Numba asserts that two types which differ do not convert exactly.
+        return Conversion.promote if found is Conversion.exact else found
 
 
 def _type_of(value: Any, context: Any) -> Any:

@@ -23,6 +23,10 @@ print(mean, a[1], np.shares_memory(same, a), end=" ")
 references = sys.getrefcount(a)
 scale(a, a[0, 2], sw.int32(1))
 print(sys.getrefcount(a) - references)
+try:
+    numba.njit("f8(f8[::1])")(lambda v: v[0])(a[0])
+except TypeError:
+    pass  # The error that docs/interop.md promises for an explicit signature.
 """
 
 
