@@ -16,13 +16,17 @@ bool is_native(PyObject* object) {
                           : PyObject_TypeCheck(object, registry.symbolic_number);
 }
 
-/// The result, if an operand takes the operation over. For a unary one, `right` is null.
-Reference offer_operation(Operation operation, PyObject* left, PyObject* right, PyObject* out) {
-  if (is_plain(left, {0, true}) && (!right || is_plain(right, {0, true}))) return {};
+Reference hand_over(Operation operation, PyObject* left, PyObject* right, PyObject* out) {
   const Reference operands = Reference::steal(PyTuple_Pack(right ? 2 : 1, left, right));
   return result_in(call(registry.hand_over_operator,
                         Reference::steal(PyUnicode_FromString(name(operation))).get(),
                         operands.get(), out ? out : Py_None));
+}
+
+/// The result, if an operand takes the operation over. For a unary one, `right` is null.
+Reference offer_operation(Operation operation, PyObject* left, PyObject* right, PyObject* out) {
+  if (is_plain(left, {0, true}) && (!right || is_plain(right, {0, true}))) return {};
+  return hand_over(operation, left, right, out);
 }
 
 /// A scalar leaves to Python what a Python number would: `[0] * n`, and `x == anything`.
@@ -41,6 +45,10 @@ PyObject* with_foreign(Operation operation, PyObject* left, PyObject* right, PyO
     PyObject* const inputs[] = {is_reflected ? converted.get() : self,
                                 is_reflected ? self : converted.get()};
     return call_ufunc(operation, inputs, {.outs = {out}}).release();
+  }
+  // Python would make a new array, and leave this one as it was.
+  if (out && is_plain(other, {0, true})) {
+    if (PyObject* result = hand_over(operation, left, right, out).release()) return result;
   }
   const bool is_equality = operation == Operation::equal || operation == Operation::not_equal;
   if (converted.get() != Py_None || !is_equality || is_scalar(self)) Py_RETURN_NOTIMPLEMENTED;

@@ -101,6 +101,8 @@ constexpr Attempt creating[] = {
     attempt("arange", "start stop step dtype",
             [](const PlainNumber& first, const std::optional<PlainNumber>& second,
                const PlainNumber& step, MaybeDType dtype) {
+              const auto fits = [](const Scalar& bound) { return bound.fits(bound.dtype()); };
+              if (!fits(first.value) || (second && !fits(second->value))) return Reference();
               return wrap(second ? arange(first.value, second->value, step.value, dtype)
                                  : arange(0, first.value, step.value, dtype));
             }),

@@ -19,7 +19,10 @@ from .exceptions import NoDataError
 
 
 def _hand_over_operator(name: str, operands: tuple[Any, ...], out: Any) -> Answer:
-    return offer_operator(ufuncs.BY_NAME[name], operands, out)
+    ours = ufuncs.BY_NAME[name]
+    if out is not None and _engine.are_plain(operands):  # The right one has a dtype of NumPy's own.
+        return (ours(*operands, out=out),)
+    return offer_operator(ours, operands, out)
 
 
 attach(Members, ndarray)

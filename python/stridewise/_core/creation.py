@@ -212,6 +212,8 @@ def arange(
         start, stop = None, start
     if stop is None:
         raise TypeError("arange() needs a stop")
+    if dtype is None and any(type(n) is int and not -(2**63) <= n < 2**64 for n in (start, stop)):
+        raise OverflowError("arange() has a bound of more than 64 bits")
     if certainly(step == 0):
         raise ZeroDivisionError("the step of arange() cannot be zero")
     return _engine.arange(0 if start is None else start, stop, 1 if step is None else step, dtype)

@@ -172,3 +172,17 @@ def test_a_callback_that_fails_is_called_once(call):
     with pytest.raises(ValueError, match="oak"):
         call(lambda _, words: calls.append(1) or int(words[0]), sw.array(["oak"]))
     assert calls == [1]
+
+
+@pytest.mark.parametrize("other", [np.ones(2, np.longdouble), np.longdouble(1)])
+def test_an_update_by_a_foreign_dtype_writes_in_place(other):
+    a = same = sw.zeros(2)
+    a += other
+    assert a is same
+    assert a.tolist() == [1, 1]
+    with pytest.raises(TypeError, match="cast"):
+        a += np.ones(2, object)
+
+
+def test_a_range_of_huge_integers_is_numpys():
+    assert sw.arange(2**70, 2**70 + 2).tolist() == [2**70, 2**70 + 1]
