@@ -171,11 +171,15 @@ TEST(fuse_makes_no_temporary_array) {
   const Tensor huge = broadcast_to(array(1.0), {1 << 27, 1 << 27});
   CHECK(fuse([](auto x) { return full({}, (x * 2 + x).shape(-1)); })(huge).item<int>() == 1 << 27);
 
+  const int threads = get_num_threads();
+  set_num_threads(2);
   empty_cache();
   const Tensor a = ones({1 << 20});
   CHECK(fuse([](auto x) { return sum(where(x > 0, exp(x - 1), 0) * x); })(a).item<int>() ==
         1 << 20);
-  CHECK(cached_bytes() == 0);
+  // Each thread's tiles are kept too, but the smallest temporary would be the mask.
+  CHECK(cached_bytes() < a.size());
+  set_num_threads(threads);
 }
 
 TEST(fuse_gathers) {

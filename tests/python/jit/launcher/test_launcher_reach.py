@@ -29,12 +29,12 @@ def test_functions_methods_closures_and_loops_move_to_the_engine(project):
 
         def count(a):
             total = 0
-            for i in range(len(a)):
-                total += a[i] > 5
+            for i in range(1_500_000):
+                total += a[i % 9] > 5
             probe.note()
             return total
 
-        print(Model().step(big)(), count(np.arange(100_000).astype("i1")))
+        print(Model().step(big)(), count(np.arange(9)))
     """
     project.compare_script(script, runners=["engine"] * 2)
 
