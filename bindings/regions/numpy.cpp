@@ -142,11 +142,11 @@ std::optional<DType> numpy_dtype(PyObject* object) {
   }
   for (int i = 0; i < dtype_count && PyUnicode_CheckExact(object); ++i) {
     const auto dtype = static_cast<DType>(i);
-    const std::string code =
-        descriptors[i] ? descriptors[i]->kind + std::to_string(itemsize(dtype)) : "";
-    if (descriptors[i] && (PyUnicode_CompareWithASCIIString(object, name(dtype)) == 0 ||
-                           PyUnicode_CompareWithASCIIString(object, code.c_str()) == 0))
-      return dtype;
+    if (!descriptors[i]) continue;
+    const std::string code = descriptors[i]->kind + std::to_string(itemsize(dtype));
+    for (const char* spelling : {name(dtype), code.c_str()}) {
+      if (PyUnicode_CompareWithASCIIString(object, spelling) == 0) return dtype;
+    }
   }
   return {};
 }

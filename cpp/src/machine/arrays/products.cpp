@@ -134,18 +134,17 @@ Value matmul(Pending& pending, Array& a, Array& b, Family family, const char* na
     const bool is_stack = left.ndim() > 2 || right.ndim() > 2;
     if (is_stack && !(is_c_ordered(left.layout()) && is_c_ordered(right.layout()))) return {};
     const int64_t rows = left.ndim() > 1 ? left.shape()[left.ndim() - 2] : 1;
-    const bool suits_blas = is_inexact(dtype) && dtype == right.dtype() &&
-                            smaller(rows, columns) >= min_blas_side &&
-                            total_work(rows * depth, columns) >= min_blas_terms;
-    const bool is_streamed = is_inexact(dtype) && dtype == right.dtype() && !is_stack &&
-                             smaller(rows, columns) > 1 &&
+    const bool has_blas_dtype = is_inexact(dtype) && dtype == right.dtype();
+    const bool is_large = smaller(rows, columns) >= min_blas_side &&
+                          total_work(rows * depth, columns) >= min_blas_terms;
+    const bool is_streamed = !is_stack && smaller(rows, columns) > 1 &&
                              (left.size() + right.size()) * left.itemsize() >= min_blas_bytes;
-    const bool is_long_complex = is_complex(dtype) && !is_stack && terms >= min_complex_blas_terms;
-    if ((suits_blas || is_streamed || is_long_complex) && !pending.takes_everything) {
-      if (!suits_blas && !is_streamed) return {};
+    if (has_blas_dtype && (is_large || is_streamed) && !pending.takes_everything) {
       pending.settle();
       return end_own_workers(), Value();
     }
+    const bool is_long_complex = is_complex(dtype) && !is_stack && terms >= min_complex_blas_terms;
+    if (is_long_complex && !pending.takes_everything) return {};
   }
   pending.read(a);
   pending.read(b);

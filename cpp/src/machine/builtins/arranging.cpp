@@ -62,13 +62,10 @@ Tensor part_along(const Tensor& a, int axis, int64_t start, int64_t length) {
 void roll_into(const Tensor& to, const Tensor& from, const Shape& shifts, int axis) {
   while (axis < shifts.size() && shifts[axis] == 0) ++axis;
   if (axis == shifts.size()) return stridewise::assign(to, from);
-  const auto part = [&](const Tensor& a, int64_t start, int64_t length) {
-    return part_along(a, axis, start, length);
-  };
   const int64_t shift = shifts[axis];
   const int64_t rest = from.shape()[axis] - shift;
-  roll_into(part(to, shift, rest), part(from, 0, rest), shifts, axis + 1);
-  roll_into(part(to, 0, shift), part(from, rest, shift), shifts, axis + 1);
+  roll_into(part_along(to, axis, shift, rest), part_along(from, axis, 0, rest), shifts, axis + 1);
+  roll_into(part_along(to, axis, 0, shift), part_along(from, axis, rest, shift), shifts, axis + 1);
 }
 
 Value rolled_along(Call& call) {

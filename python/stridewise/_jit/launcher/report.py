@@ -60,10 +60,10 @@ def _why_plain(frame: FrameType, callee: FrameType | None) -> str:
         return "generators and coroutines stay in Python; move the work into a function"
     if code.co_name.endswith(("comp>", "genexpr>")):
         return "a comprehension; a `for` loop would run in the engine"
-    if code.co_name == "<lambda>" and LINK not in code.co_varnames:
-        return "a lambda that Python calls stays in Python; a `def` would not"
     if LINK in code.co_varnames:
         return _HANDED_BACK
+    if code.co_name == "<lambda>":
+        return "a lambda that Python calls stays in Python; a `def` would not"
     doors = [each for each in code.co_consts if isinstance(each, Door)]
     if code.co_name != "<module>" and not doors and (names := frame_names_in(code)):
         return f"the function uses {min(names)}, which looks at frames; move that to another one"
