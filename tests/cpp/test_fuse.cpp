@@ -212,6 +212,15 @@ TEST(fuse_sees_the_present_values_of_numbers_and_captures) {
   CHECK_SAME(stack({low, high}), array({{0.0, 1.0}, {1.0, 3.0}}));
 }
 
+TEST(fuse_computes_the_input_of_a_qualified_call) {
+  const auto steps = [](auto x) {
+    static_assert(std::is_same_v<decltype(sum(exp(astype(x, DType::float32)))), decltype(x)>);
+    x = stridewise::exp(x * 2);
+    return stridewise::where(x > 9, x, 0) - stridewise::mean(x);
+  };
+  CHECK(fused_difference(steps, array({1.0, 2.0})).empty());
+}
+
 TEST(fuse_takes_a_long_loop) {
   const auto count_up = fuse([](auto x) {
     for (int i = 0; i < 20'000; ++i) x = maximum(x, x) + 1;

@@ -21,14 +21,17 @@ class Memo;
 
 /// An array with a dtype and a shape, and perhaps no elements yet. Operators, elementwise
 /// functions, `astype`, gathers and the reductions below only note what is to be done. Any other
-/// function gets it as a `Tensor`, which computes it. It must stay on one thread.
-class Expression {
+/// function gets it as a `Tensor`, which computes it, and so does a qualified call: write `exp(x)`,
+/// not `stridewise::exp(x)`. It must stay on one thread.
+class Expression : detail::by_argument::FindsOverloads {
  public:
   /// An array that is there already. Its elements are read when a result is computed.
   explicit Expression(const Tensor& array);
   Expression(const Expression& other) noexcept;
   /// Assignment rebinds a named handle, as that of a `Tensor` does.
   Expression& operator=(const Expression& other) & noexcept;
+  /// The same for a result that was computed, as in `x = matmul(x, weights)`.
+  Expression& operator=(const Tensor& array) & { return *this = Expression(array); }
   ~Expression();
 
   /// The type of the elements.
@@ -136,6 +139,8 @@ Expression Expression::operator()(const Items&... items) const {
   }
 }
 
+namespace detail::by_argument {
+
 // The functions of elementwise.hpp that have one result.
 #define STRIDEWISE_DEFERRED(name, operation, inputs)               \
   template <class... T>                                            \
@@ -159,20 +164,6 @@ STRIDEWISE_DEFERRED(pow, power, 2)
 #undef STRIDEWISE_DEFERRED_unary_pair
 #undef STRIDEWISE_DEFERRED_binary_pair
 
-// The operators of operators.hpp, but for `+=` and the like: an expression is never written to.
-#define STRIDEWISE_UNARY(symbol, name)                     \
-  inline Expression operator symbol(const Expression& x) { \
-    return detail::defer(Operation::name, {x});            \
-  }
-#define STRIDEWISE_BINARY(symbol, name)                    \
-  template <class T1, class T2>                            \
-    requires detail::Deferrable<T1, T2>                    \
-  Expression operator symbol(const T1& x1, const T2& x2) { \
-    return detail::defer(Operation::name, {x1, x2});       \
-  }
-#define STRIDEWISE_ARITHMETIC STRIDEWISE_BINARY
-#include "stridewise/operators.def"
-
 /// `astype`, for later.
 Expression astype(const Expression& a, DType dtype);
 
@@ -191,5 +182,21 @@ STRIDEWISE_REDUCTION(max, maximum)
 STRIDEWISE_REDUCTION(all, logical_and)
 STRIDEWISE_REDUCTION(any, logical_or)
 #undef STRIDEWISE_REDUCTION
+
+}  // namespace detail::by_argument
+
+// The operators of operators.hpp, but for `+=` and the like: an expression is never written to.
+#define STRIDEWISE_UNARY(symbol, name)                     \
+  inline Expression operator symbol(const Expression& x) { \
+    return detail::defer(Operation::name, {x});            \
+  }
+#define STRIDEWISE_BINARY(symbol, name)                    \
+  template <class T1, class T2>                            \
+    requires detail::Deferrable<T1, T2>                    \
+  Expression operator symbol(const T1& x1, const T2& x2) { \
+    return detail::defer(Operation::name, {x1, x2});       \
+  }
+#define STRIDEWISE_ARITHMETIC STRIDEWISE_BINARY
+#include "stridewise/operators.def"
 
 }  // namespace stridewise

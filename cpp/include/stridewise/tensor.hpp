@@ -12,9 +12,15 @@ namespace stridewise {
 
 class Selection;
 
+/// Overloads that a call finds only through an argument of this base. So a name such as
+/// `stridewise::exp` stays one function, which a program can pass on without naming its type.
+namespace detail::by_argument {
+struct FindsOverloads {};
+}  // namespace detail::by_argument
+
 /// A handle on an N-dimensional array. Copying it shares the elements, as assigning a name does in
 /// Python, and `const` protects the handle, not the elements: for those, see `is_writable`.
-class Tensor {
+class Tensor : detail::by_argument::FindsOverloads {
  public:
   /// The type of a length.
   using Dim = std::int64_t;

@@ -257,20 +257,19 @@ Expression defer_reduction(Operation operation, const Expression& a, const Reduc
   return make_reduction(a, {operation, axes.listed(), options.keepdims});
 }
 
-}  // namespace detail
-
-Expression astype(const Expression& a, DType dtype) {
+Expression by_argument::astype(const Expression& a, DType dtype) {
   const auto is_same = [&](const Node& node) { return node.array.dtype() == dtype; };
-  if (const Expression* known = detail::recall(Node::cast, {&a, 1}, is_same)) return *known;
+  if (const Expression* known = recall(Node::cast, {&a, 1}, is_same)) return *known;
   const Layout& layout = Node::of(a).array.layout();
   const AxisOrder order = copy_order(layout, itemsize(a.dtype()), Order::keep);
-  return detail::make_pending(Node::cast, dense_layout(layout.shape, itemsize(dtype), &order),
-                              dtype, {a});
+  return make_pending(Node::cast, dense_layout(layout.shape, itemsize(dtype), &order), dtype, {a});
 }
 
-Expression mean(const Expression& a, const ReducedAxes& axes, const MeanOptions& options) {
-  if (options.dtype || a.size() == 0) return Expression(mean(a.get(), axes, options));
-  return detail::make_reduction(a, {std::nullopt, axes.listed(), options.keepdims});
+Expression by_argument::mean(const Expression& a, const ReducedAxes& axes,
+                             const MeanOptions& options) {
+  if (options.dtype || a.size() == 0) return Expression(stridewise::mean(a.get(), axes, options));
+  return make_reduction(a, {std::nullopt, axes.listed(), options.keepdims});
 }
 
+}  // namespace detail
 }  // namespace stridewise

@@ -22,15 +22,15 @@ Array moveaxis(const Array& a, const Axes& source, const Axes& destination) {
 
 /// One copy of the array, broadcast along a new axis in front of each repeated one.
 template <class Array>
-Array tile(const Array& a, const Lengths<Array>& repetitions) {
-  Lengths<Array> counts = repetitions;
-  Lengths<Array> shape = a.shape();
+Array tile(const Array& a, const ShapeOf<Array>& repetitions) {
+  ShapeOf<Array> counts = repetitions;
+  ShapeOf<Array> shape = a.shape();
   const int added = counts.size() - shape.size();
   check_ndim(counts.size());
   while (counts.size() < shape.size()) counts.insert(0, 1);
   while (shape.size() < counts.size()) shape.insert(0, 1);
   KeyFor<Array> key;
-  Lengths<Array> spread;
+  ShapeOf<Array> spread;
   for (int axis = 0; axis < shape.size(); ++axis) {
     if (counts[axis] < 0) fail<ValueError>({"reps may not be negative, but got ", repetitions});
     if (!(counts[axis] == 1)) {
@@ -48,10 +48,10 @@ Array tile(const Array& a, const Lengths<Array>& repetitions) {
 
 /// For each axis that is rolled, the position that comes first afterwards.
 template <class Array>
-using Cuts = SmallVector<std::pair<int, Length<Array>>, 2>;
+using Cuts = SmallVector<std::pair<int, LengthOf<Array>>, 2>;
 
 template <class Array>
-Cuts<Array> find_cuts(const Lengths<Array>& shape, const Lengths<Array>& shifts, const Axes& axes) {
+Cuts<Array> find_cuts(const ShapeOf<Array>& shape, const ShapeOf<Array>& shifts, const Axes& axes) {
   if (shifts.size() != axes.size() && shifts.size() != 1 && axes.size() != 1) {
     fail<ValueError>(
         {"shift ", shifts, " and axis ", axes, " must be numbers or lists of one length"});
@@ -59,8 +59,8 @@ Cuts<Array> find_cuts(const Lengths<Array>& shape, const Lengths<Array>& shifts,
   Cuts<Array> cuts;
   for (int i = 0; i < (shifts.size() == 1 ? axes.size() : shifts.size()); ++i) {
     const int axis = normalize_axis(axes[axes.size() == 1 ? 0 : i], shape.size());
-    const Length<Array> period = larger(shape[axis], 1);
-    const Length<Array> cut = negative_modulo(shifts[shifts.size() == 1 ? 0 : i], period);
+    const LengthOf<Array> period = larger(shape[axis], 1);
+    const LengthOf<Array> cut = negative_modulo(shifts[shifts.size() == 1 ? 0 : i], period);
     auto* known = cuts.begin();
     while (known != cuts.end() && known->first != axis) ++known;
     if (known == cuts.end()) {
@@ -79,7 +79,7 @@ void exchange_blocks(const Array& to, KeyFor<Array> target, const Array& from, K
   if (next == cuts.size()) return set_item(to, target, get_item(from, source));
   const auto& [axis, cut] = cuts[next];
   if (cut == 0) return exchange_blocks(to, target, from, source, cuts, next + 1);
-  const Length<Array> rest = from.shape(axis) - cut;
+  const LengthOf<Array> rest = from.shape(axis) - cut;
   for (const bool is_front : {true, false}) {
     target[axis] = is_front ? Range<Array>{.stop = rest} : Range<Array>{.start = rest};
     source[axis] = is_front ? Range<Array>{.start = cut} : Range<Array>{.stop = cut};
@@ -88,7 +88,7 @@ void exchange_blocks(const Array& to, KeyFor<Array> target, const Array& from, K
 }
 
 template <class Array>
-Array roll(const Array& a, const Lengths<Array>& shifts, const std::optional<Axes>& axes) {
+Array roll(const Array& a, const ShapeOf<Array>& shifts, const std::optional<Axes>& axes) {
   if (!axes) return reshape(routines::roll(ravel(a, Order::c), shifts, Axes{0}), a.shape());
   const Cuts<Array> cuts = find_cuts<Array>(a.shape(), shifts, *axes);
   if (a.size() == 0 || cuts.empty()) return copy(a, Order::keep);
@@ -106,7 +106,7 @@ Array roll(const Array& a, const Lengths<Array>& shifts, const std::optional<Axe
 /// The pieces from each of `edges` to the next.
 template <class Array>
 std::vector<Array> pieces_between(const Array& a, int axis,
-                                  const std::vector<std::optional<Length<Array>>>& edges) {
+                                  const std::vector<std::optional<LengthOf<Array>>>& edges) {
   std::vector<Array> pieces;
   pieces.reserve(edges.size() - 1);
   for (std::size_t i = 1; i < edges.size(); ++i) {
@@ -116,29 +116,29 @@ std::vector<Array> pieces_between(const Array& a, int axis,
 }
 
 template <class Array>
-std::vector<Array> split_at(const Array& a, const Lengths<Array>& positions, int64_t axis) {
-  std::vector<std::optional<Length<Array>>> edges(1, 0);
+std::vector<Array> split_at(const Array& a, const ShapeOf<Array>& positions, int64_t axis) {
+  std::vector<std::optional<LengthOf<Array>>> edges(1, 0);
   edges.insert(edges.end(), positions.begin(), positions.end());
   edges.emplace_back();
   return pieces_between(a, normalize_axis(axis, a.ndim()), edges);
 }
 
 template <class Array>
-std::vector<Array> split_into(const Array& a, const Length<Array>& sections, int64_t given_axis,
+std::vector<Array> split_into(const Array& a, const LengthOf<Array>& sections, int64_t given_axis,
                               bool evenly) {
   const int axis = normalize_axis(given_axis, a.ndim());
   const int64_t count = known_value(sections);
   if (count <= 0)
     fail<ValueError>({"the number of sections must be larger than 0, not ", sections});
-  const Length<Array> length = a.shape(axis);
+  const LengthOf<Array> length = a.shape(axis);
   if (evenly && modulo(length, sections) != 0) {
     fail<ValueError>(
         {"array split does not result in an equal division: ", length, " by ", sections});
   }
   if (count > INT32_MAX) fail<MemoryError>({"cannot split an array into ", sections, " sections"});
   // The first `length % count` pieces are one longer than the others.
-  std::vector<std::optional<Length<Array>>> edges(1, 0);
-  Length<Array> end = 0;
+  std::vector<std::optional<LengthOf<Array>>> edges(1, 0);
+  LengthOf<Array> end = 0;
   for (int64_t piece = 0; piece < count; ++piece) {
     edges.emplace_back(end = end + count_steps(length - piece, count));
   }
@@ -146,7 +146,7 @@ std::vector<Array> split_into(const Array& a, const Length<Array>& sections, int
 }
 
 template <class Array>
-Array sliding_window_view(const Array& a, const Lengths<Array>& window,
+Array sliding_window_view(const Array& a, const ShapeOf<Array>& window,
                           const std::optional<Axes>& given, bool writable) {
   Axes axes = given ? *given : other_axes({}, a.ndim());
   for (int64_t& axis : axes) axis = normalize_axis(axis, a.ndim());
@@ -154,7 +154,7 @@ Array sliding_window_view(const Array& a, const Lengths<Array>& window,
     fail<ValueError>(
         {"window shape ", window, " needs one length for each of ", axes.size(), " axes"});
   }
-  Lengths<Array> shape = a.shape();
+  ShapeOf<Array> shape = a.shape();
   for (int i = 0; i < axes.size(); ++i) {
     if (window[i] < 0 || window[i] > shape[axes[i]]) {
       fail<ValueError>({"window shape ", window, " does not fit an array of shape ", a.shape()});

@@ -9,7 +9,7 @@ namespace stridewise::routines {
 template <class Array>
 Array contract(const Array& a, const Array& b, int count, int stacked) {
   if (count == 1 && a.ndim() == stacked + 2 && b.ndim() == stacked + 2) return matmul(a, b);
-  using List = Lengths<Array>;
+  using List = ShapeOf<Array>;
   const auto& first = a.shape();
   const auto& second = b.shape();
   const List shared(first.begin(), first.begin() + stacked);

@@ -105,7 +105,7 @@ class Summation {
       if (position_of(label, labels_) < 0) {
         labels_.push_back(label);
         lengths_.push_back(shape[axis]);
-      } else if (Length<Array>& known = length_of(label); known == 1) {
+      } else if (LengthOf<Array>& known = length_of(label); known == 1) {
         known = shape[axis];
       } else if (shape[axis] != known && shape[axis] != 1 && known != 1) {
         fail<ValueError>({"operands could not be broadcast together: subscript ", spell(label),
@@ -114,7 +114,7 @@ class Summation {
     }
   }
 
-  Length<Array>& length_of(int label) { return lengths_[position_of(label, labels_)]; }
+  LengthOf<Array>& length_of(int label) { return lengths_[position_of(label, labels_)]; }
 
   /// A factor that is the same all along a label need not have that label.
   void drop_broadcast_axes(Factor<Array>& factor) {
@@ -184,7 +184,7 @@ class Summation {
   SmallVector<Factor<Array>, 2> factors_;
   Labels output_;
   Labels labels_;
-  Lengths<Array> lengths_;  ///< Of `labels_`.
+  ShapeOf<Array> lengths_;  ///< Of `labels_`.
 };
 
 /// For operands of one dtype.

@@ -20,7 +20,7 @@ std::vector<Array> spread(std::vector<Array> vectors) {
 /// For every point of the vectors' grid, each coordinate along a first axis.
 template <class Array>
 Array dense_grid(const std::vector<Array>& vectors) {
-  Lengths<Array> shape{1};
+  ShapeOf<Array> shape{1};
   for (const Array& vector : vectors) shape.push_back(vector.shape(0));
   std::vector<Array> planes = spread(vectors);
   for (Array& plane : planes) plane = broadcast_to(plane, shape);
@@ -30,7 +30,7 @@ Array dense_grid(const std::vector<Array>& vectors) {
 template <class Array>
 std::vector<Array> meshgrid(std::vector<Array> grids, bool is_cartesian, bool is_sparse,
                             bool copies) {
-  Lengths<Array> shape;
+  ShapeOf<Array> shape;
   for (Array& grid : grids) shape.push_back((grid = flattened(grid)).shape(0));
   grids = spread(std::move(grids));
   const bool swaps = is_cartesian && shape.size() > 1;
@@ -45,14 +45,14 @@ std::vector<Array> meshgrid(std::vector<Array> grids, bool is_cartesian, bool is
 
 /// A matrix of bool that is true on and below diagonal `k`. It has data if `beside` has.
 template <class Array>
-Array on_or_below(const Array& beside, const Length<Array>& rows, const Length<Array>& columns,
+Array on_or_below(const Array& beside, const LengthOf<Array>& rows, const LengthOf<Array>& columns,
                   int64_t k) {
   // No array with data is so long that a farther diagonal would differ.
   constexpr int64_t farthest = int64_t{1} << 61;
   k = larger(smaller(k, farthest), -farthest);
   // Narrow integers compare several times faster.
   constexpr int64_t narrow = 1 << 14;
-  const auto is_small = [](const Length<Array>& length) {
+  const auto is_small = [](const LengthOf<Array>& length) {
     return -narrow < length && length < narrow;
   };
   const DType dtype =

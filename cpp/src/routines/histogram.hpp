@@ -57,8 +57,8 @@ void check_edges(const Array& edges) {
 /// The number of times that each of `count` slots occurs, or the sum of its weights.
 template <class Array>
 Array slot_totals(const Array& slots, const std::optional<Array>& weights,
-                  const Length<Array>& count) {
-  const Lengths<Array> shape{count};
+                  const LengthOf<Array>& count) {
+  const ShapeOf<Array> shape{count};
   if (!weights || kind(weights->dtype()) == Kind::floating) {
     Array totals = reshape(bincount(slots, weights, count), shape);
     return weights ? cast(totals, weights->dtype()) : totals;

@@ -71,7 +71,7 @@ Array vector_norm(const Array& given, const NormOrder& order, const std::optiona
   const Array x = as_inexact(given);
   if (axes) return norm_along(x, order, *axes, keepdims);
   Array result = norm_along(ravel(x, Order::keep), order, {0}, false);
-  return keepdims && x.ndim() > 0 ? reshape(result, Lengths<Array>(x.ndim(), 1)) : result;
+  return keepdims && x.ndim() > 0 ? reshape(result, ShapeOf<Array>(x.ndim(), 1)) : result;
 }
 
 template <class Array>

@@ -8,20 +8,20 @@ namespace stridewise::routines {
 
 /// `a` in the middle of a larger array. `widths` has those before and after each axis in turn.
 template <class Array>
-Array embed(const Array& a, const Lengths<Array>& widths, bool zeroed) {
-  Lengths<Array> shape = a.shape();
+Array embed(const Array& a, const ShapeOf<Array>& widths, bool zeroed) {
+  ShapeOf<Array> shape = a.shape();
   if (widths.size() != 2 * shape.size()) fail<ValueError>({"pad needs two widths for each axis"});
   KeyFor<Array> middle;
   for (int axis = 0; axis < shape.size(); ++axis) {
-    const Length<Array>& before = widths[2 * axis];
-    const Length<Array>& after = widths[2 * axis + 1];
+    const LengthOf<Array>& before = widths[2 * axis];
+    const LengthOf<Array>& after = widths[2 * axis + 1];
     if (before < 0 || after < 0) {
-      fail<ValueError>({"pad_width may not be negative, but got ", Lengths<Array>{before, after}});
+      fail<ValueError>({"pad_width may not be negative, but got ", ShapeOf<Array>{before, after}});
     }
     // The sums below then cannot overflow.
     if (is_known(before) && is_known(after) && is_known(shape[axis]) &&
         after > INT64_MAX - shape[axis] - before) {
-      fail<ValueError>({"array is too big: pad_width is ", Lengths<Array>{before, after}});
+      fail<ValueError>({"array is too big: pad_width is ", ShapeOf<Array>{before, after}});
     }
     middle.emplace_back(Range<Array>{before, before + shape[axis]});
     shape[axis] = before + shape[axis] + after;
@@ -38,7 +38,7 @@ Array embed(const Array& a, const Lengths<Array>& widths, bool zeroed) {
 ///
 /// Filling one array copies the middle once, where joining would copy it once for each axis.
 template <class Array, class Border>
-Array pad(const Array& a, const Lengths<Array>& widths, bool needs_elements, const Border& border) {
+Array pad(const Array& a, const ShapeOf<Array>& widths, bool needs_elements, const Border& border) {
   Array result = embed(a, widths, false);
   const auto& shape = a.shape();
   const auto middle = [&](int axis) {
@@ -46,8 +46,8 @@ Array pad(const Array& a, const Lengths<Array>& widths, bool needs_elements, con
   };
   const Range<Array> reversed{.step = -1};
   for (int axis = 0; axis < shape.size(); ++axis) {
-    const Length<Array>& before = widths[2 * axis];
-    const Length<Array>& after = widths[2 * axis + 1];
+    const LengthOf<Array>& before = widths[2 * axis];
+    const LengthOf<Array>& after = widths[2 * axis + 1];
     if (before + after == 0) continue;
     if (needs_elements && shape[axis] == 0) {
       fail<ValueError>(
@@ -73,14 +73,14 @@ Array pad(const Array& a, const Lengths<Array>& widths, bool needs_elements, con
 
 /// As `periodic_border`, where the number of images is not known: each position has a formula.
 template <class Array>
-Array border_by_position(const Array& lines, const Length<Array>& width, PadMode mode,
+Array border_by_position(const Array& lines, const LengthOf<Array>& width, PadMode mode,
                          bool is_odd) {
-  const Length<Array> length = lines.shape(0);
+  const LengthOf<Array> length = lines.shape(0);
   const Array steps = arange_beside(lines, 0, width, DType::int64);
   if (mode == PadMode::wrap) return pick(lines, steps % length);
   // A reflection does not repeat the ends, so its period is shorter, and it starts one step in.
   const int shift = mode == PadMode::reflect;
-  const Length<Array> period = larger(2 * (length - shift), 1);
+  const LengthOf<Array> period = larger(2 * (length - shift), 1);
   const Array phase = (steps + shift) % period;
   const Array is_mirrored = phase < length;
   Array image = pick(lines, where(is_mirrored, length - 1 - phase, phase - length + shift));
@@ -96,7 +96,7 @@ Array border_by_position(const Array& lines, const Length<Array>& width, PadMode
 /// Continues with an image of the lines, which doubles until it is as wide as the border. An odd
 /// image is also mirrored in the last value.
 template <class Array>
-Array periodic_border(const Array& lines, const Length<Array>& width, PadMode mode, bool is_odd) {
+Array periodic_border(const Array& lines, const LengthOf<Array>& width, PadMode mode, bool is_odd) {
   if (lines.shape(0) == 1) return lines;
   if (!is_known(lines.shape(0) + width)) return border_by_position(lines, width, mode, is_odd);
   Range<Array> whole{.step = mode == PadMode::wrap ? 1 : -1};

@@ -106,7 +106,7 @@ Array weight_rows(const Samples<Array>& samples, const Array& weights, bool has_
   if (!has_axes) {
     fail<TypeError>({"weights of shape ", shape, " for shape ", samples.shape, " need an axis"});
   }
-  const Lengths<Array> expected = items_at(samples.shape, samples.axes);
+  const ShapeOf<Array> expected = items_at(samples.shape, samples.axes);
   if (shapes_differ(shape, expected)) {
     fail<ValueError>({"weights need shape ", expected, " or ", samples.shape, ", not ", shape});
   }
@@ -159,7 +159,7 @@ Array quantile(const Array& a, const Array& q, const std::optional<Axes>& axes,
     fail<ValueError>({"only the method 'inverted_cdf' takes weights, not '", estimator.name, "'"});
   }
   const Samples<Array> samples(a, axes, request.keepdims, request.skips_nan);
-  const Lengths<Array> shape = joined(q.shape(), samples.result_shape);
+  const ShapeOf<Array> shape = joined(q.shape(), samples.result_shape);
   if (samples.length == 0) {
     if (request.skips_nan) return copy(broadcast_to(median_of(samples), shape), Order::c);
     fail<IndexError>({"cannot take a quantile of no values, in shape ", samples.shape});

@@ -29,7 +29,7 @@ struct Samples {
   /// Any array of the same shape, arranged in the same way.
   Array as_rows(const Array& a) const {
     return reshape(transpose(a, joined(kept, axes)),
-                   joined(items_at(shape, kept), Lengths<Array>{length}));
+                   joined(items_at(shape, kept), ShapeOf<Array>{length}));
   }
 
   /// The nearest rank that a sample has.
@@ -53,11 +53,11 @@ struct Samples {
     return unless_nan(pick(arranged, ellipsis, ranks), arranged);
   }
 
-  Lengths<Array> shape;
+  ShapeOf<Array> shape;
   Axes axes;
   Axes kept;
-  Length<Array> length;
-  Lengths<Array> result_shape;
+  LengthOf<Array> length;
+  ShapeOf<Array> result_shape;
   Array rows;
   Array
       size;  ///< The number of values that count: one for all rows, or a column with one for each.

@@ -7,7 +7,7 @@ namespace stridewise::routines {
 
 /// Integers from `indices`, wrapped or clipped into an axis if `mode` says so.
 template <class Array>
-Array positions_in(const Array& indices, const Length<Array>& size, OutOfBounds mode) {
+Array positions_in(const Array& indices, const LengthOf<Array>& size, OutOfBounds mode) {
   if (is_inexact(indices.dtype())) {
     fail<TypeError>({"cannot cast array data from ", indices.dtype(),
                      " to int64 according to the rule 'same_kind'"});
@@ -82,9 +82,9 @@ template <class Array>
 void put(const Array& a, const Array& indices, const Array& values, OutOfBounds mode) {
   Array positions = ravel(positions_in(indices, a.size(), mode), Order::c);
   Array source = ravel(values, Order::c);
-  const Length<Array> given = source.size();
+  const LengthOf<Array> given = source.size();
   if (given == 0) positions = slice_axis(positions, 0, {.stop = 0});
-  const Length<Array> count = positions.size();
+  const LengthOf<Array> count = positions.size();
   if (!(given == 1 || given == count)) {
     source = count < given + 1
                  ? slice_axis(source, 0, {.stop = count})
@@ -94,7 +94,7 @@ void put(const Array& a, const Array& indices, const Array& values, OutOfBounds 
 }
 
 template <class Array>
-void check_along_axis(const Lengths<Array>& shape, const Array& indices) {
+void check_along_axis(const ShapeOf<Array>& shape, const Array& indices) {
   if (!is_integer(indices.dtype())) {
     fail<IndexError>({"`indices` must be an integer array, not one of ", indices.dtype()});
   }
@@ -107,7 +107,7 @@ void check_along_axis(const Lengths<Array>& shape, const Array& indices) {
 template <class Array>
 KeyFor<Array> key_along_axis(const Array& a, const Array& indices, int64_t axis) {
   const int chosen = normalize_axis(axis, a.ndim());
-  const Lengths<Array>& shape = a.shape();
+  const ShapeOf<Array>& shape = a.shape();
   check_along_axis(shape, indices);
   KeyFor<Array> key;
   for (int i = 0; i < shape.size(); ++i) {
@@ -137,7 +137,7 @@ void put_along(const Array& a, const Array& indices, const Array& values,
 template <class Array>
 Array lexsort(const std::vector<Array>& keys, int64_t axis) {
   if (keys.empty()) fail<TypeError>({"lexsort needs at least one key"});
-  const Lengths<Array>& shape = keys[0].shape();
+  const ShapeOf<Array>& shape = keys[0].shape();
   for (const Array& key : keys) {
     if (shapes_differ(key.shape(), shape))
       fail<ValueError>({"all keys need the same shape, but got ", shape, " and ", key.shape()});

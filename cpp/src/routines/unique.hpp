@@ -33,10 +33,10 @@ template <class Array>
 Array order_of_entries(const Array& entries) {
   if (entries.ndim() == 1) return argsort(entries);
   if (entries.size() == 0) return arange_beside(entries, 0, entries.shape(0), DType::int64);
-  Lengths<Array> shape = entries.shape();
+  ShapeOf<Array> shape = entries.shape();
   shape.erase(0);
-  const Length<Array> width = element_count(shape);
-  const Array rows = reshape(entries, Lengths<Array>{entries.shape(0), width});
+  const LengthOf<Array> width = element_count(shape);
+  const Array rows = reshape(entries, ShapeOf<Array>{entries.shape(0), width});
   std::vector<Array> keys;
   for (int64_t column = known_value(width) - 1; column >= 0; --column) {
     keys.push_back(pick(rows, Range<Array>{}, column));

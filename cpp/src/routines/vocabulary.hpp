@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "core/primitive.hpp"
 #include "core/shape_rules.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/elementwise.hpp"
@@ -24,11 +25,7 @@
 namespace stridewise::routines {
 
 template <class Array>
-using Length = typename Array::Dim;
-template <class Array>
-using Lengths = SmallVector<Length<Array>>;
-template <class Array>
-using Range = BasicSlice<Length<Array>>;
+using Range = BasicSlice<LengthOf<Array>>;
 template <class Array>
 using KeyFor = SmallVector<BasicIndex<Array>, 4>;
 
@@ -135,7 +132,7 @@ bool shapes_differ(const SmallVector<Dim>& a, const SmallVector<Dim>& b) {
 
 template <class Array>
 Array flattened(const Array& a) {
-  return reshape(a, Lengths<Array>{-1});
+  return reshape(a, ShapeOf<Array>{-1});
 }
 
 }  // namespace stridewise::routines
