@@ -11,12 +11,49 @@ _SUBMODULES = ("exceptions", "fft", "lib", "linalg", "random")
 _OPTIONAL = "onnx"
 # A star import of these would hide the packages of the same names.
 _NOT_STARRED = (_OPTIONAL, "typing")
-# A decorator is used while the user's module is imported, which should not wait for all the rest.
-_LOADED_ALONE = {
-    "jit": "._jit.decorator",
-    "accelerate": "._jit.launcher.importing",
-    "load_ipython_extension": "._jit.launcher.notebook",
+#: The modules that load when one of their names is first used, which keeps the import short.
+#: `_late_names.pyi` lists them for type checkers.
+_LATE = {
+    "._graph.control": "cond while_loop",
+    "._graph.tensor_array": "TensorArray",
+    "._interop.vectorize": "vectorize",
+    "._io.explain": "explain",
+    "._io.files": "load save savez savez_compressed",
+    "._jit.decorator": "jit",
+    "._jit.launcher.importing": "accelerate",
+    "._jit.launcher.notebook": "load_ipython_extension",
+    "._meta.array": "Dim meta",
+    "._routines.bit_packing": "packbits unpackbits",
+    "._routines.closeness": "allclose array_equal array_equiv isclose",
+    "._routines.creation.grids": "c_ fromfunction index_exp indices meshgrid mgrid ogrid r_ s_",
+    "._routines.indexing.editing": "append delete insert trim_zeros",
+    "._routines.manipulation.splitting": "array_split dsplit hsplit split unstack vsplit",
+    "._routines.mathematics.convolution": "convolve correlate",
+    "._routines.mathematics.differences": "diff ediff1d gradient trapezoid",
+    "._routines.mathematics.numerics": """
+        angle fix iscomplex iscomplexobj isneginf isposinf isreal isrealobj nan_to_num sinc""",
+    "._routines.nn": "adaptive_avg_pool2d adaptive_avg_pool3d index_select reflection_pad2d",
+    "._routines.ordering.sets": """
+        intersect1d isin setdiff1d setxor1d union1d unique unique_all unique_counts unique_inverse
+        unique_values""",
+    "._routines.padding": "pad",
+    "._routines.polynomials": "polyval vander",
+    "._routines.products.einsum": "einsum",
+    "._routines.statistics.covariance": "corrcoef cov",
+    "._routines.statistics.histograms": "bincount histogram histogram_bin_edges",
+    "._routines.statistics.nan_reductions": """
+        nanargmax nanargmin nancumprod nancumsum nanmax nanmean nanmin nanprod nanstd nansum
+        nanvar""",
+    "._routines.statistics.quantiles": """
+        median nanmedian nanpercentile nanquantile percentile quantile""",
+    "._routines.tapers": "bartlett blackman hamming hanning",
+    "._tracing": "Graph trace",
+    ".lib.stride_tricks": "as_strided sliding_window_view",
+    ".random._bernoulli": "bernoulli",
 }
+_HOMES = {name: module for module, names in _LATE.items() for name in names.split()}
+#: Arrays without data and graphs come from these. They need every rule, and `pad`, which is a node.
+_SYMBOLIC = ("._graph.", "._io.explain", "._meta.", "._tracing")
 _loaded: set[str] = set()
 
 
@@ -24,6 +61,9 @@ def _load(module: str) -> None:
     """Adds the public names of one of the package's modules to the package."""
     if module in _loaded:
         return
+    if module.startswith(_SYMBOLIC):
+        import_module("._meta.rules", "stridewise")
+        import_module("._routines.padding", "stridewise")
     source = vars(import_module(module, "stridewise"))
     from ._interop.function_handover import publish
 
@@ -48,7 +88,8 @@ def load_namespace() -> None:
 def list_names() -> list[str]:
     """The package's `__dir__`."""
     load_namespace()
-    _load("._late_names")
+    for module in _LATE:
+        _load(module)
     from ._interop.borrowing import public_names
 
     return sorted({*_PACKAGE, *_SUBMODULES, *public_names("stridewise")})
@@ -64,8 +105,8 @@ def find_name(name: str) -> object:
         load_namespace()
     if name in (*_SUBMODULES, _OPTIONAL):
         return import_module(f"stridewise.{name}")
-    if is_public and name not in _PACKAGE:
-        _load(_LOADED_ALONE.get(name, "._late_names"))
+    if name in _HOMES:
+        _load(_HOMES[name])
     if name in _PACKAGE:
         return _PACKAGE[name]
     if not is_public:

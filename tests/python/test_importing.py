@@ -1,9 +1,14 @@
 """Importing loads little, and what is left out comes when it is used."""
 
+import re
 import sys
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 from child import output_of, printed_by
+
+from stridewise import _loading
 
 
 def test_dask_knows_our_arrays_if_it_is_imported_first():
@@ -59,3 +64,21 @@ def test_bfloat16_is_loaded_only_when_it_is_used():
         print("ml_dtypes" in sys.modules, sw.ones(1, sw.bfloat16).dtype, "ml_dtypes" in sys.modules)
     """)
     assert printed == "False bfloat16 True"
+
+
+def test_the_table_of_late_names_equals_the_modules_and_the_stub():
+    stub = Path(_loading.__file__).with_name("_late_names.pyi").read_text()
+    modules = re.findall(r"from (\S+) import", stub)
+    names = {module: sorted(import_module(module, "stridewise").__all__) for module in modules}
+    assert {module: sorted(text.split()) for module, text in _loading._LATE.items()} == names
+
+
+def test_a_late_function_loads_neither_graphs_nor_the_compiler():
+    printed = output_of("""
+        import sys
+        a = sw.pad(sw.convolve([1, 2], [1, 1]), 1)
+        print(sw.median(a), *sw.histogram(a, 2)[0].tolist(), sw.apply_over_axes(sw.sum, a, 0)[0])
+        parts = "_graph", "_jit", "_meta.rules", "_routines.ordering.sets", "random"
+        print([part for part in parts if f"stridewise.{part}" in sys.modules])
+    """)
+    assert printed.splitlines() == ["1.0 3 2 6", "[]"]

@@ -34,7 +34,7 @@ PYTHON_LAYERS = [
         ["_source"],
         ["_staging"],
     ),
-    *(["_jit", "_tracing", "_members", "_vocabulary"], ["_connect"], ["_namespace", "_late_names"]),
+    *(["_jit", "_tracing", "_members", "_vocabulary"], ["_connect"], ["_namespace"]),
     *(["_loading", "_former_modules"], ["__init__"], ["__main__"]),
 ]
 #: What a public header may include. Each is light, which keeps a user's compile time down.

@@ -14,7 +14,7 @@ from .._interop import lapack as _lapack  # noqa: F401 (it completes primitives)
 from .._interop import pocketfft
 from .._meta.array import array_of
 from .._meta.recording import record_all, value_of
-from .._meta.scope import UNTRACED, current, leaves_of
+from .._meta.scope import COMPOSED, UNTRACED, current, leaves_of
 from .._meta.windows import windows
 from .control import cond, while_loop
 from .record import Node
@@ -81,7 +81,6 @@ def _raise(kind: type[Exception], message: str) -> None:
     record_all("raise", (kind, message), ())
 
 
-#: A function of the package that is one node of a graph adds itself.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "set_item": _set_item,
     "apply_at": _apply_at,
@@ -104,4 +103,6 @@ def function_of(node: Node) -> Callable[..., Any]:
         return BY_NAME[node.op]
     if node.op == "list_new":
         return functools.partial(TensorArray._like, node.outputs[0])
+    if node.op in COMPOSED:
+        return COMPOSED[node.op]
     return FUNCTIONS.get(node.op) or functools.reduce(getattr, node.op.split("."), _engine)  # type: ignore[return-value]

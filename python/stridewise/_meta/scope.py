@@ -18,6 +18,8 @@ _SEQUENCES = (tuple, list)
 
 #: The names of each operation's arguments. A last name with a star takes all that are left.
 PARAMETERS: dict[str, tuple[str, ...]] = {}
+#: A function of the package that is one node of a graph adds here what runs that node.
+COMPOSED: dict[str, Callable[..., Any]] = {}
 
 
 class Value:

@@ -14,12 +14,11 @@ from .._core.modes import beside
 from .._core.symbolic import Symbolic, as_number, certainly
 from .._core.typing import ArrayLike
 from .._core.ufuncs import rint
-from .._graph.operations import FUNCTIONS
 from .._meta.array import dense
 from .._meta.dim import settled
 from .._meta.dispatch import as_counts, integer_of
 from .._meta.recording import new_array
-from .._meta.scope import PARAMETERS, current
+from .._meta.scope import COMPOSED, PARAMETERS, current
 from .creation.ranges import linspace
 from .indexing.iteration import ndindex
 from .manipulation.shapes import moveaxis
@@ -151,7 +150,7 @@ def _run_node(
     return pad(a, pairs, mode) if value is None else pad(a, pairs, constant_values=value)
 
 
-PARAMETERS["pad"], FUNCTIONS["pad"] = ("a", "widths", "mode", "value"), _run_node
+PARAMETERS["pad"], COMPOSED["pad"] = ("a", "widths", "mode", "value"), _run_node
 
 
 def pad(

@@ -8,6 +8,8 @@ from .._core.typing import ArrayLike
 from ._generator import Generator
 from ._legacy import RandomState, shared_state
 
+__all__ = ["bernoulli"]
+
 
 def bernoulli(
     p: ArrayLike, generator: Generator | RandomState | None = None, out: ndarray | None = None

@@ -7,7 +7,6 @@ from ..._core.array import ndarray
 from ..._core.conversion import asarray
 from ..._core.symbolic import Symbolic, as_number
 from ..._core.typing import ArrayLike
-from ..._graph.control import cond
 from ..manipulation.joining import with_leading_axes
 from ..products.matmul import conjugated
 
@@ -48,6 +47,8 @@ def convolve(a: ArrayLike, v: ArrayLike, mode: str | int = "full") -> ndarray:
     a, v = with_leading_axes(a, 1), with_leading_axes(v, 1)
     is_swapped: Any = v.shape[0] > a.shape[0]
     if isinstance(is_swapped, Symbolic):
+        from ..._graph.control import cond
+
         return cond(is_swapped, lambda: _slide(v, a, mode), lambda: _slide(a, v, mode))  # type: ignore[no-any-return]
     return _slide(v, a, mode) if is_swapped else _slide(a, v, mode)
 

@@ -1,7 +1,6 @@
 """The arguments of `einsum`."""
 
 import operator
-import string
 from collections.abc import Iterable, Sequence
 from types import EllipsisType
 from typing import Any, SupportsIndex
@@ -17,7 +16,7 @@ __all__ = ["einsum"]
 _Optimize = bool | str | Sequence[Any] | None
 
 
-_LETTERS = string.ascii_uppercase + string.ascii_lowercase
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
 
 def _from_sublist(sublist: Iterable[SupportsIndex | EllipsisType]) -> str:

@@ -12,7 +12,6 @@ from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import Symbolic, as_length
 from ..._core.typing import ArrayLike
 from ..._core.warnings import warn
-from ..._graph.control import cond
 from .quantiles import percentile
 
 __all__ = ["bincount", "histogram", "histogram_bin_edges"]
@@ -111,6 +110,8 @@ def _edges(x: ndarray, bins: Any, limits: _Range | None, is_weighted: bool) -> n
         _engine.routines.check_edges(edges)
         return edges
     if limits is None and isinstance(is_empty := x.size == 0, Symbolic):
+        from ..._graph.control import cond
+
         # The edges of no values are 0 and 1, which no dtype rounds.
         limits = cond(
             is_empty, lambda: (x.dtype.type(0), x.dtype.type(1)), lambda: (x.min(), x.max())

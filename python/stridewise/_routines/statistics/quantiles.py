@@ -9,7 +9,6 @@ from ..._core.axes import normalize_axes
 from ..._core.conversion import asarray, deliver, scalar_or_array
 from ..._core.symbolic import Symbolic
 from ..._core.typing import ArrayLike, AxesLike
-from ..._graph.control import cond
 
 __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
 
@@ -55,6 +54,8 @@ def _median(a: ndarray, axis: AxesLike | None, keepdims: bool, *, skip_nan: bool
     if isinstance(a, Symbolic):
         reduced = range(a.ndim) if axes is None else normalize_axes(axes, a.ndim)
         if isinstance(is_empty := math.prod(a.shape[i] for i in reduced) == 0, Symbolic):
+            from ..._graph.control import cond
+
             result = cond(is_empty, lambda: asarray(a.mean(axes, keepdims=keepdims)), of_some)
             return scalar_or_array(asarray(result))
     return scalar_or_array(of_some())

@@ -1,4 +1,4 @@
-"""The part of the namespace that loads when it is first used, which keeps the import short."""
+# For type checkers: the names that `_loading.py` adds when they are first used.
 
 from ._graph.control import *
 from ._graph.tensor_array import *
@@ -8,7 +8,6 @@ from ._io.files import *
 from ._jit.decorator import *
 from ._jit.launcher.importing import *
 from ._jit.launcher.notebook import *
-from ._meta import rules as _rules  # noqa: F401
 from ._meta.array import *
 from ._routines.bit_packing import *
 from ._routines.closeness import *
@@ -30,4 +29,4 @@ from ._routines.statistics.quantiles import *
 from ._routines.tapers import *
 from ._tracing import *
 from .lib.stride_tricks import *
-from .random._bernoulli import bernoulli as bernoulli
+from .random._bernoulli import *
