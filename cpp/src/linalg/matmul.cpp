@@ -17,6 +17,8 @@ using linalg::multiply_real;
 
 /// A vector that meets this many others is worth making dense.
 constexpr int64_t min_vector_uses = 4;
+/// Up to this size, transposing a whole stack at once costs less than packing each of its matrices.
+constexpr int64_t max_transposed_elements = 256;
 
 /// A copy with dense matrices, in which a matrix that `a` repeats is still stored once.
 Tensor copy_matrices(const Tensor& a, DType dtype, Order order) {
@@ -43,6 +45,10 @@ Tensor as_factor(const Tensor& x, DType dtype, int inner, int64_t uses) {
   const bool is_vector = factor.shape()[ndim - 3 - inner] == 1;
   if (is_vector && uses >= min_vector_uses && !is_dense(inner))
     return copy_matrices(factor, dtype, Order::c);
+  if (inner == -2 && ndim > 2 && uses > 1 && !is_dense(-1) &&
+      factor.shape()[ndim - 2] * factor.shape()[ndim - 1] <= max_transposed_elements) {
+    return copy_matrices(factor, dtype, Order::c);
+  }
   return x.dtype() == dtype ? factor : copy_matrices(factor, dtype, Order::keep);
 }
 
@@ -115,8 +121,19 @@ void matmul_into(const Tensor& c, const Tensor& a, const Tensor& b) {
   const Tensor left = as_factor(a, c.dtype(), -1, b.ndim() > 1 ? b.shape().back() : 1);
   const Tensor right = as_factor(b, c.dtype(), -2, a.ndim() > 1 ? row_count(a.shape()) : 1);
   const int earlier_flags = float_flags();
-  (is_complex(c.dtype()) ? multiply_complex : multiply_real)(c, left, right);
+  is_complex(c.dtype()) ? multiply_complex(c, left, right) : multiply_real(c, left, right);
   if (float_flags() & ~earlier_flags & invalid) drop_false_invalid_flag(c);
+}
+
+std::optional<Tensor> try_conjugated_dot(const Tensor& a, const Tensor& b) {
+  if (a.ndim() != 1 || a.shape() != b.shape() || a.dtype() != b.dtype() || a.size() == 0) return {};
+  if (!is_complex(a.dtype())) return matmul(a, b);
+  const Tensor left = as_factor(a, a.dtype(), -1, 1);
+  const Tensor right = as_factor(b, a.dtype(), -2, 1);
+  Tensor c = empty({}, a.dtype());
+  if (!linalg::is_made_of_dots(c, left, right)) return {};
+  multiply_real(c, left, right, true);
+  return c;
 }
 
 Tensor matmul(const Tensor& a, const Tensor& b) {

@@ -1,6 +1,8 @@
 // What other products share with `matmul`.
 #pragma once
 
+#include <optional>
+
 #include "stridewise/tensor.hpp"
 
 namespace stridewise {
@@ -14,5 +16,8 @@ constexpr DType product_dtype(DType dtype) {
 
 /// `matmul(a, b)` into a C-contiguous `c` of the product's dtype. No operand is empty.
 void matmul_into(const Tensor& c, const Tensor& a, const Tensor& b);
+
+/// `conj(a) @ b` for two vectors of one dtype, if that needs no copy of `a`.
+std::optional<Tensor> try_conjugated_dot(const Tensor& a, const Tensor& b);
 
 }  // namespace stridewise

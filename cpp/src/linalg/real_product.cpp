@@ -19,6 +19,8 @@ constexpr int64_t cached_bytes = 32 << 10;
 constexpr int64_t max_direct_rows = 12;
 /// The rows of a wide `b` that are read side by side: as many as the hardware can prefetch.
 constexpr int64_t streamed_rows = 16;
+/// Short rows are read in larger groups, which repay a call of the loop.
+constexpr int64_t min_streamed_block_bytes = 16 << 10;
 /// The sums of one such row of the result stay in registers.
 constexpr int64_t max_held_row_bytes = 256;
 /// Sums are rounded less the fewer terms they have, so each runs over this many per lane at most.
@@ -34,7 +36,9 @@ constexpr int64_t tiny_block_count = 1024;
 constexpr int64_t narrow_block_rows = 64;
 /// A result up to this size gives threads too little to share, so they share the depth.
 constexpr int64_t max_split_elements = 16384;
-constexpr int64_t min_split_depth = 1024;
+constexpr int64_t min_split_depth = 256;
+/// A few rows times a wide `b` are split so, since whole rows of it stream faster than their parts.
+constexpr int64_t streamed_slices = 4;
 /// With fewer rows or less depth, mirroring half of a symmetric result costs what it saves.
 constexpr int64_t min_mirrored_size = 48;
 
@@ -74,10 +78,12 @@ Cuts cached_cuts(const Product& p, int item, int64_t depth) {
 Cuts streamed_cuts(const Product& p, int item) {
   constexpr int64_t max_result_bytes = 16 << 10;
   const int64_t row_bytes = p.columns * item;
-  const int threads = threads_for(total_work(p.depth, row_bytes));
+  const int64_t threads =
+      count_steps(threads_for(total_work(p.depth * p.count, row_bytes)), p.count);
   const int64_t pieces = count_steps(row_bytes * p.rows, max_result_bytes * threads) * threads;
   const int64_t bytes = count_steps(row_bytes, pieces * max_held_row_bytes) * max_held_row_bytes;
-  return {1, p.rows, bytes / item, p.rows == 1 ? streamed_rows / 2 : streamed_rows};
+  const int64_t depth = p.rows <= 2 ? streamed_rows / 2 : streamed_rows;
+  return {1, p.rows, bytes / item, larger(depth, quotient(min_streamed_block_bytes, row_bytes))};
 }
 
 bool is_cached(const Product& p, int item) {
@@ -122,6 +128,9 @@ void run(Problem problem) {
     return run_in_place(problem, loops.tiny, {tiny_block_count, p.rows, p.columns, p.depth});
   }
 
+  if (p.rows == 1 && p.columns == 1 && p.depth >= min_dot_depth) {
+    return run_dots(problem, has_dense_depth(p, item) ? loops.dots : loops.stepped_dot);
+  }
   // The windows of a convolution are dense both ways; the longer way makes the better vectors.
   if (p.columns == 1 && p.rows > 1 && p.a.row_step == item &&
       !(has_dense_depth(p, item) && p.depth > p.rows)) {
@@ -152,11 +161,17 @@ void add_parts(const Tensor& c, const Tensor& parts) {
   const int64_t count = parts.shape()[0];
   const int64_t size = c.size() * c.itemsize() / int64_t{sizeof(T)};
   const T* from = reinterpret_cast<const T*>(parts.bytes());
-  parallel_for(size, count * 32, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) {
-      Sum sum = 0;
-      for (int64_t part = 0; part < count; ++part) sum += from[part * size + i];
-      reinterpret_cast<T*>(c.bytes())[i] = static_cast<T>(sum);
+  T* const to = reinterpret_cast<T*>(c.bytes());
+  parallel_for(size, count * 16, [=](int64_t begin, int64_t end) {
+    constexpr int64_t batch = 256;
+    for (; begin < end; begin += batch) {
+      const int64_t length = smaller(batch, end - begin);
+      Sum sums[batch];
+      for (int64_t i = 0; i < length; ++i) sums[i] = from[begin + i];
+      for (int64_t part = 1; part < count; ++part) {
+        for (int64_t i = 0; i < length; ++i) sums[i] += from[part * size + begin + i];
+      }
+      for (int64_t i = 0; i < length; ++i) to[begin + i] = static_cast<T>(sums[i]);
     }
   });
 }
@@ -188,6 +203,21 @@ void run_in_slices(const Tensor& c, Problem problem, int64_t slice) {
   if (real_dtype(c.dtype()) == DType::float64) return add_parts<double, double>(c, parts);
   if (c.itemsize() == 4) return add_parts<std::uint32_t, std::uint32_t>(c, parts);
   add_parts<std::uint64_t, std::uint64_t>(c, parts);
+}
+
+/// The depth of the slices that are multiplied on their own; perhaps the whole.
+int64_t slice_depth(const Product& p, int item) {
+  const int64_t elements = p.rows * p.columns;
+  if (elements > max_split_elements) return p.depth;
+  if (smaller(p.rows, p.columns) > max_dot_columns) {
+    const int64_t pairs = count_steps(p.depth, 2 * larger(elements / 4, min_split_depth));
+    return pairs > 1 ? p.depth / (2 * pairs) : p.depth;
+  }
+  if (const int64_t slice = larger(elements, dot_depth); p.depth >= 4 * slice) return slice;
+  const bool is_streamed =
+      !suits_dots(p, item) && p.depth >= streamed_slices * 4 * streamed_rows &&
+      total_work(p.depth, larger(p.rows, p.columns) * item) >= min_parallel_work;
+  return is_streamed ? p.depth / streamed_slices : p.depth;
 }
 
 /// Whether the problem is `a @ a.mT`, and large enough to compute only half of.
@@ -238,15 +268,12 @@ bool try_short_dot(char* c, char* a, char* b, int64_t length, DType dtype) {
   return true;
 }
 
-void multiply_real(const Tensor& c, const Tensor& a, const Tensor& b) {
+void multiply_real(const Tensor& c, const Tensor& a, const Tensor& b, bool conjugates) {
   Problem problem = describe_product(c, a, b);
+  problem.product.conjugates = conjugates;
   const Product p = problem.product;
   const bool is_mirrored = problem.needs_only_lower = is_worth_mirroring(problem);
-  const int64_t elements = p.rows * p.columns;
-  const int64_t slice = smaller(p.rows, p.columns) <= max_dot_columns
-                            ? larger(elements, dot_depth)
-                            : larger(elements / 4, min_split_depth);
-  if (elements <= max_split_elements && p.depth >= 4 * slice) {
+  if (const int64_t slice = slice_depth(p, c.itemsize()); slice < p.depth) {
     run_in_slices(c, std::move(problem), slice);
   } else {
     run(std::move(problem));

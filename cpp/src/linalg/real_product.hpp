@@ -8,8 +8,9 @@ namespace stridewise::linalg {
 
 /// `a @ b` into the C-contiguous `c`, whose shape does not matter. The factors have at least two
 /// axes, fit each other and are not empty. All three have one real dtype of 4 or 8 bytes, or
-/// a complex one if the product `is_made_of_dots`.
-void multiply_real(const Tensor& c, const Tensor& a, const Tensor& b);
+/// a complex one if the product `is_made_of_dots`. For a complex `c` of one element, it
+/// `conjugates` `a` if asked to.
+void multiply_real(const Tensor& c, const Tensor& a, const Tensor& b, bool conjugates = false);
 
 /// Whether a product is best computed element by element, from dense rows and dense columns.
 bool is_made_of_dots(const Tensor& c, const Tensor& a, const Tensor& b);

@@ -16,6 +16,9 @@ inline std::string spell(const NormOrder& order) {
 template <class Array>
 Array euclidean_norm(const Array& x, const Axes& axes, bool keepdims) {
   if (is_complex(x.dtype())) {
+    if (x.ndim() == 1 && axes.size() == 1 && (axes[0] == 0 || axes[0] == -1) && !keepdims) {
+      return sqrt(matmul(real(x), real(x)) + matmul(imag(x), imag(x)));
+    }
     return sqrt(sum(real(x) * real(x) + imag(x) * imag(x), axes, {.keepdims = keepdims}));
   }
   const int ndim = x.ndim();

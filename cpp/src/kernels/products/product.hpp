@@ -25,7 +25,8 @@ struct Product {
   std::int64_t rows;
   std::int64_t columns;
   std::int64_t depth;
-  bool adds = false;  ///< Adds to `c` instead of overwriting it.
+  bool adds = false;        ///< Adds to `c` instead of overwriting it.
+  bool conjugates = false;  ///< For complex numbers: takes the conjugate of `a`.
 };
 
 /// The order in which a loop sums an element depends on `depth` alone, so rows, columns and
@@ -33,12 +34,14 @@ struct Product {
 /// infinity raise the invalid flag.
 using ProductLoop = void (*)(const Product&);
 
-/// Loops that read the factors where they are. All but `dots` need dense rows in `c`.
+/// Loops that read the factors where they are. All but the dots need dense rows in `c`.
 struct ProductLoops {
   /// Needs dense rows in `b`.
   ProductLoop direct;
   /// One dot product per element. Needs dense rows in `a` and dense columns in `b`.
   ProductLoop dots;
+  /// For a result of one element, from vectors of any steps. It has the bits that `dots` gives.
+  ProductLoop stepped_dot;
   /// Needs each matrix to lie within `tiny_bytes` and `c` to be dense, and never adds.
   ProductLoop tiny;
 

@@ -52,18 +52,33 @@ class Prefix {
 #elif defined(__AVX2__)
   explicit Prefix(int64_t bytes)
       : mask_(_mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(bytes)),
-                                 _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28))) {}
+                                 _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28))),
+        bytes_(bytes) {}
   template <class V>
   STRIDEWISE_INLINE V read(const void* from) const {
     return reinterpret_cast<V>(_mm256_maskload_epi32(static_cast<const int*>(from), mask_));
   }
+  /// In pieces, since a masked store takes some twenty cycles on AMD's processors.
   template <class V>
   STRIDEWISE_INLINE void write(void* to, V value) const {
-    _mm256_maskstore_epi32(static_cast<int*>(to), mask_, reinterpret_cast<__m256i>(value));
+    if (bytes_ == vector_bytes) return store(to, value);
+    const auto words = reinterpret_cast<__m256i>(value);
+    char* const start = static_cast<char*>(to);
+    __m128i rest = _mm256_castsi256_si128(words);
+    if (bytes_ & 16) {
+      store(start, rest);
+      rest = _mm256_extracti128_si256(words, 1);
+    }
+    if (bytes_ & 8) {
+      store(start + (bytes_ & 16), rest[0]);
+      rest = _mm_srli_si128(rest, 8);
+    }
+    if (sizeof(Lane<V>) == 4 && (bytes_ & 4)) store(start + (bytes_ & 24), _mm_cvtsi128_si32(rest));
   }
 
  private:
   __m256i mask_;
+  int64_t bytes_;
 #else
   explicit Prefix(int64_t bytes) : bytes_(bytes) {}
   template <class V>

@@ -66,6 +66,7 @@ template <class T, int Vectors>
     STRIDEWISE_UNROLLED for (int j = 0; j < Vectors * vector_bytes; j += cache_line) {
       __builtin_prefetch(c + i * p.c.row_step + j, 1);
     }
+    __builtin_prefetch(c + i * p.c.row_step + Vectors * vector_bytes - 1, 1);
   }
   Tile<T, tile_rows, Vectors> tile;
   const char* a = band.data;

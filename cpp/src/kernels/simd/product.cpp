@@ -2,13 +2,14 @@
 
 #include "kernels/products/tile.hpp"
 #include "kernels/vectors/prefetch.hpp"
+#include "kernels/vectors/stepped.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {
 
 constexpr int direct_rows = 4;
 constexpr int direct_vectors = is_avx512 ? 4 : 2;
-constexpr int row_vectors = 8;
+constexpr int held_sums = 8;
 
 /// The tiles that start in the bytes [begin, end) of the rows of `c`.
 template <class T, int Rows, int Vectors>
@@ -39,15 +40,16 @@ template <class T, int Rows, int Vectors>
   }
 }
 
-/// One row has the registers of several to itself, and needs as many sums to hide their latency.
-template <class T>
-void direct_row(const Product& p, int64_t row_bytes) {
+/// One or two rows have the registers of several, and need as many sums to hide their latency.
+template <class T, int Rows>
+void direct_few_rows(const Product& p, int64_t row_bytes) {
+  constexpr int row_vectors = held_sums / Rows;
   constexpr int64_t wide_bytes = row_vectors * vector_bytes;
   const int64_t wide = row_bytes / wide_bytes * wide_bytes;
-  if (wide > 0) direct_tiles<T, 1, row_vectors>(p, 0, wide, Prefix(vector_bytes));
+  if (wide > 0) direct_tiles<T, Rows, row_vectors>(p, 0, wide, Prefix(vector_bytes));
   if (wide == row_bytes) return;
   visit_width<row_vectors>(row_bytes - wide, [&]<int N>(Prefix last) {
-    direct_tiles<T, 1, N>(p, wide, row_bytes, last);
+    direct_tiles<T, Rows, N>(p, wide, row_bytes, last);
   });
 }
 
@@ -61,49 +63,113 @@ void direct(const Product& p) {
     });
   };
   const int64_t row_bytes = p.columns * sizeof(T);
-  if (p.rows == 1) return direct_row<T>(p, row_bytes);
+  if (p.rows == 1) return direct_few_rows<T, 1>(p, row_bytes);
+  if (p.rows == 2) return direct_few_rows<T, 2>(p, row_bytes);
   const int64_t whole = row_bytes / strip_bytes * strip_bytes;
   strips(0, whole);
   strips(whole, row_bytes);
 }
 
-/// `Parts` is 2 for complex numbers, whose imaginary part sums the products with swapped parts.
-template <class T, int Parts>
-STRIDEWISE_INLINE void dot(char* c, const char* a, const char* b, int64_t bytes, bool adds) {
-  using V = Vector<T>;
-  V sums[Parts][4] = {};
-  const auto add = [&](int i, V x, V y) {
-    sums[0][i] = multiply_add(x, y, sums[0][i]);
-    if constexpr (Parts == 2) sums[1][i] = multiply_add(x, swap_parts(y), sums[1][i]);
-  };
-  int64_t at = 0;
-  while (at + 4 * vector_bytes <= bytes) {
-    prefetch_stream<4 * vector_bytes>(a + at);
-    STRIDEWISE_UNROLLED for (int i = 0; i < 4; ++i, at += vector_bytes)
-        add(i, load<V>(a + at), load<V>(b + at));
-  }
-  for (; at < bytes; at += vector_bytes) {
-    const Prefix rest(at_most(bytes - at, vector_bytes));
-    add(0, rest.read<V>(a + at), rest.read<V>(b + at));
+/// Writes one element from the sums of its lanes. `Parts` is 2 for complex numbers, whose imaginary
+/// part sums the products with swapped parts.
+template <class V, int Parts>
+STRIDEWISE_INLINE void write_dot(char* c, V (&totals)[Parts], const Product& p) {
+  using T = Lane<V>;
+  if constexpr (Parts == 2) {
+    totals[0] = p.conjugates ? totals[0] : negate_real_parts(-totals[0]);
+    totals[1] = p.conjugates ? negate_real_parts(-totals[1]) : totals[1];
   }
   STRIDEWISE_UNROLLED for (int part = 0; part < Parts; ++part, c += sizeof(T)) {
-    V total = (sums[part][0] + sums[part][1]) + (sums[part][2] + sums[part][3]);
-    if constexpr (Parts == 2) total = part == 0 ? negate_real_parts(-total) : total;
-    store<T>(c, adds ? load<T>(c) + sum_lanes(total) : sum_lanes(total));
+    const T total = sum_lanes(totals[part]);
+    store<T>(c, p.adds ? load<T>(c) + total : total);
   }
 }
 
-/// Several rows share each load of `b`, and keep more requests to memory open than one does.
+/// Reads a dense vector at offsets in bytes.
 template <class T>
+struct DenseFactor {
+  STRIDEWISE_INLINE Vector<T> whole(int64_t at) const { return load<Vector<T>>(data + at); }
+  STRIDEWISE_INLINE Vector<T> first(int64_t at, int64_t bytes) const {
+    return Prefix(bytes).read<Vector<T>>(data + at);
+  }
+
+  const char* data;
+};
+
+/// Reads a vector of any step, at the offsets that a dense copy would have.
+template <class T, bool IsAlternate>
+struct SteppedFactor {
+  STRIDEWISE_INLINE Vector<T> whole(int64_t at) const {
+    if constexpr (IsAlternate) return load_alternate<T>(data + 2 * at);
+    return load_stepped<T>(data + (at >> __builtin_ctz(sizeof(T))) * step, step);
+  }
+  STRIDEWISE_INLINE Vector<T> first(int64_t at, int64_t bytes) const {
+    constexpr int64_t size = sizeof(T);
+    const char* const from = data + at / size * step;
+    return [&]<int... I>(std::integer_sequence<int, I...>) {
+      return Vector<T>{(I * size < bytes ? load<T>(from + I * step) : T{})...};
+    }(std::make_integer_sequence<int, lanes<T>>{});
+  }
+
+  const char* data;
+  int64_t step;
+};
+
+template <class T, int Parts, class Factor>
+STRIDEWISE_INLINE void dot(const Product& p, char* c, Factor a, Factor b) {
+  using V = Vector<T>;
+  V sums[Parts][4] = {};
+  const auto add = [&](int i, V x, V y) __attribute__((always_inline)) {
+    sums[0][i] = multiply_add(x, y, sums[0][i]);
+    if constexpr (Parts == 2) sums[1][i] = multiply_add(x, swap_parts(y), sums[1][i]);
+  };
+  const int64_t bytes = p.depth * Parts * sizeof(T);
+  int64_t at = 0;
+  const auto add_next = [&](int i) __attribute__((always_inline)) {
+    add(i, a.whole(at), b.whole(at));
+    at += vector_bytes;
+  };
+  while (at + 4 * vector_bytes <= bytes) {
+    // Asking ahead gains on Intel's processors with AVX-512, and loses on AMD's without it.
+    if constexpr (is_avx512 && std::is_same_v<Factor, DenseFactor<T>>) {
+      prefetch_stream<4 * vector_bytes>(a.data + at);
+    }
+    // Spelled out, since GCC would keep the sums of a loop in memory.
+    add_next(0);
+    add_next(1);
+    add_next(2);
+    add_next(3);
+  }
+  for (; at < bytes; at += vector_bytes) {
+    const int64_t rest = at_most(bytes - at, vector_bytes);
+    add(0, a.first(at, rest), b.first(at, rest));
+  }
+  V totals[Parts];
+  STRIDEWISE_UNROLLED for (int part = 0; part < Parts; ++part) {
+    totals[part] = (sums[part][0] + sums[part][1]) + (sums[part][2] + sums[part][3]);
+  }
+  write_dot(c, totals, p);
+}
+
+/// Several rows share each load of `b`, and keep more requests to memory open than one does. Each
+/// has two sums: of alternate vectors, or of a complex number's two parts.
+template <class T, int Parts>
 STRIDEWISE_INLINE void dots_of_rows(const Product& p, char* c, const char* a, const char* b) {
   using V = Vector<T>;
   V sums[direct_rows][2] = {};
-  const int64_t bytes = p.depth * sizeof(T);
+  const int64_t bytes = p.depth * Parts * sizeof(T);
   int64_t at = 0;
-  const auto add = [&](int half, const auto& read) {
+  const auto add = [&](int half, const auto& read) __attribute__((always_inline)) {
     const V y = read(b + at);
-    STRIDEWISE_UNROLLED for (int i = 0; i < direct_rows; ++i) sums[i][half] =
-        multiply_add(read(a + i * p.a.row_step + at), y, sums[i][half]);
+    STRIDEWISE_UNROLLED for (int i = 0; i < direct_rows; ++i) {
+      const V x = read(a + i * p.a.row_step + at);
+      if constexpr (Parts == 2) {
+        sums[i][0] = multiply_add(x, y, sums[i][0]);
+        sums[i][1] = multiply_add(x, swap_parts(y), sums[i][1]);
+      } else {
+        sums[i][half] = multiply_add(x, y, sums[i][half]);
+      }
+    }
     at += vector_bytes;
   };
   const auto whole = [](const char* from) { return load<V>(from); };
@@ -115,32 +181,46 @@ STRIDEWISE_INLINE void dots_of_rows(const Product& p, char* c, const char* a, co
   if (at < bytes)
     add(1, [rest = Prefix(bytes - at)](const char* from) { return rest.read<V>(from); });
   STRIDEWISE_UNROLLED for (int i = 0; i < direct_rows; ++i, c += p.c.row_step) {
-    const T total = sum_lanes(sums[i][0] + sums[i][1]);
-    store<T>(c, p.adds ? load<T>(c) + total : total);
+    V totals[Parts] = {Parts == 2 ? sums[i][0] : sums[i][0] + sums[i][1]};
+    if constexpr (Parts == 2) totals[1] = sums[i][1];
+    write_dot(c, totals, p);
   }
 }
 
 template <class T, int Parts>
 void dots(const Product& product) {
   const Product p = product;
-  const int64_t grouped = Parts == 1 ? p.rows / direct_rows * direct_rows : 0;
+  const int64_t grouped = p.rows / direct_rows * direct_rows;
   for (int64_t matrix = 0; matrix < p.count; ++matrix) {
-    for (int64_t i = 0; i < grouped; i += direct_rows) {
+    for (int64_t i = 0; i < p.rows; i += i < grouped ? direct_rows : 1) {
       for (int64_t j = 0; j < p.columns; ++j) {
-        dots_of_rows<T>(
-            p, p.c.data + matrix * p.c.matrix_step + i * p.c.row_step + j * p.c.column_step,
-            p.a.data + matrix * p.a.matrix_step + i * p.a.row_step,
-            p.b.data + matrix * p.b.matrix_step + j * p.b.column_step);
+        char* const c =
+            p.c.data + matrix * p.c.matrix_step + i * p.c.row_step + j * p.c.column_step;
+        const char* const a = p.a.data + matrix * p.a.matrix_step + i * p.a.row_step;
+        const char* const b = p.b.data + matrix * p.b.matrix_step + j * p.b.column_step;
+        if (i < grouped) {
+          dots_of_rows<T, Parts>(p, c, a, b);
+        } else if (a == b) {
+          dot<T, Parts>(p, c, DenseFactor<T>{a},
+                        DenseFactor<T>{a});  // A norm needs half the loads.
+        } else {
+          dot<T, Parts>(p, c, DenseFactor<T>{a}, DenseFactor<T>{b});
+        }
       }
     }
-    for (int64_t i = grouped; i < p.rows; ++i) {
-      for (int64_t j = 0; j < p.columns; ++j) {
-        dot<T, Parts>(p.c.data + matrix * p.c.matrix_step + i * p.c.row_step + j * p.c.column_step,
-                      p.a.data + matrix * p.a.matrix_step + i * p.a.row_step,
-                      p.b.data + matrix * p.b.matrix_step + j * p.b.column_step,
-                      p.depth * Parts * sizeof(T), p.adds);
-      }
-    }
+  }
+}
+
+template <class T, bool AreAlternate = false>
+void stepped_dot(const Product& product) {
+  const Product p = product;
+  if (!AreAlternate && p.a.column_step == 2 * sizeof(T) && p.b.row_step == 2 * sizeof(T)) {
+    return stepped_dot<T, true>(p);
+  }
+  for (int64_t matrix = 0; matrix < p.count; ++matrix) {
+    dot<T, 1>(p, p.c.data + matrix * p.c.matrix_step,
+              SteppedFactor<T, AreAlternate>{p.a.data + matrix * p.a.matrix_step, p.a.column_step},
+              SteppedFactor<T, AreAlternate>{p.b.data + matrix * p.b.matrix_step, p.b.row_step});
   }
 }
 
@@ -186,6 +266,7 @@ void tiny([[maybe_unused]] const Product& product) {
 template <class T>
 constexpr ProductLoops loops{.direct = direct<T>,
                              .dots = dots<T, 1>,
+                             .stepped_dot = stepped_dot<T>,
                              .tiny = is_avx512 ? tiny<T> : nullptr,
                              .direct_bytes = direct_vectors * vector_bytes,
                              .tiny_bytes = is_avx512 ? vector_bytes : 0};

@@ -65,6 +65,9 @@ def test_sizes_around_the_edges_of_tiles(rng, dtype):
         (45, 1024, 210),
         (150, 700, 13),
         (70, 5000, 70),
+        (1, 703, 301),
+        (2, 703, 301),
+        (30, 1003, 33),
     ],
 )
 def test_sizes_beyond_one_block(rng, dtype, rows, depth, columns):
@@ -131,6 +134,8 @@ def test_bfloat16_is_rounded_once(rng):
         ((900_000,), (900_000,)),
         ((700, 900), (900,)),
         ((900,), (900, 1500)),
+        ((2, 901), (901, 300)),
+        ((32, 1001), (1001, 40)),
         ((20, 40_000), (40_000, 20)),
         ((9000, 4, 4), (9000, 4, 4)),
         ((3, 99, 99), (3, 99, 99)),
@@ -230,3 +235,23 @@ def test_errors_give_the_shapes():
         sw.ones((2, 1, 1)) @ sw.ones((3, 1, 1))
     with pytest.raises(ValueError, match="at least 1 dimension"):
         sw.ones(3) @ 2
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "int64"])
+def test_a_dot_product_has_the_same_bits_at_any_step(rng, dtype):
+    for length in (*range(8, 70), 4097, 20_001):
+        a, b = (rng.normal(0, 99, 3 * length).astype(dtype) for _ in "ab")
+        for x, y in (a[::3], b[::-3]), (a[:length], b[1::3]), (a[::-1][:length], b[:length]):
+            got = sw.asarray(x) @ sw.asarray(y)
+            assert got == sw.array(x) @ sw.array(y)
+            exact = x.astype("f8") @ y.astype("f8")
+            assert abs(got - exact) <= 1e-6 * (abs(x.astype("f8")) @ abs(y))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "int64"])
+def test_stacks_of_small_matrices_with_transposed_factors(rng, dtype):
+    for side in range(2, 18):
+        a, b = (whole_numbers(rng, (19, side, side + 1), dtype) for _ in "ab")
+        check_product(a, b.mT)
+        check_product(a.mT, b)
+        check_product(a, np.broadcast_to(b[0].T, b.mT.shape))
