@@ -14,6 +14,7 @@ os.environ["SCIPY_ARRAY_API"] = "1"
 LOOP_TESTS = {
     *("casts", "counting", "guard_pages", "known_traps", "math_accuracy", "matmul", "nn"),
     *("reading_by_key", "reductions", "searching", "sorting", "ufunc_values", "writing_by_key"),
+    "stepped_operands",
 }
 
 #: The test files and folders that tools/sanitize leaves out, by the reason.

@@ -24,6 +24,9 @@ constexpr int64_t min_batch_row = 32;
 constexpr int64_t random_access_work = 64;
 /// A smaller target stays in one core's cache, and sharing it out would cost more than it saves.
 constexpr int64_t min_shared_target_bytes = 2 << 20;
+/// Picking out a single element costs as much as writing it to the cache that all cores share.
+constexpr int64_t min_shared_element_span = 8 << 20;
+constexpr int64_t max_element_bytes = 16;
 
 constexpr int64_t max_expanded_row_bytes = 1 << 20;
 
@@ -190,6 +193,24 @@ void Walk::in_any_order(VisitBatch visit) const {
                [&](int64_t begin, int64_t end) { visit_tiles(begin, end, visit); });
 }
 
+/// Judges by the middle tile, since indices often keep to a small part of their array.
+bool Walk::misses_cache() const {
+  const int64_t bytes = array_.size() * array_.itemsize();
+  if (length_ * array_.itemsize() > max_element_bytes) return bytes >= min_shared_target_bytes;
+  if (bytes < min_shared_element_span) return false;
+  int64_t lowest = INT64_MAX;
+  int64_t highest = INT64_MIN;
+  const int64_t middle = count_tiles(nest_, tiling_) / 2;
+  visit_tiles(middle, middle + 1, [&](const Batch& batch) {
+    for (int64_t i = 0; i < batch.count; ++i) {
+      const int64_t offset = batch.array - array_.bytes() + batch.offsets[i];
+      lowest = smaller(lowest, offset);
+      highest = larger(highest, offset);
+    }
+  });
+  return highest - lowest >= min_shared_element_span;
+}
+
 /// Every thread reads all indices, and keeps without a branch those items whose page it owns. That
 /// pays where the writes miss the cache, since each core waits for misses of its own.
 void Walk::visit_by_owner(int owners, VisitBatch visit) const {
@@ -197,12 +218,12 @@ void Walk::visit_by_owner(int owners, VisitBatch visit) const {
   parallel_for(owners, total_work(nest_.size(), item_work()), [&](int64_t begin, int64_t end) {
     alignas(64) int64_t offsets[capacity + kernels::mask_offsets_slack];
     alignas(64) int64_t value_offsets[capacity + kernels::mask_offsets_slack];
-    alignas(64) char values[capacity * 16];
+    alignas(64) char values[capacity * max_element_bytes];
     const kernels::OffsetKernels& kernels = kernels::offset_kernels();
     visit_tiles(0, count_tiles(nest_, tiling_), [&](const Batch& all) {
       const int64_t count = kernels.owned_items(offsets, value_offsets, all.array, all.offsets,
                                                 all.count, all.value_step, {begin, end, owners});
-      if (value_bytes <= 16) {
+      if (value_bytes <= max_element_bytes) {
         kernels.gather(values, all.values, value_offsets, count, value_bytes);
         visit({all.array, offsets, values, value_bytes, count, length_});
       } else {
@@ -234,9 +255,7 @@ void Walk::in_key_order(VisitBatch visit) const {
         visit_tiles(begin * each, end * each, visit);
       });
     }
-    if (array_.size() * array_.itemsize() >= min_shared_target_bytes) {
-      return visit_by_owner(threads, visit);
-    }
+    if (misses_cache()) return visit_by_owner(threads, visit);
   }
   serial_for(tiles, tile_work, [&](int64_t begin, int64_t end) { visit_tiles(begin, end, visit); });
 }

@@ -47,6 +47,7 @@ class Walk {
   void fold_dense_rows();
   bool is_indexed(const LoopAxis& axis) const;
   int64_t item_work() const;
+  bool misses_cache() const;
   void visit_tiles(int64_t begin, int64_t end, VisitBatch visit) const;
   void visit_by_owner(int owners, VisitBatch visit) const;
 

@@ -17,6 +17,8 @@ using kernels::max_operands;
 
 /// From this many bytes a row, a call per row costs less than packing the rows into one run.
 constexpr int64_t min_direct_row_bytes = 256;
+/// From this length on, a call per row costs less than copying stepped elements to a buffer.
+constexpr int64_t min_stepped_columns = 48;
 constexpr int max_streamed_cost = 4;
 /// A masked tile's offsets fit a buffer of their own.
 constexpr int64_t masked_capacity = stage_bytes / sizeof(int64_t);
@@ -32,6 +34,7 @@ class TileMapper {
   }
 
   void map(const Tile& tile) {
+    if (is_best_read_in_place(tile)) return map_rows_in_place(tile);
     const bool by_rows = goes_by_rows(tile);
     char* runs[max_operands];
     int64_t row_strides[max_operands];
@@ -97,6 +100,32 @@ class TileMapper {
     run_streaming(streams, stages_.size(), count, [&](char* const* pointers, int64_t length) {
       loop_(pointers, length, constant);
     });
+  }
+
+  /// Whether buffers would only add a pass. They pay where they join short rows, or transpose.
+  bool is_best_read_in_place(const Tile& tile) const {
+    if (!loop_.run_stepped || tile.columns < min_stepped_columns) return false;
+    bool is_dense = true;
+    for (int i = 0; i < stages_.size(); ++i) {
+      const Plane plane = tile[i];
+      const int size = operands_[i]->itemsize();
+      if (operands_[i]->dtype() != loop_.dtypes[i]) return false;
+      if (tile.rows > 1 && plane.row_stride == size && plane.column_stride != 0) return false;
+      is_dense = is_dense && plane.column_stride == size;
+    }
+    return !is_dense;
+  }
+
+  void map_rows_in_place(const Tile& tile) const {
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      Runs runs;
+      for (int i = 0; i < stages_.size(); ++i) {
+        const Plane plane = tile[i];
+        runs[i] = {plane.data + row * plane.row_stride, plane.column_stride,
+                   is_large_ && stages_[i].has_direct_rows(plane)};
+      }
+      map_runs(loop_, runs, tile.columns);
+    }
   }
 
   bool is_second_constant() const { return loop_.inputs == 2 && operands_[1]->size() == 1; }

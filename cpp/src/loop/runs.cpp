@@ -9,6 +9,15 @@ namespace {
 /// the first-level cache when the next piece needs them.
 constexpr int64_t buffer_bytes = 4096;
 
+void map_stepped(kernels::ShortLoop loop, const Runs& runs, int64_t count, bool is_streamed) {
+  const auto run = [&](char* const* at, int64_t length) {
+    loop({at[2], runs[2].step}, {at[0], runs[0].step}, {at[1], runs[1].step}, length);
+  };
+  if (is_streamed) return run_streaming(runs, 3, count, run);
+  char* const starts[] = {runs[0].data, runs[1].data, runs[2].data};
+  run(starts, count);
+}
+
 }  // namespace
 
 void map_runs(const kernels::Loop& loop, const Runs& runs, int64_t count) {
@@ -27,6 +36,11 @@ void map_runs(const kernels::Loop& loop, const Runs& runs, int64_t count) {
   }
   const bool is_constant = loop.inputs == 2 && (count == 1 || runs[1].step == 0);
   if (count == 1 || (are_dense && !is_streamed)) return loop(starts, count, is_constant);
+  if (loop.run_stepped) return map_stepped(loop.run_stepped, runs, count, is_streamed);
+  if (is_constant && loop.run_with_constant && !loop.through_float32 && !is_streamed &&
+      runs[0].step == sizes[0] && loop.run_with_constant(starts, count)) {
+    return;
+  }
 
   alignas(64) char buffers[kernels::max_inputs][buffer_bytes];
   const int64_t piece =

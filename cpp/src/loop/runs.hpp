@@ -7,7 +7,8 @@
 
 namespace stridewise {
 
-/// One per operand, inputs first. An input may have any step; an output is dense.
+/// One per operand, inputs first. An input may have any step; an output is dense, unless the loop
+/// has `run_stepped`.
 using Runs = Stream[kernels::max_operands];
 
 /// Runs `loop` over `count` elements, on the calling thread.

@@ -116,6 +116,14 @@ class Call {
   SmallVector<Tensor, max_operands + 1> owned_;  // Never outgrown, so pointers into it stay valid.
 };
 
+/// Whether a power's inputs are `x` and 2. The loop would find that out, but too late: a power
+/// counts as costly, and gets threads for a few thousand elements.
+bool is_square(std::span<const Operand> inputs) {
+  if (inputs.size() != 2 || !inputs[0].tensor() || inputs[1].tensor()) return false;
+  const Scalar& exponent = inputs[1].scalar();
+  return is_inexact(inputs[0].dtype()) && !is_complex(exponent.dtype()) && exponent.real() == 2;
+}
+
 }  // namespace
 
 void store_input(const OperationInfo& info, const Loop& loop, std::span<const InputType> inputs,
@@ -154,6 +162,9 @@ Tensor apply(Operation operation, std::span<const Operand> inputs, const ApplyOp
 
 Tensor apply_reusing(Operation operation, std::span<const Operand> inputs,
                      const ApplyOptions& options, unsigned expendable) {
+  if (operation == Operation::power && !has_options(options) && is_square(inputs)) {
+    return apply_reusing(Operation::square, inputs.first(1), options, expendable);
+  }
   const OperationInfo& info = kernels::operation_info(operation);
   if (!has_options(options) && std::ssize(inputs) == info.inputs) {
     if (auto result = try_apply_directly(info, inputs, options.out, expendable))

@@ -21,6 +21,7 @@ STATEMENTS = (
     a.__setitem__(mask, 1); a.__setitem__(index, a[index]); a.fill(2); xp.add.at(a, index, 1)
     a.__setitem__(mask, a[mask][::-1].copy()); a[a >= 0]; a[::-1][::2].fill(3); a[::2] + a[::-2]
     a.__setitem__(slice((len(a) - 1) % 3, None, 3), a[(len(a) - 1) % 3 :: 3] + 1)
+    a[(len(a) - 1) % 2 :: 2] * 2; a[::-1] - a; a[(len(a) - 1) % 2 :: 2] @ a[(len(a) - 1) % 2 :: 2]
     a.sum(); a.min(); a.argmax(); a.any(); a.cumsum(); xp.sort(a); a.argsort(kind="stable")
     a @ a; a[len(a) % 5 :].reshape(-1, 5) @ a[:5]; xp.repeat(a, 2); xp.packbits(mask)
     xp.searchsorted(xp.arange(9), a); xp.arange(256, dtype="u1")[::-1].copy()[mask.view("u1")]

@@ -117,8 +117,18 @@ struct ElementLoop<Functor, Apply, Result (*)(Inputs...)> {
     char* const out = operands[inputs];
     [[maybe_unused]] char* const second_out = operands[inputs + is_pair<Result>];
     int flags = 0;
+    std::int64_t first = 0;
+    if constexpr (ComplexNumber<Result> &&
+                  requires { &Functor::template of_complex_lanes<Vector<double>>; }) {
+      using V = Vector<typename Result::value_type>;
+#pragma GCC unroll 2
+      for (; first + lanes<Result> <= count; first += lanes<Result>) {
+        const std::int64_t at = first * sizeof(Result);
+        store(out + at, Functor::of_complex_lanes(load<V>(in[I] + at)...));
+      }
+    }
     STRIDEWISE_INDEPENDENT
-    for (std::int64_t i = 0; i < count; ++i) {
+    for (std::int64_t i = first; i < count; ++i) {
       if constexpr (requires { Functor::flags(Inputs{}...); }) {
         flags |= Functor::flags(read<Inputs>(in[I], i)...);
       }

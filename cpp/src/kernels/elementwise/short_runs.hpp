@@ -1,4 +1,4 @@
-// Plain arithmetic on runs too short to repay a buffer: operands are read where they lie.
+// Plain arithmetic, which is too cheap to repay a buffer: operands are read where they lie.
 #pragma once
 
 #include <cstdint>

@@ -25,6 +25,18 @@ bool takes_only(const Loop& loop, DType dtype) {
   return true;
 }
 
+ShortLoop stepped_loop(Operation operation, DType dtype) {
+  if (dtype != DType::float32 && dtype != DType::float64) return nullptr;
+  const ShortLoop* loops = short_run_kernels().loops[dtype == DType::float64];
+  switch (operation) {
+    case Operation::add: return loops[0];
+    case Operation::subtract: return loops[1];
+    case Operation::multiply: return loops[2];
+    case Operation::divide: return loops[3];
+    default: return nullptr;
+  }
+}
+
 struct Table {
   Table() : merged(scalar_loops()) {
     for (int row = 0; row < operation_count; ++row) {
@@ -40,6 +52,7 @@ struct Table {
         if (takes_only(loop, loop.dtypes[0])) {
           infos[row].exact[static_cast<int>(loop.dtypes[0])] = &loop;
         }
+        loop.run_stepped = stepped_loop(static_cast<Operation>(row), loop.dtypes[0]);
       }
     }
   }

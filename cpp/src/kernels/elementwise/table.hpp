@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "kernels/elementwise/short_runs.hpp"
 #include "kernels/target.hpp"
 #include "stridewise/dtype.hpp"
 #include "stridewise/operation.hpp"
@@ -65,8 +66,8 @@ inline constexpr unsigned starts_at_minus_infinity = 1 << 11 | reorderable;
 /// An output is apart from each input or exactly on top of it.
 using InnerLoop = void (*)(char* const* operands, std::int64_t count);
 
-/// The same for a second input whose elements are all equal. Returns false, having done nothing,
-/// if it has no faster way for that value.
+/// The same for a second input whose elements are all equal, of which it reads only the first.
+/// Returns false, having done nothing, if it has no faster way for that value.
 using ConstantLoop = bool (*)(char* const* operands, std::int64_t count);
 
 /// For `ufunc.at`: combines each element at `target + offsets[i]`, in order, with the value at
@@ -84,6 +85,7 @@ struct Loop {
   InnerLoop run;
   ConstantLoop run_with_constant;  ///< May be null.
   UpdateLoop update;               ///< May be null.
+  ShortLoop run_stepped;           ///< May be null.
 
   /// Runs it. `second_is_constant` promises what a `ConstantLoop` needs; the run is still dense.
   void operator()(char* const* operands, std::int64_t count,

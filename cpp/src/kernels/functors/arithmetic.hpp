@@ -66,6 +66,25 @@ struct Multiply : VectorizesAll {
       return {multiply_add(a.re, b.re, -(a.im * b.im)), multiply_add(a.re, b.im, a.im * b.re)};
   }
 
+#if defined(__FMA__) && defined(__AVX2__)
+  /// The same roundings in three shuffles, where the compiler would separate the parts first.
+  template <class V>
+  STRIDEWISE_INLINE static V of_complex_lanes(V a, V b) {
+    return [=]<int... I>(std::integer_sequence<int, I...>) {
+      const V re = shuffle<(I & ~1)...>(a, a);
+      const V crossed = shuffle<(I | 1)...>(a, a) * shuffle<(I ^ 1)...>(b, b);
+      constexpr bool is_float = std::is_same_v<Lane<V>, float>;
+#ifdef __AVX512F__
+      if constexpr (is_float) return V(_mm512_fmaddsub_ps(re, b, crossed));
+      if constexpr (!is_float) return V(_mm512_fmaddsub_pd(re, b, crossed));
+#else
+      if constexpr (is_float) return V(_mm256_fmaddsub_ps(re, b, crossed));
+      if constexpr (!is_float) return V(_mm256_fmaddsub_pd(re, b, crossed));
+#endif
+    }(std::make_integer_sequence<int, lanes<Lane<V>>>{});
+  }
+#endif
+
  private:
   /// g++ fuses a complex product in whole vectors whatever it is told. Asking for that everywhere
   /// keeps an element's result independent of its position.
@@ -84,6 +103,13 @@ struct Square : VectorizesAll {
   STRIDEWISE_INLINE static T apply(T x) {
     return Multiply::apply(x, x);
   }
+
+#if defined(__FMA__) && defined(__AVX2__)
+  template <class V>
+  STRIDEWISE_INLINE static V of_complex_lanes(V z) {
+    return Multiply::of_complex_lanes(z, z);
+  }
+#endif
 };
 
 struct Sqrt : VectorizesReals {

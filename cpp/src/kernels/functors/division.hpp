@@ -7,6 +7,11 @@
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 
 struct Divide : VectorizesReals {
+  template <class V>
+  STRIDEWISE_INLINE static V lanewise(V a, V b) {
+    return a / b;
+  }
+
   template <class T>
   STRIDEWISE_INLINE static T apply(T a, T b) {
     if constexpr (Floating<T>) {
@@ -252,8 +257,10 @@ struct Fmod : IntegerDivision {
 struct Gcd : VectorizesNone {
   template <class T>
   STRIDEWISE_INLINE static T apply(T a, T b) {
-    auto divisor = unsigned_size(a);
-    for (auto rest = unsigned_size(b); rest != 0;) divisor = std::exchange(rest, divisor % rest);
+    // In a reduction `a` soon divides `b`, which this order finds in one step; or it is 1.
+    if (a == 1) return 1;
+    auto divisor = unsigned_size(b);
+    for (auto rest = unsigned_size(a); rest != 0;) divisor = std::exchange(rest, divisor % rest);
     return static_cast<T>(divisor);
   }
 };

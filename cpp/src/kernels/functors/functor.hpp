@@ -7,7 +7,8 @@
 //   vectorizes<T>           whether `apply` is compiled per instruction set for the compiler to
 //                           vectorize; if not, it is compiled once, with exact floating-point flags
 //   has_vectors             floats and doubles use `vectors<V>(bytes, out, in...)`, not `apply`
-//   lanewise(V a, V b)      one instruction on vectors of float, for a float16 loop without buffers
+//   lanewise(V a, V b)      one instruction on vectors of floats, for loops without buffers
+//   of_complex_lanes(V...)  `apply` on vectors of complex numbers, with the same bits
 //   flags(T a, ...)         the FloatFlags that an integer element raises
 //   with_constant<T>(...)   a ConstantLoop
 //   mixed(A a, B b)         int64 beside uint64

@@ -82,6 +82,7 @@ ChainLoop chain_loop(Operation operation, DType dtype) {
     case Operation::not_equal:
     case Operation::logical_xor:
     case Operation::bitwise_xor: return loop_for<BitwiseXor, boolean, signed_integer, true>(dtype);
+    case Operation::gcd: return loop_for<Gcd, unsigned_integer, signed_integer>(dtype);
     default: return nullptr;
   }
 }

@@ -3,7 +3,7 @@
 #include "core/dispatch_dtype.hpp"
 #include "kernels/moving/short_copy.hpp"
 #include "kernels/vectors/prefetch.hpp"
-#include "kernels/vectors/vector.hpp"
+#include "kernels/vectors/stepped.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {
@@ -238,13 +238,36 @@ void spread(Plane to, Plane from, int64_t rows, int64_t columns) {
   }
 }
 
+/// Makes whole vectors of a run with gaps, which saves most stores. Returns how many it did.
+template <class T>
+int64_t pack_run(char* to, const char* from, int64_t step, int64_t count) {
+  int64_t i = 0;
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+    const auto each = [&](const auto& load_at) __attribute__((always_inline)) {
+      for (; i + lanes<T> <= count; i += lanes<T>)
+        store(to + i * sizeof(T), load_at(from + i * step));
+    };
+    if (step == 2 * sizeof(T)) {
+      each([](const char* at) { return load_alternate<T>(at); });
+    } else if (step == -int64_t{sizeof(T)}) {
+      each([](const char* at) { return load_backwards<T>(at); });
+    } else {
+      each([step](const char* at) { return load_stepped<T>(at, step); });
+    }
+  }
+  return i;
+}
+
 /// Copies to rows that follow each other without gaps.
 template <class T>
 void pack(char* to, Plane from, int64_t rows, int64_t columns) {
   constexpr int size = sizeof(T);
-  const int64_t done = rows * columns < min_permuted_elements
-                           ? 0
-                           : permute_rows<UnitOf<T>>(to, from, rows, columns, size);
+  // Only AVX-512 permutes enough elements at once to beat that.
+  int64_t done =
+      columns == 1 && vector_bytes < 64 ? pack_run<T>(to, from.data, from.row_stride, rows) : 0;
+  if (done == 0 && rows * columns >= min_permuted_elements) {
+    done = permute_rows<UnitOf<T>>(to, from, rows, columns, size);
+  }
   const Plane rest{to + done * columns * size, columns * size, size};
   if (from.column_stride == size) {
     return copy_rows(rest, advanced(from, done, 0), rows - done, columns * size);
@@ -280,6 +303,7 @@ void copy_tile_of(Plane to, Plane from, int64_t rows, int64_t columns) {
   }
   if (is_dense && columns < min_permuted_elements) return pack<T>(to.data, from, rows, columns);
   if (from.column_stride == size) return copy_rows(to, from, rows, row_bytes);
+  if (columns < min_inner_length) return copy_elements<T>(to, from, rows, columns);
   for (int64_t row = 0; row < rows; ++row) {
     pack<T>(advanced(to, row, 0).data, {advanced(from, row, 0).data, from.column_stride, 0},
             columns, 1);

@@ -119,11 +119,27 @@ void scatter(char* to, const int64_t* offsets, const char* from, int64_t from_st
   });
 }
 
+/// Pages are hashed, so that regular patterns of indices are shared out evenly too.
+constexpr uint64_t golden_ratio = 40503;
+
+#if defined(__AVX2__) && !defined(__AVX512F__)
+/// For each choice among four offsets, the order of words that brings the chosen to the front.
+constexpr struct Compressions {
+  constexpr Compressions() {
+    for (int choice = 0; choice < 16; ++choice) {
+      for (int word = 0, next = 0; word < 8; ++word) {
+        if (choice >> (word / 2) & 1) words[choice][next++] = word;
+      }
+    }
+  }
+
+  int words[16][8] = {};
+} compressions;
+#endif
+
 /// `Word` is uint64 or a vector of them. The result is below 2**16 times the number of owners.
 template <class Word>
 STRIDEWISE_INLINE Word scaled_owner(Word address, uint64_t owners) {
-  // Pages are hashed, so that regular patterns of indices are shared out evenly too.
-  constexpr uint64_t golden_ratio = 40503;
   return ((address >> 14 & 0xffff) * golden_ratio & 0xffff) * (owners & 0xffff);
 }
 
@@ -144,6 +160,21 @@ int64_t owned_items(int64_t* kept, int64_t* kept_steps, const char* base, const 
     store(kept_steps + found, _mm512_maskz_compress_epi64(is_owned, steps));
     found += __builtin_popcount(is_owned);
     steps += 8 * step;
+  }
+#elif defined(__AVX2__)
+  for (auto steps = __m256i{0, 1, 2, 3} * step; i + 4 <= count; i += 4) {
+    const auto run = load<Vector<uint64_t>>(offsets + i);
+    // As `scaled_owner`, whose factors have 16 bits: wider products are slow here.
+    const __m256i hash =
+        _mm256_mullo_epi16(__m256i((run + start) >> 14 & 0xffff), _mm256_set1_epi64x(golden_ratio));
+    const auto place =
+        Vector<uint64_t>(_mm256_mul_epu32(hash, _mm256_set1_epi64x(owners.count & 0xffff))) - first;
+    const int is_owned = _mm256_movemask_pd(__m256d(~place & (place - range)));
+    const __m256i order = load<__m256i>(compressions.words[is_owned]);
+    store(kept + found, _mm256_permutevar8x32_epi32(__m256i(run), order));
+    store(kept_steps + found, _mm256_permutevar8x32_epi32(steps, order));
+    found += __builtin_popcount(is_owned);
+    steps += 4 * step;
   }
 #endif
   for (; i < count; ++i) {

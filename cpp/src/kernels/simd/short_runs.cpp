@@ -1,33 +1,46 @@
 #include "kernels/elementwise/short_runs.hpp"
 
 #include "kernels/functors/division.hpp"
+#include "kernels/vectors/stepped.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {
 
 using std::int64_t;
 
-template <class T, class Functor, class First, class Second>
-STRIDEWISE_INLINE void run_dense(char* to, int64_t count, First first, Second second) {
-  STRIDEWISE_INDEPENDENT
-  for (int64_t i = 0; i < count; ++i) write<T>(to, i, Functor::apply(first(i), second(i)));
+/// Calls `body` with the quickest function that loads a vector of the run, from an element on.
+template <class T, class Body>
+STRIDEWISE_INLINE int64_t with_loader(Run run, const Body& body) {
+  constexpr int64_t size = sizeof(T);
+  const char* const data = run.data;
+  if (run.step == size) return body([=](int64_t i) { return load<Vector<T>>(data + i * size); });
+  if (run.step == 0) return body([all = splat<Vector<T>>(load<T>(data))](int64_t) { return all; });
+  if (run.step == 2 * size)
+    return body([=](int64_t i) { return load_alternate<T>(data + 2 * i * size); });
+  if (run.step == -size) return body([=](int64_t i) { return load_backwards<T>(data - i * size); });
+  return body([=](int64_t i) { return load_stepped<T>(data + i * run.step, run.step); });
+}
+
+/// Fills whole vectors of a dense result, and returns how many elements that are.
+template <class T, class Functor>
+STRIDEWISE_INLINE int64_t run_vectors(char* to, Run a, Run b, int64_t count) {
+  return with_loader<T>(a, [&](auto first) __attribute__((always_inline)) {
+    return with_loader<T>(b, [&](auto second) __attribute__((always_inline)) {
+      int64_t i = 0;
+      for (; i + lanes<T> <= count; i += lanes<T>) {
+        store(to + i * sizeof(T), Functor::lanewise(first(i), second(i)));
+      }
+      return i;
+    });
+  });
 }
 
 template <class T, class Functor>
 void run_short(Run result, Run a, Run b, int64_t count) {
-  const auto dense = [](Run run) { return [run](int64_t i) { return read<T>(run.data, i); }; };
-  const auto number = [](Run run) {
-    return [value = load<T>(run.data)](int64_t) { return value; };
-  };
-  constexpr int64_t size = sizeof(T);
-  if (result.step == size && a.step == size) {
-    if (b.step == size) return run_dense<T, Functor>(result.data, count, dense(a), dense(b));
-    if (b.step == 0) return run_dense<T, Functor>(result.data, count, dense(a), number(b));
-  } else if (result.step == size && a.step == 0 && b.step == size) {
-    return run_dense<T, Functor>(result.data, count, number(a), dense(b));
-  }
+  const bool has_vectors = result.step == sizeof(T) && count >= lanes<T>;
+  const int64_t done = has_vectors ? run_vectors<T, Functor>(result.data, a, b, count) : 0;
 #pragma GCC unroll 4
-  for (int64_t i = 0; i < count; ++i) {
+  for (int64_t i = done; i < count; ++i) {
     store(result.data + i * result.step,
           Functor::apply(load<T>(a.data + i * a.step), load<T>(b.data + i * b.step)));
   }

@@ -28,9 +28,10 @@ class Combination {
     if (info.has(traits::quiet)) quiet_.emplace();
   }
 
-  /// Regrouping a product of floats could overflow, or make NaN of a zero.
+  /// Regrouping a product of floats could overflow, or make NaN of a zero. A running common
+  /// divisor is soon small, while one of two elements takes many steps.
   bool may_regroup() const {
-    return info.has(traits::reorderable) &&
+    return info.has(traits::reorderable) && operation != Operation::gcd &&
            !(operation == Operation::multiply && is_inexact(dtype));
   }
 
