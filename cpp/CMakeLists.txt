@@ -30,10 +30,6 @@ set_property(SOURCE src/kernels/elementwise/scalar_loops.cpp APPEND PROPERTY COM
 file(GLOB routine_sources CONFIGURE_DEPENDS src/routines/*.cpp)
 set_property(SOURCE ${routine_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
-# Each case of the machine's loop must keep its own jump, which the processor then predicts by itself.
-set_property(SOURCE src/machine/interpreter.cpp APPEND PROPERTY COMPILE_OPTIONS
-             "$<$<CXX_COMPILER_ID:GNU>:-fno-crossjumping;-fno-gcse>")
-
 find_package(Threads REQUIRED)
 target_link_libraries(stridewise PRIVATE Threads::Threads)
 

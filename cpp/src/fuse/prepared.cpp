@@ -24,10 +24,16 @@ PreparedChain::PreparedChain(Chain chain)
 
 int PreparedChain::run(std::span<char* const> starts, int watched) {
   for (int i = 0; i < shifts_.size(); ++i) tiles_.nest.data[i] = starts[i] + shifts_[i];
+  if (std::exchange(flags_, 0)) {
+    for (Step& step : chain_.steps) step.flags = 0;
+  }
   run_tiles(schedule_, watched);
-  int flags = 0;
-  for (Step& step : chain_.steps) flags |= std::exchange(step.flags, 0);
-  return flags;
+  for (const Step& step : chain_.steps) flags_ |= step.flags;
+  return flags_;
+}
+
+void PreparedChain::set_constant(int step, const char* element) {
+  std::memcpy(chain_.steps[step].element, element, itemsize(chain_.steps[step].dtype));
 }
 
 }  // namespace stridewise::fuse

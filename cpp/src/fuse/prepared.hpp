@@ -17,10 +17,16 @@ class PreparedChain {
   /// steps raised, of which none may be set before.
   int run(std::span<char* const> starts, int watched);
 
+  /// They have the flags of the last run.
+  std::span<const Step> steps() const { return chain_.steps; }
+  /// Gives a constant another element.
+  void set_constant(int step, const char* element);
+
  private:
   Chain chain_;
   Tiles tiles_;
   Schedule schedule_;
+  int flags_ = 0;
   PerOperand<std::ptrdiff_t> shifts_;  ///< From each start to where the nest begins.
 };
 

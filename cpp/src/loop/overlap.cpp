@@ -6,22 +6,6 @@
 namespace stridewise {
 namespace {
 
-struct AddressRange {
-  std::intptr_t begin;
-  std::intptr_t end;
-};
-
-AddressRange address_range(const Tensor& a) {
-  const auto start = reinterpret_cast<std::intptr_t>(a.bytes());
-  AddressRange range{start, start + a.itemsize()};
-  for (int axis = 0; axis < a.ndim(); ++axis) {
-    if (a.shape()[axis] == 0) return {0, 0};
-    const int64_t reach = a.strides()[axis] * (a.shape()[axis] - 1);
-    (reach < 0 ? range.begin : range.end) += reach;
-  }
-  return range;
-}
-
 /// Decides whether a distance is a sum of multiples `step * k`, each with `0 <= k <= most`.
 class StepSum {
  public:
@@ -82,6 +66,17 @@ class StepSum {
 };
 
 }  // namespace
+
+AddressRange address_range(const Tensor& a) {
+  const auto start = reinterpret_cast<std::intptr_t>(a.bytes());
+  AddressRange range{start, start + a.itemsize()};
+  for (int axis = 0; axis < a.ndim(); ++axis) {
+    if (a.shape()[axis] == 0) return {0, 0};
+    const int64_t reach = a.strides()[axis] * (a.shape()[axis] - 1);
+    (reach < 0 ? range.begin : range.end) += reach;
+  }
+  return range;
+}
 
 bool extents_overlap(const Tensor& a, const Tensor& b) {
   if (a.storage() != b.storage() && !a.storage().is_borrowed() && !b.storage().is_borrowed()) {

@@ -5,6 +5,14 @@
 
 namespace stridewise {
 
+struct AddressRange {
+  std::intptr_t begin;
+  std::intptr_t end;
+};
+
+/// From the first byte of an array to just past its last.
+AddressRange address_range(const Tensor& a);
+
 /// Whether the address ranges of two arrays meet.
 bool extents_overlap(const Tensor& a, const Tensor& b);
 

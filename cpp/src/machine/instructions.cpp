@@ -32,15 +32,6 @@ Value operate_on_numbers(Operation operation, const Value& a, const Value& b) {
   return result ? result : operate(operation, a, b);
 }
 
-/// The ufunc that NumPy's `**` calls in place of `power`, if any.
-std::optional<Operation> power_shortcut(const Array& base, const Value& exponent) {
-  if (exponent.tag == Tag::integer && exponent.integer == 2) return Operation::square;
-  if (!is_inexact(base.tensor.dtype())) return {};
-  if (exponent.tag == Tag::integer && exponent.integer == -1) return Operation::reciprocal;
-  if (exponent.tag == Tag::real && exponent.real == 0.5) return Operation::sqrt;
-  return {};
-}
-
 /// Whether tuples lie more than `levels` deep in a value. The host, which needs no recursion for
 /// them, makes the links of longer chains.
 bool is_deeper_than(const Value& value, int levels) {
@@ -131,26 +122,15 @@ Value Machine::compute_operator(const Instruction& instruction, Arguments operan
     return operands.size() == 1 ? operate(instruction.operation, left)
                                 : operate_on_numbers(instruction.operation, left, right);
   }
-  Array* const first = left.get<Array>();
+  if (instruction.opcode != Opcode::matmul) {
+    const std::optional<Elementwise> call = elementwise_of(instruction, operands);
+    return call ? apply(pending, *call) : Value();
+  }
   const std::optional<Family> family = common_family(operands);
-  if (!family || (!first && right.tag != Tag::array)) return {};
-  const bool is_in_place = first && instruction.has(Instruction::in_place);
-  if (instruction.opcode == Opcode::matmul) {
-    if (!first || is_in_place || right.tag != Tag::array) return {};
-    return matmul(pending, *first, right.as<Array>(), *family, "matmul");
-  }
-  Elementwise call{instruction.operation, operands, *family, is_in_place ? first : nullptr};
-  for (int i = 0; instruction.has_temporaries && i < instruction.operands.size(); ++i) {
-    call.temporaries |= unsigned{instruction.program->is_temporary(instruction.operands[i])} << i;
-  }
-  if (instruction.operation == Operation::power && first && family == Family::numpy) {
-    if (first->tensor.dtype() == DType::bool_) return {};
-    if (const std::optional<Operation> shortcut = power_shortcut(*first, right)) {
-      call.operation = *shortcut;
-      call.inputs = operands.first(1);
-    }
-  }
-  return apply(pending, call);
+  if (!family || left.tag != Tag::array || right.tag != Tag::array ||
+      instruction.has(Instruction::in_place))
+    return {};
+  return matmul(pending, left.as<Array>(), right.as<Array>(), *family, "matmul");
 }
 
 Value Machine::read_attribute(const Instruction& instruction, const Value& value) {
@@ -170,10 +150,10 @@ Value Machine::read_attribute(const Instruction& instruction, const Value& value
   }
   const Object* object = value.get<Object>();
   if (!object) return {};
-  if (const Value* known = outers_.find(object->scope(), name)) return *known;
+  if (const Value* known = outers.find(object->scope(), name)) return *known;
   if (object->builtin) return ufunc_attribute(value, name);
   Value result = host_->attribute_of(value, name);
-  if (result) outers_.remember(object->scope(), name, result, value);
+  if (result) outers.remember(object->scope(), name, result, value);
   return result;
 }
 

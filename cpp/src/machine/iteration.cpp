@@ -33,12 +33,10 @@ Value iterator_over(const Value& iterable) {
 
 Value advance(Pending& pending, Iterator& iterator) {
   const int64_t position = iterator.position;
+  const bool has_more = iterator.has_more();
   iterator.position += iterator.step;
   if (iterator.kind == Iterator::sequence) return item_at(pending, iterator.sources[0], position);
-  if (iterator.kind == Iterator::range) {
-    const bool has_more = iterator.step > 0 ? position < iterator.stop : position > iterator.stop;
-    return has_more ? Value(Tag::integer, position) : Value();
-  }
+  if (iterator.kind == Iterator::range) return has_more ? Value(Tag::integer, position) : Value();
   Value result = make<Tuple>();
   auto& items = result.as<Tuple>().items;
   if (iterator.kind == Iterator::enumerate) items.emplace_back(Tag::integer, position);

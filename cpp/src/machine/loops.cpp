@@ -25,7 +25,7 @@ constexpr int64_t pause_interval_ns = 5'000'000;
 
 void Machine::open_accounts() {
   has_computed = false;
-  fuel_ = fuel_given_ = full_tank;
+  fuel = fuel_given_ = full_tank;
   balance_ = best_balance_ = last_pause_ns_ = pending.elements = 0;
 }
 
@@ -46,15 +46,15 @@ void Machine::judge(const Activation& activation) {
 }
 
 int64_t Machine::balance() {
-  balance_ += (fuel_given_ - fuel_) * gain_per_instruction + pending.elements / elements_per_gain;
-  fuel_given_ = fuel_ -= std::exchange(pending.elements, 0) / elements_per_gain;
+  balance_ += (fuel_given_ - fuel) * gain_per_instruction + pending.elements / elements_per_gain;
+  fuel_given_ = fuel -= std::exchange(pending.elements, 0) / elements_per_gain;
   return balance_;
 }
 
 /// False if the loop is losing time, and is now at its entry for the host to take over.
 bool Machine::try_refuel(const Instruction& jump) {
   best_balance_ = larger(best_balance_, balance());
-  fuel_ = fuel_given_ = full_tank;
+  fuel = fuel_given_ = full_tank;
   if (keeps_accounts_ && !jump.program->appends_text && balance_ < best_balance_ - max_loss) {
     best_balance_ = balance_;
     jump_to(jump.number);
@@ -100,8 +100,8 @@ bool Machine::try_loop(const Instruction& instruction) {
     return try_quietly(instruction, iterator_over(registers[instruction.operands[0]]));
   }
   balance();
-  fuel_ -= instruction.weight;
-  if (fuel_ < 0 && !try_refuel(instruction)) return false;
+  fuel -= instruction.weight;
+  if (fuel < 0 && !try_refuel(instruction)) return false;
   if (instruction.opcode == Opcode::repeat) return activation.current = instruction.target, true;
   Value* const state = registers + instruction.operands[0];
   if (Iterator* iterator = state->get<Iterator>())
@@ -123,8 +123,8 @@ bool Machine::timed_step() {
 }
 
 void Machine::before_long_work() {
-  outers_.share();
-  fuel_given_ -= std::exchange(fuel_, 0);
+  outers.share();
+  fuel_given_ -= std::exchange(fuel, 0);
 }
 
 void Machine::note_host_frame() { balance_ -= loss_per_host_frame; }
@@ -133,10 +133,10 @@ void Machine::note_host_array() { balance_ -= loss_per_host_array; }
 
 void Machine::note_host_work() {
   ++epoch;
-  outers_.forget_all();
+  outers.forget_all();
   pending.forget_modes();
   balance_ -= loss_per_host_operation;
-  if (balance() < best_balance_ - max_loss) fuel_given_ = fuel_ = 0;
+  if (balance() < best_balance_ - max_loss) fuel_given_ = fuel = 0;
 }
 
 }  // namespace stridewise::machine

@@ -154,15 +154,15 @@ bool Machine::try_outer(const Instruction& instruction) {
   Handle scope = instruction.number < 0 ? activation.globals : activation.cells[instruction.number];
   if (instruction.opcode == Opcode::store_outer) {
     pending.end_expression();
-    outers_.write(scope, name, Value(registers_of(activation)[instruction.operands[0]]),
-                  activation.function);
+    outers.write(scope, name, Value(registers_of(activation)[instruction.operands[0]]),
+                 activation.function);
     return complete(instruction, Value(Tag::none)), true;
   }
-  const Value* known = outers_.find(scope, name);
+  const Value* known = outers.find(scope, name);
   Value value =
       known ? *known : host_->load(scope, name, activation.function.as<Object>().host.handle);
   if (!value) return false;
-  if (!known) outers_.remember(scope, name, value, activation.function);
+  if (!known) outers.remember(scope, name, value, activation.function);
   return complete(instruction, std::move(value)), true;
 }
 
@@ -176,9 +176,9 @@ Value Machine::ask_quietly(const Instruction& instruction, Arguments operands) {
   count_quiet_operation();
   Value result = host_->try_quietly(instruction, operands);
   if (result && instruction.opcode == Opcode::set_attribute) {
-    outers_.forget(*instruction.name);
-    outers_.remember(operands[0]->as<Object>().scope(), *instruction.name, *operands[1],
-                     *operands[0]);
+    outers.forget(*instruction.name);
+    outers.remember(operands[0]->as<Object>().scope(), *instruction.name, *operands[1],
+                    *operands[0]);
   }
   return result;
 }
@@ -240,8 +240,8 @@ void Machine::settle_arrays() {
 void Machine::settle() {
   pending.instruction = nullptr;
   settle_arrays();
-  outers_.write_back();
-  outers_.forget_all();
+  outers.write_back();
+  outers.forget_all();
 }
 
 void Machine::refresh(Value& value) {
@@ -301,7 +301,7 @@ void Machine::abandon() {
 void Machine::clear() {
   pending.abandon();
   while (depth_ > 0) pop();
-  outers_.forget_all();
+  outers.forget_all();
 }
 
 }  // namespace stridewise::machine

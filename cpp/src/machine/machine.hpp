@@ -5,8 +5,11 @@
 
 #include "machine/arrays/pending.hpp"
 #include "machine/outer_variables.hpp"
+#include "machine/typed/leaves.hpp"
 
 namespace stridewise::machine {
+
+struct MicroOp;
 
 /// One call of a function.
 struct Activation {
@@ -31,7 +34,7 @@ struct Settings {
 
 class Machine final : Pending::Owner {
  public:
-  Machine() : pending(*this), outers_(pending) {}
+  Machine() : pending(*this), outers(pending) {}
 
   void configure(const Settings& settings) {
     keeps_accounts_ = settings.keeps_accounts;
@@ -94,6 +97,26 @@ class Machine final : Pending::Owner {
     return pending.is_timed ? timed_step() : step();
   }
 
+  // For the micro-ops of typed code.
+
+  /// Not while work is pending under a strict mode, or memory is about to change.
+  bool can_run_typed_code() const {
+    return !Held::wants_pause &&
+           (pending.is_empty() || !(pending.is_strict() || pending.has_stores()));
+  }
+  /// Gives up what is deferred, and steps until typed code can run. Null if the host is needed.
+  const MicroOp* enter_typed_code();
+  void count_array_operation() {
+    balance_ += gain_per_array_operation;
+    fuel -= fuel_per_array_operation;
+    fuel_given_ -= fuel_per_array_operation;
+  }
+
+  OuterVariables outers;
+  Leaves leaves;
+  int64_t fuel = 0;  ///< The instructions until it next looks at the clock and the balance.
+  int64_t fuel_to_unwind = 0;  ///< Under this, a loop returns to `run` before it goes on.
+
  private:
   /// Deeper calls are the host's, which knows its own limit on recursion.
   static constexpr int max_depth = 48;
@@ -125,11 +148,6 @@ class Machine final : Pending::Owner {
   void release_operands(const Instruction& instruction, const Activation& activation) {
     for (const int place : instruction.used_up) registers_of(activation)[place].reset();
   }
-  void count_array_operation() {
-    balance_ += gain_per_array_operation;
-    fuel_ -= fuel_per_array_operation;
-    fuel_given_ -= fuel_per_array_operation;
-  }
   bool timed_step();
   void refresh(Value& value);
   bool try_refuel(const Instruction& jump);
@@ -143,14 +161,12 @@ class Machine final : Pending::Owner {
   void judge(const Activation& activation);
 
   Host* host_ = nullptr;
-  OuterVariables outers_;
   std::unique_ptr<Value[]> registers_ = std::make_unique<Value[]>(max_registers);
   Activation activations_[max_depth];
   int depth_ = 0;
   bool is_committed_ = false;
   bool keeps_accounts_ = true;
 
-  int64_t fuel_ = 0;  ///< The instructions until it next looks at the clock and the balance.
   int64_t fuel_given_ = 0;
   int64_t balance_ =
       0;  ///< The nanoseconds that it reckons to have saved the host, less those lost.

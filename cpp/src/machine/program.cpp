@@ -8,41 +8,6 @@
 namespace stridewise::machine {
 namespace {
 
-Opcode form_of(const Instruction& instruction) {
-  const auto with_items = [&](Opcode first, int others) {
-    const int items = instruction.operands.size() - others;
-    const bool is_plain = items > 1 || !instruction.has(Instruction::has_tuple_key);
-    if (items < 1 || items > 3 || !is_plain) return instruction.opcode;
-    return static_cast<Opcode>(static_cast<int>(first) + items - 1);
-  };
-  if (instruction.opcode == Opcode::get_item) return with_items(Opcode::get_1, 1);
-  if (instruction.opcode == Opcode::set_item) return with_items(Opcode::set_1, 2);
-  if (instruction.opcode == Opcode::call) {
-    const int count = instruction.keywords.empty() ? instruction.operands.size() - 1 : 0;
-    return count == 1 ? Opcode::call_1 : count == 2 ? Opcode::call_2 : Opcode::call;
-  }
-  if (instruction.opcode != Opcode::binary) return instruction.opcode;
-  switch (instruction.operation) {
-#define STRIDEWISE_CASE(name) \
-  case Operation::name: return Opcode::name;
-    STRIDEWISE_ARITHMETIC(STRIDEWISE_CASE)
-    STRIDEWISE_COMPARISONS(STRIDEWISE_CASE)
-#undef STRIDEWISE_CASE
-    default: return Opcode::binary;
-  }
-}
-
-bool reads_length(const Instruction& attribute, const Instruction& item) {
-  if (attribute.opcode != Opcode::attribute || attribute.name->spelling != "shape" ||
-      item.form != Opcode::get_1 || !item.uses_up_object || item.operands[0] != attribute.result) {
-    return false;
-  }
-  const Program& program = *item.program;
-  const int constant = item.operands[1] - program.variable_count;
-  return constant >= 0 && !program.is_temporary(item.operands[1]) &&
-         program.constants[constant].tag == Tag::integer;
-}
-
 bool always_jumps(Opcode opcode) {
   return opcode == Opcode::jump || opcode == Opcode::repeat || opcode == Opcode::give_back;
 }
@@ -59,20 +24,13 @@ Name& intern(std::string_view spelling) {
 }
 
 void Program::prepare() {
-  constexpr int size = sizeof(Value);
   first_temporary = variable_count + static_cast<int>(constants.size());
   straight_length = static_cast<int>(instructions.size());
   for (Instruction& instruction : instructions) {
     instruction.program = this;
-    instruction.form = form_of(instruction);
-    instruction.out = instruction.result * size;
-    int* const offsets[] = {&instruction.a, &instruction.b, &instruction.c, &instruction.d,
-                            &instruction.e};
-    for (int i = 0; i < instruction.operands.size(); ++i) {
-      if (i < std::ssize(offsets)) *offsets[i] = instruction.operands[i] * size;
-      if (is_temporary(instruction.operands[i]) && !instruction.has(Instruction::keeps)) {
-        instruction.used_up.push_back(instruction.operands[i]);
-      }
+    for (const int place : instruction.operands) {
+      if (is_temporary(place) && !instruction.has(Instruction::keeps))
+        instruction.used_up.push_back(place);
     }
     instruction.has_temporaries = !instruction.used_up.empty();
     const int object = instruction.opcode == Opcode::set_item ? 1 : 0;
@@ -82,12 +40,6 @@ void Program::prepare() {
                                  is_temporary(instruction.operands[1]);
     if (instruction.target)
       instruction.weight = static_cast<int>(&instruction - instruction.target) + 1;
-  }
-  for (std::size_t i = 1; i < instructions.size(); ++i) {
-    const Instruction& branch = instructions[i];
-    instructions[i - 1].branches = branch.opcode == Opcode::branch && branch.has_temporaries &&
-                                   branch.operands[0] == instructions[i - 1].result;
-    instructions[i - 1].reads_length = reads_length(instructions[i - 1], instructions[i]);
   }
 }
 

@@ -11,6 +11,8 @@
 
 namespace stridewise::machine {
 
+class Code;
+
 /// The name of a variable, an attribute or a keyword. There is one for each spelling.
 struct Name {
   std::string spelling;
@@ -62,35 +64,12 @@ Name& intern(std::string_view spelling);
   X(left_shift) X(right_shift) X(bitwise_and) X(bitwise_or) X(bitwise_xor)
 #define STRIDEWISE_COMPARISONS(X) \
   X(equal) X(not_equal) X(less) X(less_equal) X(greater) X(greater_equal)
-
-// Faster forms of some, which `Program::prepare` picks. An operator has three: for any numbers, and
-// for the types of integer or of double that it met last.
-#define STRIDEWISE_FORMS(X, OPERATOR) \
-  STRIDEWISE_OPCODES(X) X(get_1) X(get_2) X(get_3) X(set_1) X(set_2) X(set_3) X(call_1) X(call_2) \
-  STRIDEWISE_ARITHMETIC(OPERATOR) STRIDEWISE_COMPARISONS(OPERATOR)
 // clang-format on
 
 enum class Opcode : std::uint8_t {
 #define STRIDEWISE_ENUMERATOR(name) name,
-#define STRIDEWISE_ENUMERATORS(name) name, name##_integers, name##_doubles,
-  STRIDEWISE_FORMS(STRIDEWISE_ENUMERATOR, STRIDEWISE_ENUMERATORS)
+  STRIDEWISE_OPCODES(STRIDEWISE_ENUMERATOR)
 #undef STRIDEWISE_ENUMERATOR
-#undef STRIDEWISE_ENUMERATORS
-};
-
-/// The types that an operator met last. While they come again, its result's type waits for no
-/// table.
-struct SeenTypes {
-  Tag left = {};
-  Tag right = {};
-  Tag result = {};
-  int64_t lowest = 0;  ///< The range of an integer result.
-  std::uint64_t span = 0;
-
-  bool match(const Value& a, const Value& b) const { return a.tag == left && b.tag == right; }
-  bool holds(int64_t value) const {
-    return static_cast<std::uint64_t>(value) - static_cast<std::uint64_t>(lowest) <= span;
-  }
 };
 
 /// Spares work that has lost time before: after each such attempt, ever more are skipped.
@@ -116,28 +95,22 @@ struct Instruction {
     in_update = 16,     ///< A read in an assignment to the elements of some array.
   };
 
-  mutable Opcode form = {};  ///< What the interpreter goes by: `opcode`, or a faster form of it.
   Opcode opcode = {};
   Operation operation = {};
   std::uint8_t flags = 0;
   bool has_temporaries = false;  ///< That it uses up.
   bool uses_up_object = false;   ///< The array or function that it works on is one of them.
   bool uses_up_second = false;
-  bool branches = false;      ///< A comparison that only the next instruction, a branch, reads.
-  bool reads_length = false;  ///< `.shape`, of which the next instruction takes a constant item.
   int result = -1;
-  /// The result and the first operands, as offsets in bytes.
-  int out = 0, a = 0, b = 0, c = 0, d = 0, e = 0;
   int number = -1;
   int weight = 0;  ///< Of a jump back: the number of instructions in its loop.
   const Instruction* target = nullptr;
-  mutable SeenTypes seen;
   const Name* name = nullptr;
   SmallVector<int, 4> operands;
   SmallVector<int, 4> used_up;  ///< The operands that are temporaries, unless it `keeps` them.
   std::vector<const Name*> keywords;
   Program* program = nullptr;
-  mutable Backoff backoff;
+  mutable Backoff backoff;            ///< Of a loop, or of deferring an operation on arrays.
   mutable std::uint64_t visits = 0;   ///< Counted only while the host checks results.
   mutable Handle reporter = nullptr;  ///< Who has been told why the host does it.
 
@@ -154,6 +127,7 @@ struct Program {
     return static_cast<int>(&instruction - instructions.data());
   }
   bool is_temporary(int place) const { return place >= first_temporary; }
+  bool is_constant(int place) const { return place >= variable_count && !is_temporary(place); }
   /// Whether anything may read a variable's present value, from an instruction on.
   bool may_read(int variable, const Instruction& from) const;
 
@@ -173,6 +147,7 @@ struct Program {
   /// It has done `text += more`, which takes quadratic time in a loop that is left to the host.
   bool appends_text = false;
   Backoff backoff;
+  std::shared_ptr<Code> code;    ///< Its typed code, once it has run.
   Handle translation = nullptr;  ///< What the host knows of it.
 };
 

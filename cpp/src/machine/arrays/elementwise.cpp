@@ -147,21 +147,6 @@ const Array* elided_operand(const Elementwise& call, const Operands& operands, c
   return nullptr;
 }
 
-Layout result_layout(const Elementwise& call, const Operands& operands, const Shape& shape) {
-  const int size = itemsize(operands.result_dtype());
-  SmallVector<const Layout*, kernels::max_inputs> layouts;
-  for (const Array* array : operands.each()) {
-    if (array) layouts.push_back(&array->tensor.layout());
-  }
-  if (std::ranges::all_of(layouts, [](const Layout* each) { return is_c_ordered(*each); })) {
-    return dense_layout(shape, size);
-  }
-  if (const Array* elided = elided_operand(call, operands, shape)) return elided->tensor.layout();
-  const AxisOrder order =
-      common_memory_order<int64_t>({layouts.begin(), layouts.end()}, shape.size());
-  return dense_layout(shape, size, &order);
-}
-
 /// An earlier step that is the same comparison, so that `a[a > 0] = f(a[a > 0])` has one mask.
 int earlier_comparison(const fuse::Chain& chain, Operation operation,
                        std::span<const int> operands) {
@@ -242,6 +227,21 @@ bool is_c_ordered(const Layout& layout) {
     if (stride > std::exchange(outer, stride)) return false;
   }
   return true;
+}
+
+Layout result_layout(const Elementwise& call, const Operands& operands, const Shape& shape) {
+  const int size = itemsize(operands.result_dtype());
+  SmallVector<const Layout*, kernels::max_inputs> layouts;
+  for (const Array* array : operands.each()) {
+    if (array) layouts.push_back(&array->tensor.layout());
+  }
+  if (std::ranges::all_of(layouts, [](const Layout* each) { return is_c_ordered(*each); })) {
+    return dense_layout(shape, size);
+  }
+  if (const Array* elided = elided_operand(call, operands, shape)) return elided->tensor.layout();
+  const AxisOrder order =
+      common_memory_order<int64_t>({layouts.begin(), layouts.end()}, shape.size());
+  return dense_layout(shape, size, &order);
 }
 
 Value apply(Pending& pending, const Elementwise& call) {

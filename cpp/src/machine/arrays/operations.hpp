@@ -3,12 +3,16 @@
 #pragma once
 
 #include "machine/arrays/pending.hpp"
+#include "machine/values/operands.hpp"
 #include "stridewise/runtime.hpp"
 
 namespace stridewise::machine {
 
 /// Up to this many elements, an operation that needs no plan is done at once and by itself.
 inline constexpr int64_t max_direct_elements = 512;
+
+/// Up to this length, a few vectors stay in the first-level cache from one operation to the next.
+inline constexpr int64_t max_short_length = 1024;
 
 /// A larger result may not get its memory, which must fail at its own line.
 inline constexpr int64_t max_pending_elements = int64_t{1} << 32;
@@ -44,7 +48,10 @@ struct Elementwise {
 
 Value apply(Pending& pending, const Elementwise& call);
 
-/// The same for an operator's instruction, if it is plain arithmetic on short vectors of floats.
+/// How the result lies that NumPy would make.
+Layout result_layout(const Elementwise& call, const Operands& operands, const Shape& shape);
+
+/// As `apply` for an operator's instruction, if it is plain arithmetic on short vectors of floats.
 /// No store may be pending.
 Value try_short_arithmetic(Pending& pending, const Instruction& instruction, const Value& a,
                            const Value& b);
@@ -66,6 +73,10 @@ bool set_item(Pending& pending, Array& array, Arguments key, const Value& value)
 
 /// `a @ b`.
 Value matmul(Pending& pending, Array& a, Array& b, Family family, const char* name);
+
+/// The same for two vectors of one inexact dtype and family, if they are short and their elements
+/// are there.
+Value try_short_dot(const Array& a, const Array& b);
 
 /// As `make_result`, also for Stridewise's scalars of 16 bits.
 inline Value result_of(Pending& pending, Tensor&& result, Family family) {

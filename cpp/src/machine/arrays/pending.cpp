@@ -4,6 +4,7 @@
 
 #include "core/clock.hpp"
 #include "core/tensor.hpp"
+#include "fuse/prepared.hpp"
 #include "loop/overlap.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/runtime.hpp"
@@ -16,8 +17,6 @@ constexpr int max_groups = 8;
 constexpr std::size_t max_steps = 96;
 constexpr int max_hoarded_arrays = 3;
 constexpr int64_t max_hoarded_bytes = 16 << 20;
-/// A smaller target is in a cache when the next statement reads it, so its store does not wait.
-constexpr int64_t min_deferred_bytes = 1 << 20;
 /// A smaller result costs less to store than finding out that nothing will read it.
 constexpr int64_t min_dropped_elements = 1 << 14;
 
@@ -97,6 +96,16 @@ std::exception_ptr error_of_gather(fuse::Chain chain, const fuse::Step& step) {
 
 }  // namespace
 
+Value Group::make_pending(int step, Layout layout, Family family) {
+  const DType dtype = chain.steps[step].dtype;
+  Value result = make<Array>(Tensor(Tensor::Unchecked{}, {}, std::move(layout), dtype), family);
+  auto& array = result.as<Array>();
+  array.element = Tag::unbound;
+  array.group = this;
+  array.step = step;
+  return result;
+}
+
 void Group::hold(Array& array) {
   held.push_back(share(array));
   held_bytes += array.tensor.storage().size();
@@ -162,13 +171,7 @@ void Pending::prepare_to_read(Array& array, const Shape& shape) {
 void Pending::compute(Array& array) { prepare_to_read(array, {}); }
 
 Value Pending::add_result(Group& group, int step, Layout layout, Family family) {
-  const DType dtype = group.chain.steps[step].dtype;
-  Value result = make<Array>(Tensor(Tensor::Unchecked{}, {}, std::move(layout), dtype), family);
-  auto& array = result.as<Array>();
-  array.element = Tag::unbound;
-  array.group = &group;
-  array.step = step;
-  return group.results.emplace_back(std::move(result));
+  return group.results.emplace_back(group.make_pending(step, std::move(layout), family));
 }
 
 void Pending::run_touching(const Tensor& target, const Group* spared) {
@@ -289,6 +292,15 @@ void Pending::run(Group& group) {
     fuse::run(group.chain, modes().watched);
   }
   finish(group);
+}
+
+int Pending::run(fuse::PreparedChain& chain, std::span<char* const> starts) {
+  const int watched = modes().watched;
+  take_float_flags();
+  is_running_ = true;
+  const int flags = chain.run(starts, watched);
+  is_running_ = false;
+  return flags;
 }
 
 Tensor Pending::run_and_reduce(Group& group, int step, const Layout& layout,

@@ -7,12 +7,22 @@
 
 #include "machine/host.hpp"
 
+namespace stridewise::fuse {
+class PreparedChain;
+}  // namespace stridewise::fuse
+
 namespace stridewise::machine {
+
+/// A smaller target is in a cache when the next statement reads it, so its store does not wait.
+inline constexpr int64_t min_deferred_bytes = 1 << 20;
 
 struct Group {
   /// The step with the elements of an array that is prepared, cast if need be.
   int step_of(Array& array);
   int step_of(Array& array, DType dtype);
+
+  /// A new array that stands for a step.
+  Value make_pending(int step, Layout layout, Family family);
 
   /// Keeps an array that the chain reads or writes alive.
   void hold(Array& array);
@@ -81,6 +91,8 @@ class Pending {
     if (!is_empty()) run_touching(target, nullptr);
   }
   void run(Group& group);
+  /// Runs a chain while nothing is pending, and returns the flags of its steps.
+  int run(fuse::PreparedChain& chain, std::span<char* const> starts);
   /// Runs a group, and reduces a step that `fuse::can_reduce` allows on the way. It commits.
   Tensor run_and_reduce(Group& group, int step, const Layout& layout,
                         const fuse::Reduction& reduction, const char* name);

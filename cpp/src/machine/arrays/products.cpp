@@ -108,6 +108,12 @@ Value try_fused(Pending& pending, Array& a, Array& b, Family family, const char*
 
 }  // namespace
 
+Value try_short_dot(const Array& a, const Array& b) {
+  const int64_t length = a.tensor.shape()[0];
+  const bool is_short = length == b.tensor.shape()[0] && length <= max_plain_dot;
+  return is_short ? dot(a.tensor, b.tensor, a.family) : Value();
+}
+
 Value matmul(Pending& pending, Array& a, Array& b, Family family, const char* name) {
   for (Array* each : {&a, &b}) {
     if (is_selection(*each)) pending.read(*each);

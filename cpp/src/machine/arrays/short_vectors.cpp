@@ -8,9 +8,6 @@
 namespace stridewise::machine {
 namespace {
 
-/// Up to this length, a few vectors stay in the first-level cache from one operation to the next.
-constexpr int64_t max_short_length = 1024;
-
 static_assert(Operation::add == Operation{0} && Operation::divide == Operation{3});
 
 /// An operand beside the vector `model`, if it is one like it or a number that takes its dtype.

@@ -99,11 +99,18 @@ const std::vector<const Builtin*>& builtins();
 /// The method or attribute of arrays with this name, or null.
 const Builtin* find_member(std::string_view name);
 
-/// What the interpreter knows by sight.
+/// What typed code knows by sight.
 extern const Builtin* const range_builtin;
 extern const Builtin* const min_builtin;
 extern const Builtin* const max_builtin;
 extern const Builtin* const len_builtin;
+extern const Builtin* const dot_builtin;
+
+/// The operation that a call with so many arguments and no keyword is, if it is an elementwise one.
+std::optional<Operation> operation_of_call(const Value& callee, int count);
+
+/// What an operator or such a call asks of arrays; nothing if the machine declines it.
+std::optional<Elementwise> elementwise_of(const Instruction& instruction, Arguments operands);
 
 /// A call of one of Python's functions or of a ufunc, if all arguments are numbers; else unbound.
 Value try_call_on_numbers(Pending& pending, const Object& function, const Value& first,

@@ -92,6 +92,34 @@ Value scalar_of_type(Call& call) {
   return result;
 }
 
+/// The ufunc that NumPy's `**` calls in place of `power`, if any.
+std::optional<Operation> power_shortcut(const Array& base, const Value& exponent) {
+  if (exponent.tag == Tag::integer && exponent.integer == 2) return Operation::square;
+  if (!is_inexact(base.tensor.dtype())) return {};
+  if (exponent.tag == Tag::integer && exponent.integer == -1) return Operation::reciprocal;
+  if (exponent.tag == Tag::real && exponent.real == 0.5) return Operation::sqrt;
+  return {};
+}
+
+std::optional<Elementwise> of_operator(const Instruction& instruction, Arguments operands) {
+  Array* const first = operands[0]->get<Array>();
+  const std::optional<Family> family = common_family(operands);
+  if (!family || (!first && operands.back()->tag != Tag::array)) return {};
+  Elementwise call{instruction.operation, operands, *family,
+                   instruction.has(Instruction::in_place) ? first : nullptr};
+  for (int i = 0; instruction.has_temporaries && i < instruction.operands.size(); ++i) {
+    call.temporaries |= unsigned{instruction.program->is_temporary(instruction.operands[i])} << i;
+  }
+  if (instruction.operation == Operation::power && first && family == Family::numpy) {
+    if (first->tensor.dtype() == DType::bool_) return {};
+    if (const std::optional<Operation> shortcut = power_shortcut(*first, *operands[1])) {
+      call.operation = *shortcut;
+      call.inputs = operands.first(1);
+    }
+  }
+  return call;
+}
+
 using RealFunction = double (*)(double);
 
 RealFunction c_library_function(Operation operation) {
@@ -108,7 +136,7 @@ RealFunction c_library_function(Operation operation) {
 
 std::vector<Builtin> make_table() {
   std::vector<Builtin> table = {
-      {"where", Builtin::function, 1, {"", "", ""}, choose},
+      {"where", Builtin::function, 1, {"", "", ""}, choose, where},
       {"nonzero", Builtin::both, 1, {""}, choose},
       {"clip", Builtin::both, 3, {"", "", "", "out"}, ufunc, clip},
       {"outer", Builtin::function, 2, {"", ""}, outer},
@@ -141,6 +169,23 @@ std::vector<Builtin> make_table() {
 std::span<const Builtin> elementwise_builtins() {
   static const auto& table = *new std::vector<Builtin>(make_table());
   return table;
+}
+
+std::optional<Operation> operation_of_call(const Value& callee, int count) {
+  const Object* function = callee.get<Object>();
+  const Builtin* builtin = function ? function->builtin : nullptr;
+  if (builtin && builtin->run == ufunc && builtin->required == count) return builtin->operation;
+  if (builtin && builtin->operation == where && count == 3) return where;
+  return {};
+}
+
+std::optional<Elementwise> elementwise_of(const Instruction& instruction, Arguments operands) {
+  if (instruction.opcode != Opcode::call) return of_operator(instruction, operands);
+  const Arguments inputs = operands.subspan(1);
+  const auto operation = operation_of_call(*operands[0], static_cast<int>(inputs.size()));
+  if (!operation) return {};
+  const std::optional<Family> family = common_family(inputs, operands[0]->as<Object>().family);
+  return family ? std::optional(Elementwise{*operation, inputs, *family}) : std::nullopt;
 }
 
 Value ufunc_attribute(const Value& value, const Name& name) {

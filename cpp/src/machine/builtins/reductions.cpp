@@ -241,6 +241,7 @@ constexpr std::array<const char*, max_arguments> spreading = {"",    "axis", "dt
                                                               "out", "ddof", "keepdims"};
 
 constexpr Builtin table[] = {
+    {"dot", Builtin::both, 2, {"", ""}, product<2>},
     {"sum", Builtin::both, 1, summing, reduction<4>, add},
     {"prod", Builtin::both, 1, summing, reduction<4>, multiply},
     {"mean", Builtin::both, 1, summing, reduction<4>, divide},
@@ -256,12 +257,13 @@ constexpr Builtin table[] = {
     {"argmax", Builtin::both, 1, {"", "axis"}, position<argmax>},
     {"cumsum", Builtin::both, 1, {"", "axis"}, scan<cumsum>},
     {"cumprod", Builtin::both, 1, {"", "axis"}, scan<cumprod>},
-    {"dot", Builtin::both, 2, {"", ""}, product<2>},
     {"matmul", Builtin::function, 2, {"", ""}, product<max_ndim>},
     {"linalg.norm", Builtin::function, 1, {"", "ord", "axis", "keepdims"}, norm},
 };
 
 }  // namespace
+
+const Builtin* const dot_builtin = &table[0];
 
 std::span<const Builtin> reduction_builtins() { return table; }
 

@@ -3,6 +3,7 @@
 #include "kernels/functors/division.hpp"
 #include "machine/values/elements.hpp"
 #include "machine/values/operands.hpp"
+#include "stridewise/error.hpp"
 #include "stridewise/runtime.hpp"
 
 namespace stridewise::machine {
@@ -81,8 +82,6 @@ Value operate_on_complex(Operation operation, const Value& a, const Value& b) {
   return Value::of_real(tag, z.re, z.im);
 }
 
-bool is_comparison(Operation operation) { return operation >= equal && operation <= greater_equal; }
-
 /// Whether NumPy's scalars warn of an overflow that its loops do not notice.
 bool may_overflow(Operation operation, const Value& a, const Value& b, const Value& result) {
   if (!is_integer(dtype_of_number(result.tag))) return false;
@@ -133,7 +132,11 @@ double floored(Operation operation, double x, double y) {
 
 Value apply_to_numbers(Operation operation, std::span<const Value* const> inputs, Family family) {
   Operands operands;
-  if (!operands.resolve(operation, inputs)) return {};
+  try {
+    if (!operands.resolve(operation, inputs)) return {};
+  } catch (const Error&) {
+    return {};
+  }
   const kernels::Loop& loop = *operands.loop;
   const DType dtype = loop.dtypes[loop.inputs];
   if (!has_scalars(dtype)) return {};

@@ -142,6 +142,10 @@ template <Operation Which>
   return try_reals<Which>(x, y, real) && (out.set_real(rule.result, real), true);
 }
 
+constexpr bool is_comparison(Operation operation) {
+  return operation >= Operation::equal && operation <= Operation::greater_equal;
+}
+
 template <Operation Which, class T>
 constexpr bool holds_between(T x, T y) {
   using enum Operation;

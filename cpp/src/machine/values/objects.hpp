@@ -88,6 +88,9 @@ struct Iterator : Counted {
   static constexpr Tag tag = Tag::iterator;
   enum Kind : std::uint8_t { range, sequence, enumerate, zip };
 
+  /// For a range.
+  bool has_more() const { return step > 0 ? position < stop : position > stop; }
+
   Kind kind = range;
   int64_t position = 0;
   int64_t stop = 0;

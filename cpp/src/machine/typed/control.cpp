@@ -1,0 +1,183 @@
+// The micro-ops of branches and loops.
+#include "machine/builtins/builtin.hpp"
+#include "machine/typed/specializer.hpp"
+#include "machine/values/arithmetic.hpp"
+#include "machine/values/elements.hpp"
+
+namespace stridewise::machine {
+namespace {
+
+const MicroOp* branch(const MicroOp& op, Registers r, Machine& machine, double latest) {
+  if (r[op.in[0]].integer) return go_to(op.exits[1], r, machine, latest);
+  return go_to(op.exits[0], r, machine, latest);
+}
+
+/// Starts a loop over a `range` of integers, in the three registers from its result on.
+bool try_begin_range(const MicroOp& op, Registers r) {
+  const Object* function = r[op.in[0]].get<Object>();
+  const int count = op.instruction->operands.size() - 1;
+  if (!function || function->builtin != range_builtin || count < 1 || count > 3) return false;
+  int64_t bounds[] = {0, 0, 1};
+  for (int i = 0; i < count; ++i) {
+    const Value& bound = r[op.in[i + 1]];
+    if (!is_among(bound.tag, index_tags) || !is_exact(bound.integer)) return false;
+    bounds[count == 1 ? 1 : i] = bound.integer;
+  }
+  if (bounds[2] == 0) return false;
+  if (op.instruction->program->is_temporary(op.instruction->operands[0])) r[op.in[0]].reset();
+  for (int i = 0; i < 3; ++i) (&r[op.out])[i].set_integer(Tag::integer, bounds[i]);
+  return true;
+}
+
+const MicroOp* begin_range(const MicroOp& op, Registers r, Machine& machine, double latest) {
+  return go_to(op.exits[try_begin_range(op, r)], r, machine, latest);
+}
+
+bool try_enter_loop(const MicroOp& op, Registers, Machine&) {
+  return !op.instruction->backoff.is_skipping();
+}
+
+[[gnu::always_inline]] inline bool try_take_fuel(const MicroOp& op, Machine& machine) {
+  return (machine.fuel -= op.number) >= 0;
+}
+
+[[gnu::always_inline]] inline const MicroOp* jump_back(const MicroOp& op, Registers r,
+                                                       Machine& machine, double latest) {
+  if (machine.fuel < machine.fuel_to_unwind) [[unlikely]] {
+    return op.exits[1];
+  }
+  return go_to(op.exits[1], r, machine, latest);
+}
+
+const MicroOp* repeat(const MicroOp& op, Registers r, Machine& machine, double latest) {
+  if (!try_take_fuel(op, machine)) return in_general(op, r, machine, latest);
+  return jump_back(op, r, machine, latest);
+}
+
+const MicroOp* next_in_range(const MicroOp& op, Registers r, Machine& machine, double latest) {
+  if (!try_take_fuel(op, machine)) [[unlikely]] {
+    return in_general(op, r, machine, latest);
+  }
+  Value* const state = &r[op.in[0]];
+  const int64_t position = state[0].integer;
+  const int64_t step = state[2].integer;
+  if (step > 0 ? position >= state[1].integer : position <= state[1].integer) [[unlikely]] {
+    return go_to(op.exits[0], r, machine, latest);
+  }
+  state[0].integer = position + step;
+  put_integer(op, r, position);
+  return jump_back(op, r, machine, latest);
+}
+
+/// The next element of a vector that is walked through, or null.
+const char* next_element(const Iterator& iterator) {
+  const Array* array =
+      iterator.kind == Iterator::sequence ? iterator.sources[0].get<Array>() : nullptr;
+  const bool has_one = array && array->element != Tag::unbound && array->tensor.ndim() == 1 &&
+                       iterator.position < array->tensor.shape()[0];
+  return has_one ? array->data + iterator.position * array->tensor.strides()[0] : nullptr;
+}
+
+void take_element(Value& to, Iterator& iterator, const char* element) {
+  ++iterator.position;
+  load_element(to, iterator.sources[0].as<Array>().element, element);
+}
+
+bool try_next_element(const MicroOp& op, Registers r) {
+  auto& iterator = r[op.in[0]].as<Iterator>();
+  if (iterator.kind == Iterator::range && iterator.has_more()) {
+    r[op.out].set_integer(Tag::integer, iterator.position);
+    return iterator.position += iterator.step, true;
+  }
+  const char* const element = next_element(iterator);
+  return element && (take_element(r[op.out], iterator, element), true);
+}
+
+/// A turn of `for i, x in enumerate(a)` or of `for x, y in zip(a, b)` over vectors, with no tuple.
+bool try_next_unpacked(const MicroOp& op, Registers r) {
+  auto& joined = r[op.in[0]].as<Iterator>();
+  const Instruction& unpack = *op.instruction->target;
+  const int first = joined.kind == Iterator::enumerate;
+  const char* elements[4];
+  if (joined.kind <= Iterator::sequence || unpack.number != first + joined.sources.size() ||
+      joined.sources.size() > std::ssize(elements)) {
+    return false;
+  }
+  for (int i = 0; i < joined.sources.size(); ++i) {
+    elements[i] = next_element(joined.sources[i].as<Iterator>());
+    if (!elements[i]) return false;
+  }
+  Value* const items = &r[Registers::offset_of(unpack.result)];
+  if (first) items[0].set_integer(Tag::integer, joined.position);
+  ++joined.position;
+  for (int i = 0; i < joined.sources.size(); ++i)
+    take_element(items[first + i], joined.sources[i].as<Iterator>(), elements[i]);
+  return true;
+}
+
+template <bool (*Try)(const MicroOp&, Registers)>
+const MicroOp* next_by(const MicroOp& op, Registers r, Machine& machine, double latest) {
+  if (!try_take_fuel(op, machine) || !Try(op, r)) return in_general(op, r, machine, latest);
+  return jump_back(op, r, machine, latest);
+}
+
+bool try_add_begin_range(Specializer& s) {
+  const Instruction& instruction = s.instruction;
+  MicroOp& op = s.add(begin_range);
+  s.link(op.exits[0], (&instruction)[1]);
+  for (const int place : instruction.operands) {
+    if (instruction.program->is_temporary(place)) s.situation.facts.set(place, {Fact::uncounted});
+  }
+  for (int i = 0; i < 3; ++i)
+    s.situation.facts.set(instruction.result + i, Fact::of_tag(Tag::integer));
+  s.link(op.exits[1], *instruction.target);
+  return true;
+}
+
+bool try_add_next(Specializer& s) {
+  const Instruction& instruction = s.instruction;
+  const Instruction& body = *instruction.target;
+  const Tag state = s.require_tag(instruction.operands[0]);
+  if (state == Tag::integer) {
+    if (!s.require_uncounted(instruction.result)) return false;
+    MicroOp& op = s.add(next_in_range);
+    op.fact = Fact::of_tag(Tag::integer);
+    s.link(op.exits[0], (&instruction)[1]);
+    s.situation.facts.set(instruction.result, op.fact);
+    return s.link(op.exits[1], body), true;
+  }
+  if (state != Tag::iterator) return false;
+  const bool unpacks = s.operand(0).as<Iterator>().kind > Iterator::sequence &&
+                       body.opcode == Opcode::unpack && body.operands[0] == instruction.result &&
+                       body.has_temporaries;
+  if (!unpacks) return s.branch(s.add(next_by<try_next_element>));
+  MicroOp& op = s.add(next_by<try_next_unpacked>);
+  op.can_rejoin = false;
+  for (int i = 0; i < body.number; ++i) s.situation.facts.set(body.result + i, {Fact::uncounted});
+  return s.link(op.exits[1], (&body)[1]), true;
+}
+
+}  // namespace
+
+bool try_add_control(Specializer& s) {
+  const Instruction& instruction = s.instruction;
+  switch (instruction.opcode) {
+    case Opcode::jump: return s.go_on_at(*instruction.target);
+    case Opcode::branch:
+      return is_among(s.require_tag(instruction.operands[0]), whole_tags) &&
+             s.branch_on_truth(s.add(branch));
+    case Opcode::begin_range: return try_add_begin_range(s);
+    case Opcode::enter_loop:
+      s.add(attempt<try_enter_loop>).can_rejoin = false;
+      return s.go_on_at(*instruction.target);
+    case Opcode::next: return try_add_next(s);
+    case Opcode::repeat: {
+      MicroOp& op = s.add(repeat);
+      op.can_rejoin = false;
+      return s.link(op.exits[1], *instruction.target), true;
+    }
+    default: return false;
+  }
+}
+
+}  // namespace stridewise::machine
