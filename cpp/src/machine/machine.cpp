@@ -68,6 +68,7 @@ void Machine::activate(const Value& function, int base) {
   activation.current = program.instructions.data();
   activation.base = base;
   activation.has_frame = false;
+  activation.caller = nullptr;
   activation.globals = object.globals;
   activation.function = function;
   activation.cells.clear();
@@ -111,6 +112,7 @@ bool Machine::try_enter(const Value& callable, Arguments arguments,
 }
 
 bool Machine::try_call(const Instruction& instruction, Arguments operands) {
+  is_committed_ = false;
   if (count_call()) pause_if_due();
   pending.end_expression();
   for (const Value* operand : operands) {
@@ -122,6 +124,7 @@ bool Machine::try_call(const Instruction& instruction, Arguments operands) {
 }
 
 bool Machine::try_return() {
+  is_committed_ = false;
   pending.end_expression();
   Activation& activation = top();
   if (activation.has_frame) return false;

@@ -22,6 +22,9 @@ struct Activation {
   SmallVector<Handle, 4> cells;
   int64_t epoch = 0;  ///< When its arrays were last compared with the host's.
   int64_t balance_at_start = 0;
+  /// The micro-op that called it, and the epoch in which what that knew of its registers holds.
+  const MicroOp* caller = nullptr;
+  int64_t callers_epoch = 0;
 };
 
 struct Settings {
@@ -106,6 +109,8 @@ class Machine final : Pending::Owner {
   }
   /// Gives up what is deferred, and steps until typed code can run. Null if the host is needed.
   const MicroOp* enter_typed_code();
+  bool try_call(const Instruction& instruction, Arguments operands);
+  bool try_return();
   void count_array_operation() {
     balance_ += gain_per_array_operation;
     fuel -= fuel_per_array_operation;
@@ -114,7 +119,8 @@ class Machine final : Pending::Owner {
 
   OuterVariables outers;
   Leaves leaves;
-  int64_t fuel = 0;  ///< The instructions until it next looks at the clock and the balance.
+  char* located = nullptr;  ///< An element that has been read, and is about to be written.
+  int64_t fuel = 0;         ///< The instructions until it next looks at the clock and the balance.
   int64_t fuel_to_unwind = 0;  ///< Under this, a loop returns to `run` before it goes on.
 
  private:
@@ -137,8 +143,6 @@ class Machine final : Pending::Owner {
   void begin(Host& host);
   void activate(const Value& function, int base);
   bool try_enter(const Value& callable, Arguments arguments, std::span<const Name* const> keywords);
-  bool try_call(const Instruction& instruction, Arguments operands);
-  bool try_return();
   bool try_loop(const Instruction& instruction);
   bool try_quietly(const Instruction& instruction, Value&& result);
   bool try_outer(const Instruction& instruction);

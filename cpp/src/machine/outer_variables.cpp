@@ -10,8 +10,14 @@ constexpr std::size_t max_scopes_per_name = 4;
 
 }  // namespace
 
+void OuterVariables::note_change() {
+  static std::uint64_t count = 0;
+  version_ = ++count;
+}
+
 OuterVariables::Entry& OuterVariables::entry_for(Handle scope, const Name& name,
                                                  const Value& keeper) {
+  note_change();
   if (name.number >= std::ssize(by_name_)) by_name_.resize(name.number + 1);
   std::vector<Entry>& entries = by_name_[name.number];
   for (Entry& entry : entries) {
@@ -55,15 +61,18 @@ void OuterVariables::share() {
     if (is_shared(entry)) pending_.host->store(place.first, *place.second, entry.value);
     return is_shared(entry);
   });
+  note_change();
   for (const int number : used_) std::erase_if(by_name_[number], is_shared);
 }
 
 void OuterVariables::forget(const Name& name) {
   if (name.number >= std::ssize(by_name_)) return;
+  note_change();
   std::erase_if(by_name_[name.number], [](const Entry& entry) { return !entry.is_written; });
 }
 
 void OuterVariables::forget_all() {
+  note_change();
   for (const int number : used_) by_name_[number].clear();
   used_.clear();
   written_.clear();

@@ -8,12 +8,12 @@ namespace stridewise::machine {
 
 class OuterVariables {
  public:
-  explicit OuterVariables(Pending& pending) : pending_(pending) {}
+  explicit OuterVariables(Pending& pending) : pending_(pending) { note_change(); }
 
   /// The value of a name in a scope, or of an object's attribute, if it is known.
-  const Value* find(Handle scope, const Name& name) const {
+  Value* find(Handle scope, const Name& name) {
     if (name.number >= std::ssize(by_name_)) return nullptr;
-    for (const Entry& entry : by_name_[name.number]) {
+    for (Entry& entry : by_name_[name.number]) {
       if (entry.scope == scope) return &entry.value;
     }
     return nullptr;
@@ -27,6 +27,10 @@ class OuterVariables {
     }
     return nullptr;
   }
+
+  /// Changes whenever a value that was found may have moved, or an object been replaced. No two
+  /// machines have the same.
+  std::uint64_t version() const { return version_; }
 
   /// Notes what the host has. `keeper` keeps the scope alive.
   void remember(Handle scope, const Name& name, const Value& value, const Value& keeper);
@@ -48,9 +52,11 @@ class OuterVariables {
     bool is_written = false;
   };
 
+  void note_change();
   Entry& entry_for(Handle scope, const Name& name, const Value& keeper);
 
   Pending& pending_;
+  std::uint64_t version_ = 0;
   std::vector<std::vector<Entry>> by_name_;
   std::vector<int> used_;
   /// In the order of their first writes, which is the order of new names in their scope.

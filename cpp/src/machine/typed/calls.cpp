@@ -66,6 +66,38 @@ template <int First>
   return true;
 }
 
+/// A function of the program's own, which needs none of the general way's questions.
+const MicroOp* call(const MicroOp& op, Registers r, Machine& machine, double latest) {
+  const Instruction& instruction = *op.instruction;
+  const Value& callee = r[op.in[0]];
+  const Method* method = callee.get<Method>();
+  const Object* function = (method ? method->function : callee).get<Object>();
+  if (!function || !function->program || function->has_substitute || machine.pending.is_timed)
+    return in_general(op, r, machine, latest);
+  const Value* operands[MicroOp::max_inputs];
+  for (int i = 0; i < instruction.operands.size(); ++i) operands[i] = &r[op.in[i]];
+  machine.top().current = machine.pending.instruction = &instruction;
+  const int64_t epoch = machine.epoch;
+  const int depth = machine.depth();
+  if (!machine.try_call(instruction, {operands, operands + instruction.operands.size()}))
+    return nullptr;
+  if (machine.depth() > depth) {
+    machine.top().caller = &op;
+    machine.top().callers_epoch = epoch;
+  }
+  return machine.enter_typed_code();
+}
+
+const MicroOp* give_back(const MicroOp& op, Registers, Machine& machine, double) {
+  Activation& own = machine.top();
+  const MicroOp* const caller = own.caller;
+  const int64_t epoch = own.callers_epoch;
+  own.current = machine.pending.instruction = op.instruction;
+  if (machine.pending.is_timed ? !machine.step_alone() : !machine.try_return()) return nullptr;
+  const bool rejoins = caller && machine.epoch == epoch && machine.can_run_typed_code();
+  return rejoins ? caller + 1 : machine.enter_typed_code();
+}
+
 bool try_add_extreme(Specializer& s, const Builtin& builtin) {
   const Tag tag = s.require_tag(s.instruction.operands[1]);
   if (s.require_tag(s.instruction.operands[2]) != tag || !is_among(tag, index_tags | real_tags))
@@ -93,11 +125,18 @@ bool try_add_dot(Specializer& s, int first) {
   return s.go_on(op, Fact::of_tag(a.element));
 }
 
+bool try_add_return(Specializer& s) { return s.add(give_back), true; }
+
 bool try_add_call(Specializer& s) {
   const Instruction& instruction = s.instruction;
   const int count = instruction.operands.size() - 1;
   const Object* function = s.operand(0).get<Object>();
   const Builtin* builtin = function ? function->builtin : nullptr;
+  if (!builtin && count < MicroOp::max_inputs && !s.is_deferring()) {
+    s.situation.latest = -1;
+    s.situation.located_for = nullptr;
+    return s.go_on(s.add(call), {});
+  }
   if (!builtin || count < 1 || count > 2 || !instruction.keywords.empty()) return false;
   if (count == 2 && builtin == dot_builtin) return try_add_dot(s, 1);
   if (count == 2 && (builtin == min_builtin || builtin == max_builtin) &&

@@ -22,8 +22,9 @@ struct Deferred {
 struct Situation {
   const Instruction* instruction = nullptr;
   Facts facts = {};
-  int latest = -1;  ///< The register that has the handlers' `latest`.
-  int misses = 0;   ///< How many guards of this instruction have failed.
+  int latest = -1;                           ///< The register that has the handlers' `latest`.
+  const Instruction* located_for = nullptr;  ///< The store to the machine's `located`.
+  int misses = 0;                            ///< How many guards of this instruction have failed.
   std::vector<Deferred> deferred = {};
   int leaf_count = 0;
   bool may_defer = true;

@@ -24,8 +24,8 @@ template <int Axes>
     // A sum that wraps around is far out of bounds.
     auto position = static_cast<std::uint64_t>(r[op.in[first + axis]].integer) + op.shifts[axis];
     const auto length = static_cast<std::uint64_t>(lengths[axis]);
-    if (position >= length && (position += length) >= length) [[unlikely]] {
-      return nullptr;
+    if (position >= length) [[unlikely]] {
+      if ((position += length) >= length) return nullptr;
     }
     element += static_cast<int64_t>(position) * strides[axis];
   }
@@ -33,12 +33,17 @@ template <int Axes>
   return element;
 }
 
-template <class T, int Axes, bool Releases>
+/// What else an access does: it lets go of a temporary array, or it passes the element's address
+/// from the read to the write of an update.
+enum class Extra : std::uint8_t { none, release, update };
+
+template <class T, int Axes, Extra Does>
 const MicroOp* get(const MicroOp& op, Registers r, Machine& machine, double latest) {
-  const char* const element = locate<Axes>(r[op.in[0]].as<Array>(), op, r, 1);
+  char* const element = locate<Axes>(r[op.in[0]].as<Array>(), op, r, 1);
   if (!element) return in_general(op, r, machine, latest);
   const auto number = read_element<T>(element);
-  if constexpr (Releases) r[op.in[0]].reset();
+  if constexpr (Does == Extra::release) r[op.in[0]].reset();
+  if constexpr (Does == Extra::update) machine.located = element;
   if constexpr (std::is_floating_point_v<T>) {
     return go_on_with(op, r, machine, number);
   } else {
@@ -57,11 +62,11 @@ struct Converted {};
 /// And for a double that is the handlers' `latest`.
 struct Latest {};
 
-template <class T, int Axes, bool Releases>
+template <class T, int Axes, Extra Does>
 const MicroOp* set(const MicroOp& op, Registers r, Machine& machine, double latest) {
   const Value& value = r[op.in[0]];
   const Array& array = r[op.in[1]].as<Array>();
-  char* const element = locate<Axes>(array, op, r, 2);
+  char* const element = Does == Extra::update ? machine.located : locate<Axes>(array, op, r, 2);
   if (!element || !array.tensor.is_writable() || !machine.pending.is_empty()) [[unlikely]] {
     return in_general(op, r, machine, latest);
   }
@@ -71,49 +76,51 @@ const MicroOp* set(const MicroOp& op, Registers r, Machine& machine, double late
   } else if constexpr (std::is_same_v<T, Latest>) {
     std::memcpy(element, &latest, sizeof(latest));
   } else {
-    if (std::is_integral_v<T> && !op.range.holds(value.integer)) [[unlikely]] {
+    if (std::is_integral_v<T> && !op.ranges[0].holds(value.integer)) [[unlikely]] {
       return in_general(op, r, machine, latest);
     }
     write_element<T>(value, element);
   }
-  if constexpr (Releases) r[op.in[1]].reset();
+  if constexpr (Does == Extra::release) r[op.in[1]].reset();
   return go_to(&op + 1, r, machine, latest);
 }
 
-/// Calls `choose` with the number of axes and the flag as constants.
+/// Calls `choose` with the number of axes and the extra as constants.
 template <class Choose>
-Handler with_constants(int axes, bool releases, const Choose& choose) {
-  const auto with_axes = [&]<bool Releases>() {
-    if (axes == 1) return choose.template operator()<1, Releases>();
-    return axes == 2 ? choose.template operator()<2, Releases>()
-                     : choose.template operator()<max_axes, Releases>();
+Handler with_constants(int axes, Extra extra, const Choose& choose) {
+  const auto with_axes = [&]<Extra Does>() {
+    if (axes == 1) return choose.template operator()<1, Does>();
+    return axes == 2 ? choose.template operator()<2, Does>()
+                     : choose.template operator()<max_axes, Does>();
   };
-  return releases ? with_axes.template operator()<true>() : with_axes.template operator()<false>();
+  if (extra == Extra::none) return with_axes.template operator()<Extra::none>();
+  return extra == Extra::release ? with_axes.template operator()<Extra::release>()
+                                 : with_axes.template operator()<Extra::update>();
 }
 
-Handler getter(DType dtype, int axes, bool releases) {
-  return with_constants(axes, releases, [&]<int Axes, bool Releases>() {
+Handler getter(DType dtype, int axes, Extra extra) {
+  return with_constants(axes, extra, [&]<int Axes, Extra Does>() {
     Handler handler = nullptr;
     visit_dtype(dtype, [&]<class T>() {
-      if constexpr (!is_half<T>) handler = get<T, Axes, Releases>;
+      if constexpr (!is_half<T>) handler = get<T, Axes, Does>;
     });
     return handler;
   });
 }
 
-Handler setter(Tag value, Tag element, bool is_latest, int axes, bool releases) {
+Handler setter(Tag value, Tag element, bool is_latest, int axes, Extra extra) {
   const DType dtype = dtype_of_number(element);
-  return with_constants(axes, releases, [&]<int Axes, bool Releases>() -> Handler {
+  return with_constants(axes, extra, [&]<int Axes, Extra Does>() -> Handler {
     if (dtype == DType::float64 && is_among(value, real_tags))
-      return is_latest ? set<Latest, Axes, Releases> : set<double, Axes, Releases>;
-    if (dtype == DType::float32 && value == element) return set<float, Axes, Releases>;
+      return is_latest ? set<Latest, Axes, Does> : set<double, Axes, Does>;
+    if (dtype == DType::float32 && value == element) return set<float, Axes, Does>;
     if (!is_among(value, index_tags) || !is_among(element, index_tags))
-      return set<Converted, Axes, Releases>;
+      return set<Converted, Axes, Does>;
     switch (itemsize(dtype)) {
-      case 1: return set<std::int8_t, Axes, Releases>;
-      case 2: return set<std::int16_t, Axes, Releases>;
-      case 4: return set<std::int32_t, Axes, Releases>;
-      default: return set<int64_t, Axes, Releases>;
+      case 1: return set<std::int8_t, Axes, Does>;
+      case 2: return set<std::int16_t, Axes, Does>;
+      case 4: return set<std::int32_t, Axes, Does>;
+      default: return set<int64_t, Axes, Does>;
     }
   });
 }
@@ -161,6 +168,24 @@ std::optional<Access> find_access(const Specializer& s) {
   return access;
 }
 
+/// The store to the same element that ends the statement of a read, as in `a[i] += x` and in
+/// `a[i] = max(a[i], x)`; or null.
+const Instruction* store_after(const Instruction& read) {
+  constexpr int max_distance = 32;
+  const Program& program = *read.program;
+  if (read.has_temporaries) return nullptr;
+  for (const Instruction* next = &read; next < &read + max_distance; ++next) {
+    if (next->opcode == Opcode::set_item) {
+      const bool is_same = std::equal(read.operands.begin(), read.operands.end(),
+                                      next->operands.begin() + 1, next->operands.end());
+      return is_same ? next : nullptr;
+    }
+    if (next->target || (next->opcode != Opcode::check && !program.is_temporary(next->result)))
+      break;
+  }
+  return nullptr;
+}
+
 bool require_indices(Specializer& s, const Access& access) {
   for (int axis = 0; axis < access.items.size(); ++axis) {
     const Tag tag = s.require_tag(access.items[axis]);
@@ -187,24 +212,31 @@ bool try_add_element(Specializer& s) {
   if (array.element == Tag::unbound || array.ndim != axes || !require_indices(s, *access))
     return false;
 
-  const bool releases = subscript.uses_up_object || subscript.result == place;
+  const Instruction* const store = writes ? s.situation.located_for : store_after(subscript);
+  const Extra extra = subscript.uses_up_object || subscript.result == place ? Extra::release
+                      : (writes ? store == &subscript : store != nullptr)   ? Extra::update
+                                                                            : Extra::none;
   Handler handler = nullptr;
   if (writes) {
     const Tag value = s.require_tag(subscript.operands[0]);
     if (!is_number(value)) return false;
     handler =
-        setter(value, array.element, subscript.operands[0] == s.situation.latest, axes, releases);
+        setter(value, array.element, subscript.operands[0] == s.situation.latest, axes, extra);
   } else {
     if (subscript.result != place && !s.require_uncounted(subscript.result)) return false;
-    handler = getter(dtype_of_number(array.element), axes, releases);
+    handler = getter(dtype_of_number(array.element), axes, extra);
   }
   MicroOp& op = s.add(handler, subscript, subscript);
   for (int axis = 0; axis < axes; ++axis) {
     op.in[access->object + 1 + axis] = Registers::offset_of(access->items[axis]);
     op.shifts[axis] = access->shifts[axis];
   }
-  op.range = range_of(array.element);
+  op.ranges[0] = range_of(array.element);
   if (writes) return s.go_on(op, {});
+  if (extra == Extra::update) {
+    s.situation.located_for = store;
+    op.can_rejoin = false;
+  }
   return s.go_on(op, Fact::of_tag(array.element), is_among(array.element, real_tags));
 }
 

@@ -39,6 +39,13 @@ struct MicroOp {
     }
   };
 
+  /// Where it last found an outer variable or an attribute.
+  struct Found {
+    Value* value;
+    Handle scope;
+    std::uint64_t version;
+  };
+
   explicit MicroOp(Handler run = nullptr) : run(run) {}
 
   Handler run;
@@ -48,7 +55,8 @@ struct MicroOp {
   /// Where it goes on if it does not jump, and if it does. Without them, at the next micro-op.
   const MicroOp* exits[2] = {};
   union {
-    Range range = {};
+    Range ranges[2] = {};  ///< Of its result, and of one on the way.
+    mutable Found found;
     const Builtin* builtin;
     Replay* replay;
     Stub* stub;
@@ -107,6 +115,19 @@ const MicroOp* attempt(const MicroOp& op, Registers r, Machine& machine, double 
   out.real = real;
   out.tag = op.fact.tag;
   return go_to(&op + 1, r, machine, real);
+}
+
+/// Stores a truth or an integer, or jumps by it.
+template <bool Branches>
+[[gnu::always_inline]] inline const MicroOp* go_on_by(int64_t result, const MicroOp& op,
+                                                      Registers r, Machine& machine,
+                                                      double latest) {
+  if constexpr (Branches) {
+    if (result) return go_to(op.exits[1], r, machine, latest);
+    return go_to(op.exits[0], r, machine, latest);
+  }
+  put_integer(op, r, result);
+  return go_to(&op + 1, r, machine, latest);
 }
 
 }  // namespace stridewise::machine

@@ -18,19 +18,6 @@ template <Source From>
 template <Operation Which>
 constexpr bool compares = is_comparison(Which);
 
-/// Stores a truth or an integer, or jumps by it.
-template <bool Branches>
-[[gnu::always_inline]] inline const MicroOp* go_on_by(int64_t result, const MicroOp& op,
-                                                      Registers r, Machine& machine,
-                                                      double latest) {
-  if constexpr (Branches) {
-    if (result) return go_to(op.exits[1], r, machine, latest);
-    return go_to(op.exits[0], r, machine, latest);
-  }
-  put_integer(op, r, result);
-  return go_to(&op + 1, r, machine, latest);
-}
-
 template <Operation Which, bool IsNarrow, bool Branches>
 const MicroOp* on_integers(const MicroOp& op, Registers r, Machine& machine, double latest) {
   const int64_t x = r[op.in[0]].integer;
@@ -38,7 +25,7 @@ const MicroOp* on_integers(const MicroOp& op, Registers r, Machine& machine, dou
   int64_t result = 0;
   if constexpr (compares<Which>) {
     result = holds_between<Which>(x, y);
-  } else if (!try_integers<Which>(x, y, result) || (IsNarrow && !op.range.holds(x, y, result)))
+  } else if (!try_integers<Which>(x, y, result) || (IsNarrow && !op.ranges[0].holds(x, y, result)))
       [[unlikely]] {
     return in_general(op, r, machine, latest);
   }
@@ -169,7 +156,7 @@ bool try_add_on_numbers(Specializer& s) {
     return s.go_on(s.add(attempt<try_on_any_numbers>, instruction, last), {Fact::uncounted});
 
   MicroOp& op = s.add(handler_for(instruction.operation, form), instruction, last);
-  op.range = range;
+  op.ranges[0] = range;
   if (form.branches) return s.branch_on_truth(op);
   return s.go_on(op, Fact::of_tag(tag), form.width == NumberRule::doubles && !is_comparison);
 }
@@ -198,7 +185,7 @@ MicroOp::Range range_of(Tag tag) {
 bool try_add_operator(Specializer& s) {
   const Tag left = s.require_tag(s.instruction.operands[0]);
   const Tag right = s.require_tag(s.instruction.operands[1]);
-  if (is_number(left) && is_number(right)) return try_add_on_numbers(s);
+  if (is_number(left) && is_number(right)) return try_add_pair(s) || try_add_on_numbers(s);
   if (s.is_deferring() || (left != Tag::array && right != Tag::array)) return false;
   s.situation.latest = -1;
   return s.go_on(s.add(on_vectors), Fact::of_tag(Tag::array));

@@ -160,6 +160,7 @@ bool Specializer::try_typed() {
     case Opcode::binary: return try_add_element(*this) || try_add_operator(*this);
     case Opcode::matmul: return try_add_dot(*this, 0);
     case Opcode::call: return try_add_call(*this);
+    case Opcode::give_back: return try_add_return(*this);
     case Opcode::make_slice: return try_add_subscript(*this);
     case Opcode::get_item:
     case Opcode::set_item: return try_add_element(*this) || try_add_subscript(*this);

@@ -66,8 +66,11 @@ Fact require_view(Specializer& s, int object);
 // Each returns false if it has added nothing but guards.
 
 bool try_add_operator(Specializer& s);
+/// For an operator whose operands are known to be numbers, and the operator after it.
+bool try_add_pair(Specializer& s);
 bool try_add_unary(Specializer& s);
 bool try_add_call(Specializer& s);
+bool try_add_return(Specializer& s);
 bool try_add_dot(Specializer& s, int first);
 /// Also for the sums `i + 1` that give its indices, if the instruction is the first of those.
 bool try_add_element(Specializer& s);

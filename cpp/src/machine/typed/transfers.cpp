@@ -31,32 +31,52 @@ bool try_discard(const MicroOp& op, Registers r, Machine&) {
   return instruction.number < 0 ? activation.globals : activation.cells[instruction.number];
 }
 
-[[gnu::always_inline]] inline const Value* find_attribute(const Value* value, const Name& name,
-                                                          const Machine& machine) {
+/// The result of `find()`, which is called only if that may have changed.
+template <class Find>
+[[gnu::always_inline]] inline Value* found_in(Handle scope, const MicroOp& op,
+                                              const Machine& machine, const Find& find) {
+  MicroOp::Found& found = op.found;
+  if (found.version != machine.outers.version() || found.scope != scope) [[unlikely]] {
+    found = {find(), scope, machine.outers.version()};
+  }
+  return found.value;
+}
+
+Value* find_attribute(const Value* value, const Name& name, Machine& machine) {
   const Object* object = value ? value->get<Object>() : nullptr;
   return object ? machine.outers.find(object->scope(), name) : nullptr;
 }
 
 /// With an attribute, as in `np.sqrt`, the object itself is never loaded.
 template <bool HasAttribute>
-bool try_load_outer(const MicroOp& op, Registers r, Machine& machine) {
+[[gnu::always_inline]] inline bool try_load_outer(const MicroOp& op, Registers r,
+                                                  Machine& machine) {
   const Instruction* const load = op.instruction;
-  const Value* known = machine.outers.find(scope_of(*load, machine), *load->name);
-  if constexpr (HasAttribute) known = find_attribute(known, *load[1].name, machine);
+  Handle scope = scope_of(*load, machine);
+  const Value* known = found_in(scope, op, machine, [&] {
+    Value* const variable = machine.outers.find(scope, *load->name);
+    return HasAttribute ? find_attribute(variable, *load[1].name, machine) : variable;
+  });
   return known && (r[op.out] = *known, true);
 }
 
 bool try_store_outer(const MicroOp& op, Registers r, Machine& machine) {
   const Instruction& store = *op.instruction;
-  Value* const known = machine.outers.find_written(scope_of(store, machine), *store.name);
-  if (!known || known->tag == Tag::object) return false;
+  Handle scope = scope_of(store, machine);
+  Value* const known =
+      found_in(scope, op, machine, [&] { return machine.outers.find_written(scope, *store.name); });
+  if (!known || known->tag == Tag::object || r[op.in[0]].tag == Tag::object) return false;
   *known = r[op.in[0]];
   if (store.has_temporaries) r[op.in[0]].reset();
   return true;
 }
 
 bool try_attribute(const MicroOp& op, Registers r, Machine& machine) {
-  const Value* known = find_attribute(&r[op.in[0]], *op.instruction->name, machine);
+  const Object* object = r[op.in[0]].get<Object>();
+  if (!object) return false;
+  const Value* known = found_in(object->scope(), op, machine, [&] {
+    return machine.outers.find(object->scope(), *op.instruction->name);
+  });
   if (!known) return false;
   if (op.instruction->has_temporaries) r[op.in[0]].reset();
   return r[op.out] = *known, true;
