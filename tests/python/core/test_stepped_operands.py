@@ -74,3 +74,14 @@ def test_common_divisors_of_many_numbers(rng, dtype):
     for axis in 0, 1, None:
         assert_same(sw.gcd.reduce(sw.asarray(a), axis), np.gcd.reduce(a, axis))
     assert_same(sw.gcd.accumulate(sw.asarray(a), 1), np.gcd.accumulate(a, 1))
+
+
+def test_long_copies_at_each_distance_within_a_page(rng):
+    source = rng.integers(256, size=3 * 4096, dtype="u1")
+    for distance in range(-2, 35):
+        for length in 2047, 2048, 2081, 4000:
+            want, got = source.copy(), sw.array(source)
+            for a in want, got:
+                a[4096 + distance :][:length] = a[:length]
+                a[8192 + distance :][:length].reshape(1, -1)[[0]] = a[:length]
+            assert_same(got, want)

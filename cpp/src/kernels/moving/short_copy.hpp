@@ -26,19 +26,29 @@ struct OverlappingCopy {
   }
 };
 
-/// Copies 64 bytes or more.
+/// Whether a target lies just ahead of its source within their pages, as after a shift by one
+/// element. The C library's copy is then eight times slower on AMD's processors.
+STRIDEWISE_INLINE bool is_just_ahead(const char* to, const char* from) {
+  const auto distance =
+      reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
+  return (distance - 1) % 4096 < 31;
+}
+
+/// Copies 64 bytes or more, between ranges that are apart.
 struct LongCopy {
   /// From here on, the C library's start-up cost no longer shows.
   static constexpr std::int64_t min_library_bytes = 2048;
   std::int64_t bytes;
 
   STRIDEWISE_INLINE void operator()(char* to, const char* from) const {
-    if (bytes >= min_library_bytes) {
-      std::memcpy(to, from, bytes);
-      return;
-    }
     using V = Vector<char>;
     const std::int64_t last = bytes - vector_bytes;
+    if (bytes >= min_library_bytes) {
+      if (!is_just_ahead(to, from)) return void(std::memcpy(to, from, bytes));
+      // Backwards, since a load waits for an earlier store to the same place in another page.
+      for (std::int64_t i = last; i > 0; i -= vector_bytes) store(to + i, load<V>(from + i));
+      return store(to, load<V>(from));
+    }
     for (std::int64_t i = 0; i < last; i += vector_bytes) store(to + i, load<V>(from + i));
     store(to + last, load<V>(from + last));
   }

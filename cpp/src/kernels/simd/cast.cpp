@@ -1,6 +1,7 @@
 #include "kernels/elementwise/cast.hpp"
 
 #include "core/half.hpp"
+#include "kernels/moving/short_copy.hpp"
 #include "kernels/vectors/element.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
@@ -10,7 +11,10 @@ using std::int64_t;
 
 template <int Size>
 void copy_run(char* to, const char* from, int64_t count) {
-  std::memmove(to, from, count * Size);
+  const int64_t bytes = count * Size;
+  const bool are_apart = to >= from + bytes || from >= to + bytes;
+  if (bytes >= LongCopy::min_library_bytes && are_apart) return LongCopy{bytes}(to, from);
+  std::memmove(to, from, bytes);
 }
 
 template <class From, class To>
