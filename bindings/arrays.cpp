@@ -116,9 +116,6 @@ void bind_state(py::module_& module) {
              fail<ValueError>({"a scalar that has been hashed cannot change"});
            a->tensor.set_writable(writable);
          });
-  module.def("freeze", [](py::handle scalar) {
-    if (is_exact_scalar(scalar.ptr())) freeze(scalar.ptr());
-  });
   define(module, {.name = "shares_memory", .parameters = "a b exactly"},
          [](const Tensor& a, const Tensor& b, bool exactly) {
            return exactly ? shares_memory(a, b) : may_share_memory(a, b);

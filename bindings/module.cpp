@@ -7,6 +7,7 @@
 #include "loop/team.hpp"
 #include "native/companions.hpp"
 #include "native/foreign.hpp"
+#include "native/numpy_operands.hpp"
 #include "native/scalars.hpp"
 #include "native/streams.hpp"
 #include "shortcuts/shortcut.hpp"
@@ -36,6 +37,8 @@ void connect(const py::kwargs& given) {
   }
   registry.flags = reinterpret_cast<PyTypeObject*>(keep(given["flags"]));
   registry.flatiter = reinterpret_cast<PyTypeObject*>(keep(given["flatiter"]));
+  registry.numpy_ufunc = reinterpret_cast<PyTypeObject*>(keep(given["numpy_ufunc"]));
+  registry.ufuncs_of_numpy = keep(given["ufuncs_of_numpy"]);
   registry.as_dtype = keep(given["as_dtype"]);
   registry.dtype_spellings = keep(given["dtype_spellings"]);
   registry.convert_foreign = keep(given["convert_foreign"]);
@@ -111,6 +114,7 @@ PYBIND11_MODULE(_engine, module) {
   registry.linalg_error = py::object(module.attr("LinAlgError")).release().ptr();
   py::object numpy_scalar = py::module_::import("numpy").attr("generic");
   registry.numpy_scalar = reinterpret_cast<PyTypeObject*>(numpy_scalar.release().ptr());
+  find_numpy_types();
   module.attr("Array") = to_object(make_array_type());
   module.attr("Flags") = to_object(make_flags_type());
   module.attr("Flat") = to_object(make_flat_type());

@@ -66,17 +66,26 @@ int export_buffer(PyObject* self, Py_buffer* view, int flags) {
 void end_export(PyObject*, Py_buffer* view) { delete static_cast<Tensor*>(view->internal); }
 
 /// The last handle may go on any thread, or after the interpreter.
-void release_buffer(void* context) {
-  const std::unique_ptr<Py_buffer> view(static_cast<Py_buffer*>(context));
+template <class Release>
+void release_with_gil(const Release& release) {
   if (!Py_IsInitialized()) return;
   PyGILState_Release(surviving_exit([&] {
     const PyGILState_STATE state = PyGILState_Ensure();
-    PyBuffer_Release(view.get());
+    release();
     return state;
   }));
 }
 
+void release_buffer(void* context) {
+  const std::unique_ptr<Py_buffer> view(static_cast<Py_buffer*>(context));
+  release_with_gil([&] { PyBuffer_Release(view.get()); });
+}
+
 }  // namespace
+
+void release_object(void* object) {
+  release_with_gil([=] { Py_DECREF(static_cast<PyObject*>(object)); });
+}
 
 Tensor borrow_buffer(PyObject* exporter, DType dtype) {
   auto view = std::make_unique<Py_buffer>();

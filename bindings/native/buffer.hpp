@@ -9,4 +9,7 @@ namespace stridewise::python {
 /// alive.
 Tensor borrow_buffer(PyObject* exporter, DType dtype);
 
+/// A `Storage::Release` that gives back a reference to the owner of the memory.
+void release_object(void* object);
+
 }  // namespace stridewise::python

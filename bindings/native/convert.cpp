@@ -4,8 +4,10 @@
 #include <vector>
 
 #include "core/tensor.hpp"
+#include "kernels/elementwise/cast.hpp"
 #include "loop/copy.hpp"
 #include "native/errors.hpp"
+#include "native/numpy_operands.hpp"
 #include "ops/values_rules.hpp"
 #include "stridewise/creation.hpp"
 
@@ -19,6 +21,12 @@ bool is_number(PyObject* object) {
 bool is_list_or_tuple(PyObject* object) { return PyList_Check(object) || PyTuple_Check(object); }
 
 Reference from_foreign(PyObject* object, std::optional<DType> dtype) {
+  if (Reference view = try_view_of_numpy(object); view.get()) return view;
+  if (const Element element = numpy_element_in(object)) {
+    Tensor a = allocate({}, element.dtype);
+    std::memcpy(a.bytes(), element.data, a.itemsize());
+    return wrap(std::move(a));
+  }
   return call(registry.convert_foreign, object, dtype ? dtype_object(*dtype) : Py_None);
 }
 
@@ -34,9 +42,11 @@ class NestedReader {
     if (is_list_or_tuple(object)) return read_sequence(object, depth);
     has_data_ = !is_symbolic(object);
     if (!has_data_) return;
-    if (wanted_ && is_checked_scalar(object, *wanted_)) {
+    const Element element = element_in(object);
+    if (wanted_ && !(element && element.dtype == *wanted_) && is_checked_scalar(object, *wanted_)) {
       check_fits(tensor_of(to_array(object).get()), *wanted_);
     }
+    if (element) return add_leaf(object, depth, element.dtype);
     if (is_array(object)) return read_array(object, depth);
     if (object == Py_None && wanted_ && is_inexact(*wanted_)) {
       return read(Reference::steal(PyFloat_FromDouble(__builtin_nan(""))).get(), depth);
@@ -54,6 +64,12 @@ class NestedReader {
       if (is_number(leaf.get())) {
         to_scalar(leaf.get()).store(result.dtype(), result.bytes() + offset);
         offset += result.itemsize();
+        continue;
+      }
+      if (const Element element = element_in(leaf.get())) {
+        char* const to = result.bytes() + std::exchange(offset, offset + result.itemsize());
+        if (element.dtype != result.dtype()) warn_of_cast(element.dtype, result.dtype());
+        kernels::cast_loop(element.dtype, result.dtype())(to, element.data, 1);
         continue;
       }
       const Tensor& part = tensor_of(leaf.get());

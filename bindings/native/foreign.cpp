@@ -1,26 +1,14 @@
 #include "native/foreign.hpp"
 
 #include "native/errors.hpp"
+#include "native/numpy_operands.hpp"
 
 namespace stridewise::python {
 namespace {
 
-/// The module keeps its classes alive.
-PyTypeObject* numpy_class(const char* name) {
-  const Reference numpy = Reference::steal(PyImport_ImportModule("numpy"));
-  return reinterpret_cast<PyTypeObject*>(
-      Reference::steal(PyObject_GetAttrString(numpy.get(), name)).get());
-}
-
 bool is_numpys_own(PyObject* object) {
-  // Not initialized as statics: an import can let another thread in, which would wait with the GIL.
-  static PyTypeObject *array = nullptr, *dtype = nullptr;
-  if (!array) {
-    dtype = numpy_class("dtype");
-    array = numpy_class("ndarray");
-  }
-  return Py_TYPE(object) == array || PyObject_TypeCheck(object, dtype) ||
-         PyObject_TypeCheck(object, registry.numpy_scalar);
+  return Py_TYPE(object) == numpy_array_type || PyObject_TypeCheck(object, registry.numpy_scalar) ||
+         PyObject_TypeCheck(object, numpy_dtype_type);
 }
 
 }  // namespace
@@ -34,7 +22,6 @@ bool overrides_ufuncs(PyObject* array) {
 bool is_otherwise_plain(PyObject* object, Search search) {
   if (object == Py_None || PyUnicode_Check(object) || PyType_Check(object)) return true;
   if (PyList_CheckExact(object) || PyTuple_CheckExact(object)) {
-    // The size is read anew each time, since an import in the first test could change a list.
     for (Py_ssize_t i = 0; search.depth > 0 && i < Py_SIZE(object); ++i) {
       const Reference item = Reference::borrow(PySequence_Fast_GET_ITEM(object, i));
       if (!is_plain(item.get(), {search.depth - 1, search.for_ufuncs})) return false;

@@ -1,6 +1,9 @@
 #include "native/numbers.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <functional>
+#include <span>
 
 #include "core/dispatch_dtype.hpp"
 #include "core/half.hpp"
@@ -66,6 +69,9 @@ Scalar large_integer(PyObject* number, int sign) {
 }
 
 int to_bool(PyObject* self) {
+  if (const DType dtype = tensor_of(self).dtype(); is_scalar(self) && !is_inexact(dtype)) {
+    return std::ranges::any_of(std::span(element_of(self), itemsize(dtype)), std::identity());
+  }
   return guarded(
       [&]() -> int {
         const Tensor& a = tensor_of(self);
@@ -77,17 +83,20 @@ int to_bool(PyObject* self) {
       -1);
 }
 
-template <PyObject* (*Convert)(PyObject*)>
-PyObject* convert_number(PyObject* self) {
+PyObject* convert_number(PyObject* self, PyTypeObject* wanted, PyObject* (*convert)(PyObject*)) {
   return guarded([&] {
     const Tensor& a = tensor_of(self);
     if (a.ndim() != 0) {
       fail<TypeError>(
           {"only 0-dimensional arrays can be converted to Python scalars, not shape ", a.shape()});
     }
-    return Convert(to_number(a.bytes(), a.dtype()).get());
+    Reference number = to_number(a.bytes(), a.dtype());
+    return Py_TYPE(number.get()) == wanted ? number.release() : convert(number.get());
   });
 }
+
+PyObject* to_int(PyObject* self) { return convert_number(self, &PyLong_Type, PyNumber_Long); }
+PyObject* to_real(PyObject* self) { return convert_number(self, &PyFloat_Type, PyNumber_Float); }
 
 PyObject* to_index(PyObject* self) {
   const Tensor& a = tensor_of(self);
@@ -118,8 +127,8 @@ Reference to_list(const Tensor& a) { return list_from(a, 0, a.bytes(), box_for(a
 
 void add_number_slots(Slots& slots) {
   slots.push_back(slot(Py_nb_bool, to_bool));
-  slots.push_back(slot(Py_nb_int, convert_number<PyNumber_Long>));
-  slots.push_back(slot(Py_nb_float, convert_number<PyNumber_Float>));
+  slots.push_back(slot(Py_nb_int, to_int));
+  slots.push_back(slot(Py_nb_float, to_real));
   slots.push_back(slot(Py_nb_index, to_index));
 }
 

@@ -1,6 +1,9 @@
 #include "native/convert.hpp"
 #include "native/errors.hpp"
 #include "native/foreign.hpp"
+#include "native/numpy_operands.hpp"
+#include "native/scalar_calls.hpp"
+#include "native/scalar_operators.hpp"
 #include "native/slots.hpp"
 #include "native/temporaries.hpp"
 #include "native/ufunc.hpp"
@@ -12,6 +15,7 @@ namespace {
 
 bool is_native(PyObject* object) {
   if (has_own_class(object) || is_plain_number(object)) return true;
+  if (numpy_element_in(object) || is_readable_numpy_array(object)) return true;
   return is_array(object) ? !overrides_ufuncs(object)
                           : PyObject_TypeCheck(object, registry.symbolic_number);
 }
@@ -56,46 +60,14 @@ PyObject* with_foreign(Operation operation, PyObject* left, PyObject* right, PyO
   return (answer.ndim() == 0 ? wrap_scalar(answer) : wrap(std::move(answer))).release();
 }
 
-/// The shortcut for loops over elements: a scalar beside one of its own type, or beside a number
-/// that takes its dtype. Null for anything else.
-PyObject* combine_scalars(Operation operation, PyObject* left, PyObject* right) {
-  const bool is_reflected = !is_array(left);
-  PyObject* const self = is_reflected ? right : left;
-  PyObject* const other = is_reflected ? left : right;
-  if (!is_scalar(self)) return nullptr;
-  const DType dtype = tensor_of(self).dtype();
-  const kernels::OperationInfo& info = kernels::operation_info(operation);
-  const kernels::Loop* loop = unchecked_loop(info, dtype);
-  if (!loop) return nullptr;
-
-  take_float_flags();
-  alignas(16) char number[16];
-  char* runs[] = {element_of(self), number, nullptr};
-  if (Py_TYPE(other) == Py_TYPE(self)) {
-    runs[1] = element_of(other);
-  } else if (!is_plain_number(other)) {
-    return nullptr;
-  } else if (const Scalar value = to_scalar(other); takes_dtype(value, dtype)) {
-    value.store(dtype, number);
-    if (dtype != DType::float64 && take_float_flags()) return nullptr;  // It overflowed.
-  } else {
-    return nullptr;
-  }
-  if (is_reflected) std::swap(runs[0], runs[1]);
-  Reference result = new_scalar(loop->dtypes[2]);
-  runs[2] = element_of(result.get());
-  (*loop)(runs, 1, true);
-  const int flags = take_float_flags();
-  if (flags && !info.has(kernels::traits::quiet)) report_float_errors(flags, info.name);
-  return result.release();
-}
-
 /// `caller` is the slot's return address, if the result may take the place of a temporary.
 PyObject* combine(Operation operation, PyObject* left, PyObject* right, PyObject* out = nullptr,
                   const void* caller = nullptr) {
   return guarded([&] {
+    if (!out && !is_exact_array(left) && !is_exact_array(right)) {
+      if (PyObject* result = try_on_scalars(operation, left, right).release()) return result;
+    }
     if (!is_native(left) || !is_native(right)) return with_foreign(operation, left, right, out);
-    if (PyObject* result = out ? nullptr : combine_scalars(operation, left, right)) return result;
     PyObject* const inputs[] = {left, right};
     const unsigned temporaries = caller ? find_temporaries(inputs, caller) : 0;
     return call_ufunc(operation, inputs, {.outs = {out}, .temporaries = temporaries}).release();
@@ -105,21 +77,30 @@ PyObject* combine(Operation operation, PyObject* left, PyObject* right, PyObject
 template <Operation Which>
 PyObject* unary(PyObject* self) {
   return guarded([&] {
-    Reference taken =
-        has_own_class(self) ? Reference() : offer_operation(Which, self, nullptr, nullptr);
+    Reference taken = has_own_class(self) ? try_on_scalars(Which, self)
+                                          : offer_operation(Which, self, nullptr, nullptr);
     return (taken.get() ? std::move(taken) : call_ufunc(Which, {&self, 1})).release();
   });
 }
 
 template <Operation Which>
+PyObject* operate(PyObject* left, PyObject* right, PyObject* out = nullptr,
+                  const void* caller = nullptr) {
+  return guarded([&] {
+    PyObject* const scalar = out ? nullptr : try_plain_operator<Which>(left, right);
+    return scalar ? scalar : combine(Which, left, right, out, caller);
+  });
+}
+
+template <Operation Which>
 PyObject* binary(PyObject* left, PyObject* right) {
-  return combine(Which, left, right, nullptr, __builtin_return_address(0));
+  return operate<Which>(left, right, nullptr, __builtin_return_address(0));
 }
 
 /// On a scalar, `+=` makes a new one.
 template <Operation Which>
 PyObject* in_place(PyObject* self, PyObject* other) {
-  return combine(Which, self, other, is_scalar(self) ? nullptr : self);
+  return operate<Which>(self, other, is_scalar(self) ? nullptr : self);
 }
 
 PyObject* raise_to_power(PyObject* base, PyObject* exponent, PyObject* modulus) {
@@ -134,9 +115,14 @@ PyObject* raise_in_place(PyObject* self, PyObject* exponent, PyObject* modulus) 
 
 PyObject* compare(PyObject* self, PyObject* other, int relation) {
   using enum Operation;
-  static_assert(Py_LT == 0 && Py_LE == 1 && Py_EQ == 2 && Py_NE == 3 && Py_GT == 4 && Py_GE == 5);
-  constexpr Operation operations[] = {less, less_equal, equal, not_equal, greater, greater_equal};
-  return combine(operations[relation], self, other);
+  switch (relation) {
+    case Py_LT: return operate<less>(self, other);
+    case Py_LE: return operate<less_equal>(self, other);
+    case Py_EQ: return operate<equal>(self, other);
+    case Py_NE: return operate<not_equal>(self, other);
+    case Py_GT: return operate<greater>(self, other);
+    default: return operate<greater_equal>(self, other);
+  }
 }
 
 template <Operation Which>

@@ -1,11 +1,11 @@
-// Reads keys of plain ints, slices, None and Ellipsis without building a `Key`, since planning them
+// Reads keys of integers, slices, None and Ellipsis without building a `Key`, since planning them
 // would take longer than NumPy's whole subscript. Nothing here runs Python code.
 #pragma once
 
 #include <span>
 
 #include "index/basic.hpp"
-#include "native/python.hpp"
+#include "native/array.hpp"
 #include "stridewise/tensor.hpp"
 
 namespace stridewise::python {
@@ -17,9 +17,14 @@ inline KeyItems items_of(PyObject* const& key) {
   return {&PyTuple_GET_ITEM(key, 0), static_cast<std::size_t>(PyTuple_GET_SIZE(key))};
 }
 
-/// Reads an int that fits.
+/// Reads an integer scalar, ours or NumPy's, that fits.
+bool read_integer_scalar(PyObject* object, int64_t& value);
+
+/// The same for an int too.
 inline bool read_integer(PyObject* object, int64_t& value) {
-  if (!PyLong_CheckExact(object)) return false;
+  if (!PyLong_CheckExact(object)) {
+    return !PySlice_Check(object) && !is_exact_array(object) && read_integer_scalar(object, value);
+  }
   int overflow = 0;
   value = PyLong_AsLongLongAndOverflow(object, &overflow);
   return overflow == 0;
@@ -56,7 +61,8 @@ inline bool find_view(const Layout& source, KeyItems items, Layout& view) {
     } else if (PySlice_Check(item) || PyLong_CheckExact(item)) {
       --spare_axes;
     } else if (item != Py_None) {
-      return false;
+      if (int64_t index; !read_integer(item, index)) return false;
+      --spare_axes;
     }
   }
   if (spare_axes < 0 || ellipses > 1 || std::ssize(items) + spare_axes > max_ndim) return false;

@@ -77,6 +77,8 @@ struct Registry {
   PyTypeObject* ndarray;
   PyTypeObject* scalar_types[dtype_count];
   PyTypeObject* numpy_scalar;  ///< `numpy.generic`, a base of those.
+  PyTypeObject* numpy_ufunc;
+  PyObject* ufuncs_of_numpy;  ///< A dict from NumPy's ufuncs to ours.
   PyTypeObject* flags;
   PyTypeObject* flatiter;
   PyObject* dtypes[dtype_count];

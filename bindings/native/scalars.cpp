@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/dispatch_dtype.hpp"
+#include "native/numbers.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -14,7 +15,36 @@ namespace {
 static_assert(offsetof(Array, element) == offsetof(PyFloatObject, ob_fval));
 static_assert(offsetof(Array, element) == offsetof(PyComplexObject, cval));
 
-[[gnu::noinline]] PyObject* allocate_scalar(DType dtype) {
+/// Only NumPy's scalars and those without data can count for a type that they do not derive from.
+PyObject* check_instance(PyObject* type, PyObject* object) {
+  if (PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject*>(type))) Py_RETURN_TRUE;
+  const bool may_count = has_own_class(object) ? !as_array(object)->has_data
+                                               : PyObject_TypeCheck(object, registry.numpy_scalar);
+  if (!may_count) Py_RETURN_FALSE;
+  const int counts = PyObject_IsSubclass(reinterpret_cast<PyObject*>(Py_TYPE(object)), type);
+  return counts < 0 ? nullptr : PyBool_FromLong(counts);
+}
+
+/// A scalar that has been hashed may be the key of a dict, so it can never be written again.
+Py_hash_t hash_scalar(PyObject* scalar) {
+  Tensor& a = as_array(scalar)->tensor;
+  if (!std::exchange(as_array(scalar)->is_frozen, true)) a.set_writable(false);
+  return guarded(
+      [&] {
+        const Reference number = to_number(element_of(scalar), a.dtype());
+        // A NaN equals nothing, so as in Python it hashes by identity.
+        const double imag =
+            PyComplex_CheckExact(number.get()) ? PyComplex_ImagAsDouble(number.get()) : 0.0;
+        const bool is_nan =
+            is_inexact(a.dtype()) && __builtin_isunordered(to_scalar(number.get()).real(), imag);
+        return is_nan ? PyBaseObject_Type.tp_hash(scalar) : PyObject_Hash(number.get());
+      },
+      Py_hash_t{-1});
+}
+
+}  // namespace
+
+PyObject* allocate_scalar(DType dtype) {
   if (!registry.ndarray) fail<TypeError>({"import stridewise before using its engine"});
   Storage storage = Storage::allocate(sizeof(Array));
   Array* const scalar = reinterpret_cast<Array*>(storage.data());
@@ -27,30 +57,6 @@ static_assert(offsetof(Array, element) == offsetof(PyComplexObject, cval));
   scalar->is_frozen = false;
   return &scalar->ob_base;
 }
-
-[[gnu::always_inline]] inline PyObject* take_scalar(DType dtype) {
-  auto& spares = spare_scalars[static_cast<int>(dtype)];
-  PyObject* scalar = nullptr;
-  if (spares.empty()) {
-    scalar = allocate_scalar(dtype);
-  } else {
-    scalar = spares.back();
-    spares.pop_back();
-  }
-  return PyObject_Init(scalar, registry.scalar_types[static_cast<int>(dtype)]);
-}
-
-/// Only NumPy's scalars and those without data can count for a type that they do not derive from.
-PyObject* check_instance(PyObject* type, PyObject* object) {
-  if (PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject*>(type))) Py_RETURN_TRUE;
-  const bool may_count = has_own_class(object) ? !as_array(object)->has_data
-                                               : PyObject_TypeCheck(object, registry.numpy_scalar);
-  if (!may_count) Py_RETURN_FALSE;
-  const int counts = PyObject_IsSubclass(reinterpret_cast<PyObject*>(Py_TYPE(object)), type);
-  return counts < 0 ? nullptr : PyBool_FromLong(counts);
-}
-
-}  // namespace
 
 Reference new_scalar(DType dtype) { return Reference::steal(take_scalar(dtype)); }
 
@@ -77,11 +83,6 @@ Reference make_instance_check() {
   return Reference::steal(PyDescr_NewMethod(&PyType_Type, &method));
 }
 
-void freeze(PyObject* scalar) {
-  if (!std::exchange(as_array(scalar)->is_frozen, true))
-    as_array(scalar)->tensor.set_writable(false);
-}
-
 // A class statement refuses two bases with fields, as it cannot know that `Array` leaves room for
 // the other's. NumPy's own float64 comes to derive from `float` in the same way.
 void add_numpy_base(PyTypeObject* type, PyTypeObject* base, bool comes_first) {
@@ -102,6 +103,7 @@ void add_numpy_base(PyTypeObject* type, PyTypeObject* base, bool comes_first) {
 
 void register_scalar_type(PyTypeObject* type, DType dtype) {
   registry.scalar_types[static_cast<int>(dtype)] = type;
+  type->tp_hash = hash_scalar;
   // Code in C tells containers and integers by these slots.
   type->tp_iter = nullptr;
   *type->tp_as_sequence = {};

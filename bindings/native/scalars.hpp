@@ -10,6 +10,22 @@ namespace stridewise::python {
 inline constexpr int max_spare_scalars = 8;
 inline SmallVector<PyObject*, max_spare_scalars> spare_scalars[dtype_count];
 
+/// The memory and the tensor of a scalar that is not yet an object.
+PyObject* allocate_scalar(DType dtype);
+
+/// As `new_scalar`, for the few callers to whom a call matters.
+[[gnu::always_inline]] inline PyObject* take_scalar(DType dtype) {
+  auto& spares = spare_scalars[static_cast<int>(dtype)];
+  PyObject* scalar = nullptr;
+  if (spares.empty()) {
+    scalar = allocate_scalar(dtype);
+  } else {
+    scalar = spares.back();
+    spares.pop_back();
+  }
+  return PyObject_Init(scalar, registry.scalar_types[static_cast<int>(dtype)]);
+}
+
 /// For a scalar whose last reference has gone: whether it has become a spare.
 inline bool try_keep_scalar(PyObject* scalar) {
   const Tensor& a = tensor_of(scalar);
@@ -22,9 +38,6 @@ inline bool try_keep_scalar(PyObject* scalar) {
 
 /// Ends the life of one that has not.
 void release_scalar(PyObject* scalar);
-
-/// Forbids writing for good. A scalar that has been hashed may be the key of a dict.
-void freeze(PyObject* scalar);
 
 /// The `__instancecheck__` of the scalar types' class. It asks `__subclasscheck__` only if needed.
 Reference make_instance_check();

@@ -2,11 +2,13 @@
 
 #include <cstring>
 
+#include "core/dispatch_dtype.hpp"
 #include "core/tensor.hpp"
 #include "index/few_rows.hpp"
 #include "index/selector.hpp"
 #include "native/convert.hpp"
 #include "native/errors.hpp"
+#include "native/numpy_operands.hpp"
 #include "native/plain_keys.hpp"
 #include "native/slots.hpp"
 #include "stridewise/creation.hpp"
@@ -14,6 +16,20 @@
 
 namespace stridewise::python {
 namespace {
+
+/// A list of ints that fit, which is not empty.
+bool read_positions(PyObject* list, Key& key) {
+  const int64_t count = PyList_GET_SIZE(list);
+  if (count == 0 || !PyLong_CheckExact(PyList_GET_ITEM(list, 0))) return false;
+  const Tensor positions = empty({count}, DType::int64);
+  for (int64_t i = 0; i < count; ++i) {
+    PyObject* const item = PyList_GET_ITEM(list, i);
+    int64_t& position = reinterpret_cast<int64_t*>(positions.bytes())[i];
+    if (!PyLong_CheckExact(item) || !read_integer(item, position)) return false;
+  }
+  key.emplace_back(positions);
+  return true;
+}
 
 bool read_item(PyObject* item, Key& key) {
   if (int64_t position; read_integer(item, position)) {
@@ -26,12 +42,16 @@ bool read_item(PyObject* item, Key& key) {
     key.emplace_back(newaxis);
   } else if (item == Py_Ellipsis) {
     key.emplace_back(ellipsis);
+  } else if (PyList_CheckExact(item)) {
+    return read_positions(item, key);
+  } else if (const Reference view = try_view_of_numpy(item); view.get()) {
+    key.emplace_back(tensor_of(view.get()));
   } else if (!is_array(item) || !as_array(item)->has_data) {
     return false;
   } else if (const Tensor& a = tensor_of(item); !is_scalar(item) || !is_integer(a.dtype())) {
     key.emplace_back(a);
   } else {
-    return read_item(Reference::steal(PyNumber_Index(item)).get(), key);
+    return false;  // It is too large for a position.
   }
   return true;
 }
@@ -72,15 +92,20 @@ bool try_store_element(const Tensor& a, PyObject* key, PyObject* value) {
   // Narrower floats can overflow, which must be reported first.
   const bool is_number =
       is_plain_number(value) && (!is_inexact(a.dtype()) || real_dtype(a.dtype()) == DType::float64);
-  const bool is_element = !is_number && is_array(value) && tensor_of(value).ndim() == 0 &&
-                          tensor_of(value).dtype() == a.dtype();
+  Element given;
+  if (!is_number && is_array(value)) {
+    if (tensor_of(value).ndim() == 0) given = {tensor_of(value).bytes(), tensor_of(value).dtype()};
+  } else if (!is_number) {
+    given = numpy_element_in(value);
+  }
+  const bool is_element = given && given.dtype == a.dtype();
   char* element =
       (is_number || is_element) && a.is_writable() ? find_element(a, items_of(key)) : nullptr;
   if (!element) return false;
   if (is_number) {
     to_scalar(value).store(a.dtype(), element);
   } else {
-    std::memmove(element, tensor_of(value).bytes(), a.itemsize());
+    std::memmove(element, given.data, a.itemsize());
   }
   return true;
 }
@@ -141,6 +166,10 @@ PyObject* subscript(PyObject* self, PyObject* key) {
     if (is_by_array(self, key)) {
       return wrap(get_by_array(Pinned(self).tensor(), Pinned(key).tensor())).release();
     }
+    if (const Reference view = try_view_of_numpy(key);
+        view.get() && is_by_array(self, view.get())) {
+      return wrap(get_by_array(Pinned(self).tensor(), tensor_of(view.get()))).release();
+    }
     return get_item(self, key, Indexing::numpy).release();
   });
 }
@@ -179,6 +208,20 @@ int assign_subscript(PyObject* self, PyObject* key, PyObject* value) {
 }
 
 }  // namespace
+
+bool read_integer_scalar(PyObject* object, int64_t& value) {
+  const Element element = element_in(object);
+  return element && visit_dtype(element.dtype, [&]<class T>() {
+           if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+             T number;
+             std::memcpy(&number, element.data, sizeof number);
+             value = static_cast<int64_t>(
+                 number);  // NOLINT(bugprone-signed-char-misuse): it is a number
+             return std::is_signed_v<T> || value >= 0;
+           }
+           return false;
+         });
+}
 
 Key to_key(PyObject* object) {
   Key key;

@@ -9,6 +9,8 @@
 #include "native/convert.hpp"
 #include "native/errors.hpp"
 #include "native/foreign.hpp"
+#include "native/numpy_operands.hpp"
+#include "native/scalar_calls.hpp"
 #include "native/slots.hpp"
 #include "native/temporaries.hpp"
 #include "ops/elementwise.hpp"
@@ -137,6 +139,11 @@ PyObject* vectorcall(PyObject* self, PyObject* const* values, size_t flagged_cou
       fail<TypeError>({info.name, "() takes from ", info.inputs, " to ", info.inputs + info.outputs,
                        " positional arguments but ", count, " were given"});
     }
+    if (!keywords && count == info.inputs && count <= 2 && !is_exact_array(values[0])) {
+      Reference scalar = count == 1 ? try_on_scalars(operation, values[0])
+                                    : try_on_scalars(operation, values[0], values[1]);
+      if (scalar.get()) return scalar.release();
+    }
     Reference taken =
         offer_if_foreign(registry.hand_over_ufunc, self, values, count, keywords, {0, true});
     if (taken.get()) return taken.release();
@@ -188,6 +195,8 @@ Reference try_with_data(Operation operation, std::span<PyObject* const> inputs,
       operand_list.emplace_back(to_scalar(input));
     } else if (is_exact_array(input)) {
       operand_list.emplace_back(pinned.pin(Reference::borrow(input)));
+    } else if (const Element element = numpy_element_in(input)) {
+      operand_list.emplace_back(pinned.pin(copy_to_scalar(element.data, element.dtype)));
     } else if (try_pin(input, pinned)) {
       operand_list.emplace_back(pinned.tensor());
     } else {

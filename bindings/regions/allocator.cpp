@@ -9,7 +9,7 @@
 
 #include "core/page_cache.hpp"
 #include "doors/allocations.hpp"
-#include "regions/numpy_api.hpp"
+#include "native/numpy_api.hpp"
 
 namespace stridewise::python::regions {
 namespace {

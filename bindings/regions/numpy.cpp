@@ -6,29 +6,12 @@
 
 #include "core/tensor.hpp"
 #include "machine/values/elements.hpp"
-#include "regions/numpy_api.hpp"
+#include "native/numpy_api.hpp"
 
 namespace stridewise::python::regions {
 namespace {
 
-constexpr int type_numbers[dtype_count] = {NPY_BOOL,    NPY_INT8,      NPY_UINT8,     NPY_INT16,
-                                           NPY_UINT16,  NPY_INT32,     NPY_UINT32,    NPY_INT64,
-                                           NPY_UINT64,  NPY_HALF,      NPY_NOTYPE,    NPY_FLOAT32,
-                                           NPY_FLOAT64, NPY_COMPLEX64, NPY_COMPLEX128};
 PyArray_Descr* descriptors[dtype_count] = {};
-
-/// All of an array's flags that mean nothing special. Another one asks for a warning on writes.
-constexpr int plain_flags = NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_F_CONTIGUOUS | NPY_ARRAY_OWNDATA |
-                            NPY_ARRAY_ALIGNED | NPY_ARRAY_WRITEABLE;
-
-std::optional<DType> dtype_of_descriptor(PyArray_Descr* descriptor) {
-  const int* found = std::ranges::find(type_numbers, descriptor->type_num);
-  if (found == std::end(type_numbers) || !PyArray_ISNBO(descriptor->byteorder) ||
-      PyDataType_METADATA(descriptor) || PyDataType_HASFIELDS(descriptor)) {
-    return {};
-  }
-  return static_cast<DType>(found - type_numbers);
-}
 
 bool is_plain(PyArrayObject* array) {
   return PyArray_NDIM(array) > 0 && PyArray_ISALIGNED(array) &&

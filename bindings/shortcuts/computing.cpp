@@ -1,11 +1,10 @@
-// Shortcuts for reductions, sorting, searching, rearranging and products.
+// Shortcuts for reductions, sorting, searching and rearranging.
 #include "native/errors.hpp"
 #include "native/ufunc.hpp"
 #include "routines/take.hpp"
 #include "shortcuts/shortcut.hpp"
 #include "stridewise/arranging.hpp"
 #include "stridewise/creation.hpp"
-#include "stridewise/linalg.hpp"
 #include "stridewise/sorting.hpp"
 #include "stridewise/statistics.hpp"
 #include "stridewise/views.hpp"
@@ -47,10 +46,6 @@ template <auto Find>
 constexpr auto finding = [](const Plain& a, MaybeAxis axis, bool keepdims) {
   return scalar_or_array(Find(*a, axis, keepdims));
 };
-
-Reference multiplied(const Tensor& a, const Tensor& b) {
-  return scalar_or_array(reporting_float_errors("matmul", [&] { return matmul(a, b); }));
-}
 
 constexpr Attempt computing[] = {
     attempt("sum", "a axis dtype keepdims", reducing_as<Operation::add>),
@@ -107,15 +102,10 @@ constexpr Attempt computing[] = {
             [](const Plain& a, PlainSource values) {
               return scalar_or_array(searchsorted(*a, values.tensor()));
             }),
-    attempt("bincount", "x minlength",
-            [](const Plain& a, std::int64_t length) { return wrap(bincount(*a, {}, length)); }),
-    attempt("dot", "a b",
-            [](const Plain& a, const Plain& b) {
-              return b->ndim() <= 2 ? multiplied(*a, *b) : Reference();
+    attempt("bincount", "x weights minlength",
+            [](const Plain& a, const std::optional<Plain>& weights, std::int64_t length) {
+              return wrap(bincount(*a, weights ? std::optional(**weights) : std::nullopt, length));
             }),
-    attempt("matmul", "x1 x2", [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
-    attempt("Members.__matmul__", "self other",
-            [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 #include "core/tensor.hpp"
 #include "index/basic.hpp"
 #include "native/errors.hpp"
-#include "native/scalars.hpp"
 #include "routines/grids.hpp"
 #include "routines/take.hpp"
 #include "shortcuts/shortcut.hpp"
@@ -28,14 +27,6 @@ Reference item_at(const Tensor& a, Rest given) {
     element += checked_position(index[axis], a.shape()[axis], axis) * a.strides()[axis];
   }
   return to_number(element, a.dtype());
-}
-
-Reference hash_of(PyObject* scalar) {
-  if (!is_exact_scalar(scalar) || is_complex(tensor_of(scalar).dtype())) return {};
-  freeze(scalar);
-  const Reference number = to_number(element_of(scalar), tensor_of(scalar).dtype());
-  if (PyFloat_Check(number.get()) && __builtin_isnan(PyFloat_AS_DOUBLE(number.get()))) return {};
-  return Reference::steal(PyLong_FromSsize_t(PyObject_Hash(number.get())));
 }
 
 /// The coordinates of one position, as after `argmax`.
@@ -71,7 +62,6 @@ constexpr auto joining = [](const std::vector<Tensor>& arrays, int64_t axis) {
 constexpr Attempt moving[] = {
     attempt("ndarray.item", "self",
             [](const PlainOrScalar& a, Rest index) { return item_at(*a, index); }),
-    attempt("generic.__hash__", "self", [](PyObject* scalar) { return hash_of(scalar); }),
     attempt("ndarray.tobytes", "self",
             [](const Plain& a) {
               const int64_t bytes = a->size() * a->itemsize();

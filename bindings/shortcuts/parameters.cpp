@@ -1,6 +1,8 @@
 #include "shortcuts/parameters.hpp"
 
 #include "core/tensor.hpp"
+#include "native/numpy_operands.hpp"
+#include "native/plain_keys.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -34,9 +36,9 @@ Tensor PlainSource::tensor(std::optional<DType> dtype) const {
 }
 
 bool read_plain(PyObject* object, Plain& array) {
-  if (!is_exact_array(object)) return false;
-  array.pin(Reference::borrow(object));
-  return true;
+  Reference found = is_exact_array(object) ? Reference::borrow(object) : try_view_of_numpy(object);
+  if (found.get()) array.pin(std::move(found));
+  return array.object();
 }
 
 bool read_plain(PyObject* object, PlainOrScalar& array) {
@@ -61,8 +63,9 @@ bool read_plain(PyObject* object, std::vector<Tensor>& arrays) {
   if (!is_plain_sequence(object)) return false;
   arrays.reserve(Py_SIZE(object));
   for (PyObject* item : items_in(object)) {
-    if (!is_exact_array(item)) return false;
-    arrays.push_back(tensor_of(item));
+    Plain array;
+    if (!read_plain(item, array)) return false;
+    arrays.push_back(*array);
   }
   return true;
 }
@@ -72,16 +75,12 @@ bool read_plain(PyObject* object, bool& flag) {
   return PyBool_Check(object);
 }
 
-bool read_plain(PyObject* object, std::int64_t& integer) {
-  int overflow = !PyLong_CheckExact(object);
-  if (!overflow) integer = PyLong_AsLongLongAndOverflow(object, &overflow);
-  return overflow == 0;
-}
+bool read_plain(PyObject* object, std::int64_t& integer) { return read_integer(object, integer); }
 
 bool read_plain(PyObject* object, double& real) {
   std::int64_t integer = 0;
   const bool is_float = PyFloat_CheckExact(object);
-  if (!is_float && !read_plain(object, integer)) return false;
+  if (!is_float && !(PyLong_CheckExact(object) && read_plain(object, integer))) return false;
   real = is_float ? PyFloat_AS_DOUBLE(object) : static_cast<double>(integer);
   return true;
 }

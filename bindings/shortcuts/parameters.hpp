@@ -13,7 +13,7 @@ namespace stridewise::python {
 /// The arguments that `*args` collects.
 using Rest = std::span<PyObject* const>;
 
-/// Exactly an `ndarray`: it has data, and is neither a scalar nor of a subclass.
+/// Exactly an `ndarray`, ours or NumPy's: it has data, and is neither a scalar nor of a subclass.
 struct Plain : Pinned {
   const Tensor& operator*() const { return tensor(); }
   const Tensor* operator->() const { return &tensor(); }
@@ -36,7 +36,7 @@ struct PlainNumber {
   Scalar value = false;
 };
 
-// Each `read_plain` says whether it has read the value. None runs Python code or raises.
+// Each `read_plain` says whether it has read the value. None runs Python code.
 
 inline bool read_plain(PyObject* object, PyObject*& any) {
   any = object;

@@ -112,8 +112,9 @@ PyObject* call_shortcut(PyObject* object, PyObject* const* values, size_t flagge
 }
 
 const Attempt& find_attempt(const char* function) {
-  for (const auto attempts : {creation_attempts(), element_attempts(), view_attempts(),
-                              computing_attempts(), random_attempts()}) {
+  for (const auto attempts :
+       {creation_attempts(), element_attempts(), view_attempts(), computing_attempts(),
+        product_attempts(), protocol_attempts(), random_attempts()}) {
     for (const Attempt& attempt : attempts) {
       if (std::strcmp(attempt.function, function) == 0) return attempt;
     }

@@ -63,6 +63,8 @@ std::span<const Attempt> creation_attempts();
 std::span<const Attempt> element_attempts();
 std::span<const Attempt> view_attempts();
 std::span<const Attempt> computing_attempts();
+std::span<const Attempt> product_attempts();
+std::span<const Attempt> protocol_attempts();
 std::span<const Attempt> random_attempts();
 
 /// Adds `Shortcut`, and the types of the public functions, which also offer a call to arguments of

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from . import _engine, _vocabulary
 from ._core import conversion, dtypes, float_errors, foreign, keys, scalars, ufuncs
 from ._core.array import ndarray
@@ -39,6 +41,12 @@ scalars.derive_all_from_numpy()
 _engine.connect(
     ndarray=ndarray,
     scalar_types=scalars.BY_NAME,
+    numpy_ufunc=np.ufunc,
+    ufuncs_of_numpy={
+        vars(np)[name]: ours
+        for name, ours in ufuncs.BY_NAME.items()
+        if isinstance(vars(np).get(name), np.ufunc)
+    },
     flags=Flags,
     flatiter=flatiter,
     as_dtype=dtypes.as_dtype,

@@ -59,12 +59,8 @@ class generic(AnyScalar, metaclass=ScalarType):
             is_late = cls.__name__ == "bfloat16"
             cls.dtype = LateBFloat16() if is_late else dtypes.as_dtype(cls.__name__)  # type: ignore[assignment]
 
-    @with_shortcut
     def __hash__(self) -> int:
-        _engine.freeze(self)
-        value = self.tolist()
-        # A NaN equals nothing, so as in Python it hashes by identity.
-        return hash(value) if value == value else object.__hash__(self)
+        return hash(self)  # The engine fills the slot of each concrete type.
 
     def __reduce__(self) -> Any:
         return type(self), (self.tolist(),)

@@ -20,7 +20,7 @@ from .._core.dtypes import ALL, UnsupportedDTypeError, as_dtype
 from .._core.foreign import from_numpy, is_numpy_scalar, is_richer_than_numpy, needs_numpys_arrays
 from .._core.scalar_base import ScalarType
 from .._core.scalars import generic
-from .._core.shortcut import unwrapped
+from .._core.shortcut import unwrapped, with_shortcut
 from .._core.symbolic import Symbolic
 from ..exceptions import NoDataError
 from .own_methods import array_argument, has_own_member
@@ -212,13 +212,18 @@ def _run(ours: _Function | None, theirs: _Function, arguments: Any, options: Any
     return run_in_numpy(theirs, arguments, options)
 
 
-def array_ufunc(self: Any, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any) -> Any:
+@with_shortcut
+def array_ufunc(
+    self: Any, ufunc: np.ufunc, method: str, /, *inputs: Any, out: Any = None, **options: Any
+) -> Any:
     """Runs NumPy's ufuncs and operators on the engine.
 
     >>> import numpy as np
     >>> type(np.arange(2) + sw.arange(2))
     <class 'stridewise.ndarray'>
     """
+    if out is not None:
+        options["out"] = out
     ours = None if "signature" in options else getattr(_counterpart(ufunc), method, None)
     for operand in (*inputs, *options.get("out", ()), options.get("where")):
         if type(operand) is ndarray:

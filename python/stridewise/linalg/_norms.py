@@ -6,6 +6,7 @@ from .. import _engine
 from .._core.array import ndarray
 from .._core.conversion import asarray
 from .._core.float_errors import errstate
+from .._core.shortcut import with_shortcut
 from .._core.typing import ArrayLike
 from .._core.ufuncs import isnan
 from .._engine import LinAlgError
@@ -24,6 +25,7 @@ def _as_axes(axis: int | tuple[int, ...] | None) -> tuple[int, ...] | None:
     return axis if axis is None or isinstance(axis, tuple) else (axis,)
 
 
+@with_shortcut
 def norm(
     x: ArrayLike,
     ord: _Order = None,

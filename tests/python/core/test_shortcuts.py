@@ -16,13 +16,16 @@ import stridewise as sw
 from stridewise import _engine
 from stridewise._core import dtypes
 
-OWNERS = sw, sw.ndarray, sw.generic, sw.ufunc, sw.random.Generator, sw.random.RandomState, dtypes
+OWNERS = sw, sw.linalg, sw.ndarray, sw.generic, sw.ufunc, dtypes
+OWNERS += sw.random.Generator, sw.random.RandomState
 MEMBERS = [getattr(owner, name, None) for owner in OWNERS for name in dir(owner)]
 SHORTCUTS = {
     each.__qualname__: each
     for each in (getattr(member, "fget", member) for member in MEMBERS)
     if isinstance(getattr(each, "_implementation", each), _engine.Shortcut)
 }
+#: NumPy is its only caller, so test_numpy_operands.py tests it.
+del SHORTCUTS["array_ufunc"]
 
 
 class Subclass(sw.ndarray):
@@ -40,11 +43,23 @@ KINDS = {
     "fill_value val value start stop step low high loc scale": NUMBERS,
     "N M k offset repeats minlength": (0, 1, 2, 3, -1, -2, None, 1.0),
     "keepdims copy subok": (True, False, False, None, 1),
+    "ord": (None, None, 1),
     "order": ("C", "F", "K", None),
     "ufunc": (sw.add, sw.maximum, sw.subtract, sw.less, sw.sin, sw.logical_xor),
     "cls": (sw.float16, sw.int8, sw.uint64, sw.bool, sw.complex64, sw.float64, sw.floating),
 }
 CHOICES = {name: choices for names, choices in KINDS.items() for name in names.split()}
+SUBSCRIPTS = (
+    "...",
+    "i...->...i",
+    "ii",
+    "ii->i",
+    "...i,...i",
+    "ij,kj",
+    "i,j",
+    "...,...,...->...",
+    "é",
+)
 ARRAYS = ("self", "a", "b", "object", "prototype", "arr", "array", "x", "v", "dst", "src", "other")
 ARRAYS += ("x1", "x2", "A", "ar", "m")
 
@@ -83,12 +98,17 @@ def random_call(seed, shortcut):
             )
         if name in ("arrays", "keys"):
             return [operand() for _ in range(rng.integers(4))]
+        if name == "weights":
+            return pick(rng, (None, operand("float64"), operand()))
         if name == "arrays_and_dtypes":
             return pick(rng, (operand(), pick(rng, SPELLINGS), pick(rng, NUMBERS)))
         if name in ("indices", "ind"):
             return operand("int64") if rng.random() < 0.6 else pick(rng, (0, 2, 5, -1, sw.int64(1)))
         return operand() if name in ARRAYS else pick(rng, CHOICES.get(name, AXES))
 
+    if shortcut.__name__ == "einsum":
+        terms = pick(rng, SUBSCRIPTS)
+        return [terms, *(operand() for _ in terms.split(","))], {}
     arguments, keywords, is_positional = [], {}, True
     for name, parameter in inspect.signature(shortcut).parameters.items():
         is_required = parameter.default is parameter.empty
@@ -96,7 +116,7 @@ def random_call(seed, shortcut):
             arguments += [value(name) for _ in range(pick(rng, (0, 1, 1, 2)))]
         elif parameter.kind == parameter.VAR_KEYWORD:
             continue
-        elif not is_required and (name not in CHOICES or rng.random() < 0.5):
+        elif not is_required and (name not in (*CHOICES, "weights") or rng.random() < 0.5):
             is_positional = False
         elif is_required or (is_positional and parameter.kind != parameter.KEYWORD_ONLY):
             arguments.append(value(name))
@@ -130,7 +150,7 @@ def facts(value, arguments, has_elements=True):
     steps = [step for step, length in zip(value.strides, value.shape, strict=True) if length > 1]
     return (
         (type(value), value.dtype, value.shape, value.size and steps, value.flags.writeable),
-        [(value is each, sw.may_share_memory(value, each)) for each in arrays],
+        [(value is each, value.base is each, sw.may_share_memory(value, each)) for each in arrays],
         has_elements and repr(value.tolist()),
     )
 
@@ -159,7 +179,7 @@ def test_a_shortcut_passes_for_its_function():
         assert inspect.isroutine(shortcut)
         assert inspect.signature(shortcut) == inspect.signature(function)
         assert shortcut.__doc__ == function.__doc__
-        assert shortcut.__module__ in ("stridewise", function.__module__)
+        assert shortcut.__module__ in ("stridewise", "stridewise.linalg", function.__module__)
         assert weakref.ref(shortcut)() is copy.deepcopy(shortcut) is shortcut
     for function in (sw.zeros, sw.sum, sw.ndarray.sum, sw.ndarray.reshape):
         assert pickle.loads(pickle.dumps(function)) is function

@@ -5,6 +5,7 @@ from typing import Any
 from ... import _engine
 from ..._core.array import ndarray
 from ..._core.conversion import asarray
+from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import Symbolic, as_number
 from ..._core.typing import ArrayLike
 from ..manipulation.joining import with_leading_axes
@@ -38,6 +39,7 @@ def correlate(a: ArrayLike, v: ArrayLike, mode: str | int = "valid") -> ndarray:
     return _engine.linalg.correlate(asarray(a), asarray(v), _mode_number(mode))
 
 
+@with_shortcut
 def convolve(a: ArrayLike, v: ArrayLike, mode: str | int = "full") -> ndarray:
     """Return the convolution of two vectors. `mode` is that of `correlate`.
 

@@ -49,6 +49,7 @@ def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     return deliver(result, out)
 
 
+@with_shortcut
 def vdot(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     """Return the dot product of two flattened arrays, with `a` conjugated.
 

@@ -9,6 +9,7 @@ from ... import _engine
 from ..._core.array import ndarray
 from ..._core.conversion import asarray, deliver
 from ..._core.dtypes import result_type
+from ..._core.shortcut import with_shortcut
 from ..._core.typing import DTypeLike
 
 __all__ = ["einsum"]
@@ -56,6 +57,7 @@ def _given_path(optimize: _Optimize) -> list[Sequence[int]]:
     return list(parts[1:]) if parts[0] == "einsum_path" else []
 
 
+@with_shortcut
 def einsum(
     *operands: Any,
     out: ndarray | None = None,

@@ -129,6 +129,7 @@ def vecmat(x1: ArrayLike, x2: ArrayLike, /, out: _Out = None, **options: Any) ->
     return _run("vecmat", product, (asarray(x1), asarray(x2)), (1, 2, 1), out, **options)
 
 
+@with_shortcut
 def vecdot(
     x1: ArrayLike,
     x2: ArrayLike,

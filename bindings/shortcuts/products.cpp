@@ -1,0 +1,80 @@
+// Shortcuts for products, norms and convolutions.
+#include "stridewise/products.hpp"
+
+#include "core/tensor.hpp"
+#include "linalg/matmul.hpp"
+#include "native/errors.hpp"
+#include "shortcuts/shortcut.hpp"
+#include "stridewise/indexing.hpp"
+#include "stridewise/linalg.hpp"
+
+namespace stridewise::python {
+namespace {
+
+Reference multiplied(const Tensor& a, const Tensor& b) {
+  return scalar_or_array(reporting_float_errors("matmul", [&] { return matmul(a, b); }));
+}
+
+/// For work of several steps. The Python function does it again if one of them has to warn.
+template <class Work>
+Reference unless_flagged(const Work& work) {
+  take_float_flags();
+  Reference result = work();
+  return take_float_flags() ? Reference() : std::move(result);
+}
+
+constexpr auto conjugating = [](const Plain& a, const Plain& b) {
+  return unless_flagged([&] {
+    const std::optional<Tensor> dot = try_conjugated_dot(*a, *b);
+    return dot ? wrap_scalar(*dot) : Reference();
+  });
+};
+
+Reference summed(Rest given) {
+  if (given.size() < 2 || !PyUnicode_CheckExact(given[0]) || !PyUnicode_IS_ASCII(given[0]))
+    return {};
+  std::vector<Tensor> operands;
+  operands.reserve(given.size() - 1);
+  for (PyObject* operand : given.subspan(1)) {
+    if (!is_exact_array(operand)) return {};
+    operands.push_back(tensor_of(operand));
+    if (operands.back().dtype() != operands[0].dtype()) return {};
+  }
+  const std::string_view subscripts(static_cast<const char*>(PyUnicode_DATA(given[0])),
+                                    PyUnicode_GET_LENGTH(given[0]));
+  return unless_flagged([&] {
+    Tensor result = einsum(subscripts, operands);
+    return result.ndim() == 0 ? wrap_scalar(result) : wrap_derived(std::move(result), given[1]);
+  });
+}
+
+Reference convolved(const Tensor& a, const Tensor& v) {
+  if (a.ndim() != 1 || v.ndim() != 1 || is_complex(a.dtype()) || is_complex(v.dtype())) return {};
+  if (v.size() > a.size()) return convolved(v, a);
+  return unless_flagged([&] { return wrap(correlate(a, v(Slice{.step = -1}), Overlap::full)); });
+}
+
+constexpr Attempt multiplying[] = {
+    attempt("dot", "a b",
+            [](const Plain& a, const Plain& b) {
+              return b->ndim() <= 2 ? multiplied(*a, *b) : Reference();
+            }),
+    attempt("matmul", "x1 x2", [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
+    attempt("Members.__matmul__", "self other",
+            [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
+    attempt("vdot", "a b", conjugating),
+    attempt("vecdot", "x1 x2", conjugating),
+    attempt("einsum", "", [](Rest given) { return summed(given); }),
+    attempt("convolve", "a v", [](const Plain& a, const Plain& v) { return convolved(*a, *v); }),
+    attempt("norm", "x axis keepdims",
+            [](const Plain& a, const ReducedAxes& axes, bool keepdims) {
+              return unless_flagged(
+                  [&] { return scalar_or_array(linalg::norm(*a, {}, axes, keepdims)); });
+            }),
+};
+
+}  // namespace
+
+std::span<const Attempt> product_attempts() { return multiplying; }
+
+}  // namespace stridewise::python

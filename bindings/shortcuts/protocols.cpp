@@ -1,0 +1,86 @@
+// The shortcut for NumPy's ufuncs and operators, which come to us through `__array_ufunc__`.
+#include "native/numpy_operands.hpp"
+#include "native/scalar_calls.hpp"
+#include "native/ufunc.hpp"
+#include "ops/elementwise.hpp"
+#include "shortcuts/shortcut.hpp"
+
+namespace stridewise::python {
+namespace {
+
+bool is_any_plain_array(PyObject* object) {
+  return is_exact_array(object) || is_readable_numpy_array(object);
+}
+
+bool has_axes(PyObject* object) {
+  return is_exact_array(object) ? tensor_of(object).ndim() > 0 : numpy_rank(object) > 0;
+}
+
+/// Whether the calling frame may change the answer: see `_interop/ufunc_callers.py`.
+bool may_be_pandas() {
+  PyObject* const globals = PyEval_GetGlobals();
+  static PyObject* const key = PyUnicode_InternFromString("__package__");
+  static PyObject* const name = PyUnicode_InternFromString("pandas.");
+  PyObject* const package = globals ? PyDict_GetItem(globals, key) : nullptr;
+  return package && PyUnicode_Check(package) &&
+         PyUnicode_Tailmatch(package, name, 0, PY_SSIZE_T_MAX, -1) != 0;
+}
+
+bool may_pass_ellipsis() {
+  PyFrameObject* const frame = PyEval_GetFrame();
+  if (!frame) return false;
+  const Reference code = Reference::steal(reinterpret_cast<PyObject*>(PyFrame_GetCode(frame)));
+  PyObject* const constants = reinterpret_cast<PyCodeObject*>(code.get())->co_consts;
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(constants); ++i) {
+    if (PyTuple_GET_ITEM(constants, i) == Py_Ellipsis) return true;
+  }
+  return false;
+}
+
+Reference call_for_numpy(PyObject* self, PyObject* ufunc, PyObject* method, PyObject* outs,
+                         Rest inputs) {
+  if (Py_TYPE(ufunc) != registry.numpy_ufunc || !PyUnicode_CheckExact(method) ||
+      PyUnicode_CompareWithASCIIString(method, "__call__") != 0) {
+    return {};
+  }
+  PyObject* const ours = PyDict_GetItem(registry.ufuncs_of_numpy, ufunc);
+  if (!ours) return {};
+  const Operation operation = operation_of(ours);
+  const kernels::OperationInfo& info = kernels::operation_info(operation);
+  if (std::ssize(inputs) != info.inputs) return {};
+  bool gives_array = false;
+  for (PyObject* input : inputs) {
+    if (is_any_plain_array(input)) {
+      gives_array = gives_array || has_axes(input);
+    } else if (!is_plain_number(input) && !element_in(input)) {
+      return {};
+    }
+  }
+  if (outs != Py_None) {
+    const bool is_one = PyTuple_CheckExact(outs) && PyTuple_GET_SIZE(outs) == 1;
+    // `absolute` resizes an empty output.
+    if (!is_one || info.outputs != 1 || operation == Operation::absolute) return {};
+    PyObject* const out = PyTuple_GET_ITEM(outs, 0);
+    return is_any_plain_array(out) ? call_ufunc(operation, inputs, {.outs = {out}}) : Reference();
+  }
+  if (gives_array) {
+    return !is_exact_array(self) && may_be_pandas() ? Reference() : call_ufunc(operation, inputs);
+  }
+  if (may_pass_ellipsis()) return {};
+  Reference scalar = info.inputs == 1 ? try_on_scalars(operation, inputs[0])
+                                      : try_on_scalars(operation, inputs[0], inputs[1]);
+  return scalar.get() ? std::move(scalar) : call_ufunc(operation, inputs);
+}
+
+constexpr Attempt answering[] = {
+    attempt("array_ufunc", "self ufunc method out",
+            [](PyObject* self, PyObject* ufunc, PyObject* method, PyObject* outs, Rest inputs) {
+              return call_for_numpy(self, ufunc, method, outs, inputs);
+            }),
+};
+
+}  // namespace
+
+std::span<const Attempt> protocol_attempts() { return answering; }
+
+}  // namespace stridewise::python
