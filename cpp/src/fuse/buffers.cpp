@@ -1,9 +1,11 @@
 // The second half of a schedule: which values share a buffer, and what is asked for ahead.
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 
 #include "fuse/schedule.hpp"
 #include "kernels/vectors/prefetch.hpp"
+#include "loop/parallel.hpp"
 
 namespace stridewise::fuse {
 
@@ -22,12 +24,50 @@ void Schedule::find_flat_passes() {
   }
 }
 
+/// A value that only one formula writes and reads needs no buffer: the loop keeps it block by
+/// block.
+void Schedule::find_scratches() {
+  constexpr int shared = -2;
+  SmallVector<int, 64> users(slots.size(), -1);
+  for (int number = 0; number < passes.size(); ++number) {
+    const Pass& pass = passes[number];
+    for (int i = 0; i < pass.slot_count; ++i) users[pass.slots[i]] = shared;
+    if (pass.mask >= 0) users[pass.mask] = shared;
+    for (int i = pass.first_term; i < pass.end_term; ++i) {
+      Slot& slot = slots[terms[i].operand];
+      int& user = users[terms[i].operand];
+      user = slot.needs_buffer && !slot.is_kept && (user == -1 || user == number) ? number : shared;
+      slot.last_use = i;
+    }
+  }
+  SmallVector<int, 64> scratch_of(slots.size(), -1);
+  unsigned vacant = (1U << kernels::max_scratches) - 1;
+  for (int i = 0; i < terms.size(); ++i) {
+    const int number = terms[i].operand;
+    Slot& slot = slots[number];
+    int& scratch = scratch_of[number];
+    if (users[number] == shared) continue;
+    if (scratch < 0) {
+      if (vacant == 0) {
+        users[number] = shared;
+        continue;
+      }
+      scratch = std::countr_zero(vacant);
+      vacant &= vacant - 1;
+      slot.needs_buffer = false;
+    }
+    terms[i] = {terms[i].action, kernels::Term::scratch, scratch};
+    if (slot.last_use == i) vacant |= 1U << scratch;
+  }
+}
+
 void Schedule::assign_buffers() {
   // Visits each use of a slot in order. The slots of one loop are in use at the same time.
   const auto for_each_use = [&](const auto& use, const auto& done) {
     int time = 0;
     for (const Pass& pass : passes) {
       for (int i = pass.first_term; i < pass.end_term; ++i, ++time) {
+        if (terms[i].place == kernels::Term::scratch) continue;
         use(slots[terms[i].operand], time);
         done(slots[terms[i].operand], time);
       }
@@ -71,6 +111,26 @@ void Schedule::choose_prefetches() {
       return std::abs(distance) < kernels::cache_line_bytes;
     };
     if (std::ranges::none_of(prefetched, shares_lines)) prefetched.push_back(number);
+  }
+}
+
+void enlarge_tiles(Tiles& tiles, const Schedule& schedule) {
+  constexpr int64_t max_factor = 8;
+  // So many tiles of the first size stay in the first-level cache from one pass to the next.
+  constexpr int64_t cached_tiles = 4;
+  constexpr int64_t min_parallel_tiles = 8;
+  const LoopNest& nest = tiles.nest;
+  Tiling& tiling = tiles.tiling;
+  if (tiles.is_streamed) return;
+  const bool is_one_pass = schedule.passes.size() == 1 && schedule.buffer_count == 0;
+  int64_t factor = is_one_pass ? max_factor : cached_tiles / larger(schedule.buffer_count, 1);
+  if (total_work(nest.size(), tiles.work) >= min_parallel_work)
+    factor = smaller(factor, count_tiles(nest, tiling) / min_parallel_tiles);
+  if (factor < 2) return;
+  if (tiling.columns == nest.axes[0].size) {
+    tiling.rows = smaller(factor * tiling.rows, nest.axes[tiling.row_axis].size);
+  } else if (tiling.rows == 1) {
+    tiling.columns = smaller(factor * tiling.columns, nest.axes[0].size);
   }
 }
 

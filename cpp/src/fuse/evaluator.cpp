@@ -49,9 +49,23 @@ Evaluator::Evaluator(const Schedule& schedule, int watched)
     planes_.push_back(slot.plane);
     if (slot.buffer >= 0) planes_.back().data = buffers_.data() + slot.buffer * bytes;
   }
-  for (const auto& [run, element] : schedule.fills) {
-    fill(planes_[run].data, planes_[element].data, count, schedule.slots[run].itemsize);
+  fill_constants();
+}
+
+void Evaluator::fill_constants() {
+  const Tiling& tiling = schedule_.tiles.tiling;
+  for (const auto& [run, element] : schedule_.fills) {
+    fill(planes_[run].data, planes_[element].data, tiling.rows * tiling.columns,
+         schedule_.slots[run].itemsize);
   }
+}
+
+void Evaluator::start_again(int watched, bool has_new_constants) {
+  watched_ = watched;
+  is_tracing_ = false;
+  stepwise_.reset();
+  for (Held& held : held_) held = {};
+  if (has_new_constants) fill_constants();
 }
 
 void Evaluator::copy(const Pass& pass, int64_t rows, int64_t columns) {
@@ -124,11 +138,9 @@ void Evaluator::execute(const Pass& pass, int64_t rows, int64_t columns) {
     columns *= std::exchange(rows, 1);
   }
   if (pass.kind == Pass::formula) {
-    const kernels::FormulaKernels& loops = kernels::formula_kernels();
     const kernels::Term* terms = schedule_.terms.begin();
-    return (step.dtype == DType::float32 ? loops.float32 : loops.float64)(
-        terms + pass.first_term, terms + pass.end_term, planes_.begin(), rows,
-        columns * itemsize(step.dtype));
+    return pass.formula_loop(terms + pass.first_term, terms + pass.end_term, planes_.begin(), rows,
+                             columns * itemsize(step.dtype));
   }
   for (int64_t row = 0; row < rows; ++row) execute_run(pass, row, columns);
 }
@@ -185,6 +197,10 @@ void Evaluator::evaluate(const Tile& tile) {
     if (!(take_float_flags() & watched_)) {
       run_and_note(schedule_.first_closing, schedule_.passes.size(), tile);
       return;
+    }
+    if (const int saved = schedule_.saved; saved >= 0) {
+      kernels::move_kernels().copy_tile(planes_[0], planes_[saved], tile.rows, tile.columns,
+                                        schedule_.slots[0].itemsize);
     }
   }
   is_tracing_ = trace(tile);

@@ -14,6 +14,8 @@ class Evaluator {
 
   /// Computes a tile of the schedule's nest. No flags may be set before it, and none are after it.
   void evaluate(const Tile& tile);
+  /// Readies it for memory whose elements may have changed.
+  void start_again(int watched, bool has_new_constants);
 
  private:
   struct Stepwise;
@@ -24,6 +26,7 @@ class Evaluator {
     int64_t columns = 0;
   };
 
+  void fill_constants();
   void point_at(const Tile& tile);
   bool trace(const Tile& tile);
   bool run_and_note(int first, int end, const Tile& tile);

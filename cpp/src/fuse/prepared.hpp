@@ -1,7 +1,9 @@
 // A chain that is scheduled once, and then runs on other memory of the same layouts.
 #pragma once
 
-#include "fuse/schedule.hpp"
+#include <optional>
+
+#include "fuse/evaluator.hpp"
 
 namespace stridewise::fuse {
 
@@ -23,9 +25,14 @@ class PreparedChain {
   void set_constant(int step, const char* element);
 
  private:
+  void run_alone(Evaluator& evaluator) const;
+
   Chain chain_;
   Tiles tiles_;
   Schedule schedule_;
+  std::optional<Evaluator> evaluator_;  ///< Kept for work that is too small for threads.
+  int64_t tile_count_ = 0;
+  bool has_new_constants_ = false;
   int flags_ = 0;
   PerOperand<std::ptrdiff_t> shifts_;  ///< From each start to where the nest begins.
 };

@@ -7,8 +7,10 @@ namespace stridewise::fuse {
 namespace {
 
 void run_box(Chain& chain, int watched, const Shape& corner, const Shape& shape) {
-  const Tiles tiles(chain, corner, shape);
-  run_tiles(Schedule(chain, tiles, false), watched);
+  Tiles tiles(chain, corner, shape);
+  const Schedule schedule(chain, tiles, false);
+  enlarge_tiles(tiles, schedule);
+  run_tiles(schedule, watched);
 }
 
 /// Cuts the axes from `axis` on wherever a rolled input wraps, so that in each box it is a view.

@@ -13,8 +13,10 @@ constexpr int64_t min_direct_row_bytes = 128;
 /// The term that does a step to its first operand, if it is plain arithmetic.
 Term::Action action_of(const Chain& chain, const Step& step) {
   if (step.kind != Step::apply || step.is_per_row) return Term::none;
-  if (step.dtype != DType::float32 && step.dtype != DType::float64) return Term::none;
+  if (!formula_loop(step.dtype) || step.loop->dtypes[0] != step.dtype) return Term::none;
   switch (step.operation) {
+    case Operation::minimum: return Term::minimum;
+    case Operation::maximum: return Term::maximum;
     case Operation::add: return Term::add;
     case Operation::subtract: return Term::subtract;
     case Operation::multiply:
@@ -35,11 +37,27 @@ Term::Action action_of(const Chain& chain, const Step& step) {
 }
 
 Term::Action reversed(Term::Action action) {
-  if (action == Term::subtract) return Term::subtract_from;
-  return action == Term::divide ? Term::divide_into : action;
+  switch (action) {
+    case Term::subtract: return Term::subtract_from;
+    case Term::divide: return Term::divide_into;
+    case Term::minimum: return Term::minimum_after;
+    case Term::maximum: return Term::maximum_after;
+    default: return action;
+  }
 }
 
 }  // namespace
+
+kernels::FormulaLoop formula_loop(DType dtype) {
+  const kernels::FormulaKernels& loops = kernels::formula_kernels();
+  switch (dtype) {
+    case DType::float32: return loops.float32;
+    case DType::float64: return loops.float64;
+    case DType::int32: return loops.int32;
+    case DType::int64: return loops.int64;
+    default: return nullptr;
+  }
+}
 
 Schedule::Schedule(Chain& chain, const Tiles& tiles, bool stepwise)
     : chain(chain), tiles(tiles), is_stepwise_(stepwise) {
@@ -50,13 +68,15 @@ Schedule::Schedule(Chain& chain, const Tiles& tiles, bool stepwise)
   for (int number = 0; number < count; ++number) {
     if (number != closing_step_) add_step(number);
   }
+  if (can_close_formula()) close_formula();
   end_formula();
   add_outputs(false);
   first_closing = passes.size();
-  if (closing_step_ >= 0) add_step(closing_step_);
+  if (closing_step_ >= 0 && slot_of_[closing_step_] < 0) add_step(closing_step_);
   end_formula();
   add_outputs(true);
   find_flat_passes();
+  find_scratches();
   assign_buffers();
   if (tiles.is_streamed) choose_prefetches();
 }
@@ -84,6 +104,26 @@ void Schedule::count_uses() {
   if (closing_step_ < 0) return;
   const Step& step = chain.steps[closing_step_];
   if (uses_[closing_step_] > 1 || step.kind != Step::apply || step.mask >= 0) closing_step_ = -1;
+}
+
+bool Schedule::can_close_formula() const {
+  if (is_stepwise_ || closing_step_ < 0 || held_ < 0 || tiles.first_input > 1) return false;
+  const Step& step = chain.steps[closing_step_];
+  return action_of(chain, step) != Term::none && step.dtype == chain.steps[held_].dtype &&
+         has_usable_rows(slots[0]) && terms.size() - open_term_ + 2 < kernels::max_terms;
+}
+
+/// Has the open formula overwrite the input itself, so that all arrays stream side by side. It
+/// first saves what was there, unless no flag can ask for the tile to be done again.
+void Schedule::close_formula() {
+  if (!passes.empty() || !is_integer(chain.steps[held_].dtype)) {
+    saved = add_buffer(slots[0].itemsize, false);
+    slots[saved].is_kept = true;
+    terms.push_back({Term::load, Term::run, 0});
+    terms.push_back({Term::store, Term::run, saved});
+    std::rotate(terms.begin() + open_term_, terms.end() - 2, terms.end());
+  }
+  add_step(closing_step_);
 }
 
 int Schedule::add_buffer(int itemsize, bool is_per_row) {
@@ -164,25 +204,29 @@ void Schedule::add_pass(Pass::Kind kind, int number, std::span<const int> operan
 
 void Schedule::add_term_step(int number, Term::Action action) {
   const Step& step = chain.steps[number];
-  if (held_ >= 0 && (chain.steps[held_].dtype != step.dtype || is_stepwise_)) end_formula();
-  const bool is_binary = action <= Term::divide_into;
+  // A step adds up to three terms, and the formula's end one more.
+  const bool is_full = terms.size() - open_term_ + 4 > kernels::max_terms;
+  if (held_ >= 0 && (chain.steps[held_].dtype != step.dtype || is_stepwise_ || is_full))
+    end_formula();
+  const bool is_binary = action < Term::square;
   const int first = step.operands[0];
   const int second = is_binary ? step.operands[1] : -1;
   const int reads = std::ranges::count(step.read(), held_);
   // What only this step reads, and only from the registers, need not be stored.
   if (held_ >= 0 && (reads == 0 || uses_[held_] > reads || first == second)) {
-    terms.push_back({Term::store, result_slot(held_)});
+    terms.push_back({Term::store, Term::run, result_slot(held_)});
   }
   const auto add_term = [&](Term::Action chosen, int operand) {
     const int slot = term_slot(operand);
     const bool is_number = slots[slot].plane.column_stride == 0;
-    terms.push_back({is_number ? Term::with_number(chosen) : chosen, slot});
+    terms.push_back({chosen, is_number ? Term::number : Term::run, slot});
   };
   if (first != held_ && is_binary && second == held_) {
     add_term(reversed(action), first);
   } else {
     if (first != held_) add_term(Term::load, first);
-    is_binary ? add_term(action, second) : terms.push_back({action, terms.back().operand});
+    is_binary ? add_term(action, second)
+              : terms.push_back({action, Term::run, terms.back().operand});
   }
   held_ = number;
 }
@@ -190,10 +234,13 @@ void Schedule::add_term_step(int number, Term::Action action) {
 void Schedule::end_formula() {
   if (held_ < 0) return;
   const int number = std::exchange(held_, -1);
-  terms.push_back({Term::store, result_slot(number)});
+  terms.push_back({Term::store, Term::run, result_slot(number)});
   const int first = std::exchange(open_term_, terms.size());
-  passes.push_back(
-      {.kind = Pass::formula, .step = number, .first_term = first, .end_term = open_term_});
+  passes.push_back({.kind = Pass::formula,
+                    .step = number,
+                    .first_term = first,
+                    .end_term = open_term_,
+                    .formula_loop = formula_loop(chain.steps[number].dtype)});
 }
 
 void Schedule::add_step(int number) {

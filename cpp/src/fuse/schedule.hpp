@@ -32,9 +32,13 @@ struct Pass {
   int slots[kernels::max_operands] = {};  ///< The operands, and then the result.
   int first_term = 0;
   int end_term = 0;
+  kernels::FormulaLoop formula_loop = nullptr;
 
   int result() const { return slots[slot_count - 1]; }
 };
+
+/// Null if formulas do not take this dtype.
+kernels::FormulaLoop formula_loop(DType dtype);
 
 class Schedule {
  public:
@@ -50,11 +54,14 @@ class Schedule {
   SmallVector<std::pair<int, int>, 8> fills;  ///< Buffers, and the slot that each repeats.
   SmallVector<int, 16> prefetched;            ///< Slots whose memory is asked for ahead.
   int first_closing = 0;  ///< From this pass on, inputs are overwritten: none can be done twice.
+  int saved = -1;  ///< The slot with the first output's old elements, if it is overwritten sooner.
   int buffer_count = 0;
 
  private:
   void add_streams();
   void count_uses();
+  bool can_close_formula() const;
+  void close_formula();
   void add_step(int number);
   void add_term_step(int number, kernels::Term::Action action);
   void add_pass(Pass::Kind kind, int number, std::span<const int> operands);
@@ -67,6 +74,7 @@ class Schedule {
   int term_slot(int number);
   bool has_usable_rows(const Slot& slot) const;
   void find_flat_passes();
+  void find_scratches();
   void assign_buffers();
   void choose_prefetches();
 
@@ -78,5 +86,8 @@ class Schedule {
   SmallVector<int, 64> slot_of_;
   SmallVector<int, 64> run_slot_of_;  ///< The same elements in dense rows.
 };
+
+/// Tiles are small for the sake of buffers. This makes them larger for a schedule that has few.
+void enlarge_tiles(Tiles& tiles, const Schedule& schedule);
 
 }  // namespace stridewise::fuse

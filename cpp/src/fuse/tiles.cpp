@@ -27,7 +27,9 @@ char* start_of(const Tensor& array, const Shape& corner, const Shape& shifts = {
 int64_t work_of(const Step& step) {
   if (step.kind == Step::gather) return gather_work;
   if (step.kind == Step::constant || step.is_per_row) return 0;
-  return itemsize(step.dtype) * (step.loop ? step.loop->cost : 1);
+  const int64_t cost = step.loop ? step.loop->cost : 1;
+  // The cheapest steps mostly stay in registers, or read what another has just read.
+  return cost > 1 ? itemsize(step.dtype) * cost : count_steps(itemsize(step.dtype), 2);
 }
 
 }  // namespace

@@ -9,45 +9,56 @@
 
 namespace stridewise::kernels {
 
-/// What happens next to the running value.
+// What can happen to the running value `x`, with an operand `y` and without one.
+#define STRIDEWISE_TERMS(BINARY, UNARY) \
+  BINARY(load, y)                       \
+  BINARY(add, x + y)                    \
+  BINARY(subtract, x - y)               \
+  BINARY(subtract_from, y - x)          \
+  BINARY(multiply, x* y)                \
+  BINARY(divide, quotient(x, y))        \
+  BINARY(divide_into, quotient(y, x))   \
+  BINARY(minimum, least(x, y))          \
+  BINARY(minimum_after, least(y, x))    \
+  BINARY(maximum, greatest(x, y))       \
+  BINARY(maximum_after, greatest(y, x)) \
+  UNARY(square, x* x)                   \
+  UNARY(sqrt, root(x))                  \
+  UNARY(negative, -x)
+
+/// One thing that happens to the running value.
 struct Term {
+#define STRIDEWISE_ENUMERATOR(name, result) name,
   enum Action : std::uint8_t {
-    load,
-    add,
-    subtract,
-    subtract_from,
-    multiply,
-    divide,
-    divide_into,
-    // The same, for an operand that is one number along a row.
-    load_number,
-    add_number,
-    subtract_number,
-    subtract_from_number,
-    multiply_number,
-    divide_number,
-    divide_into_number,
-    square,
-    sqrt,
-    negative,
-    store,
-    none,
+    STRIDEWISE_TERMS(STRIDEWISE_ENUMERATOR, STRIDEWISE_ENUMERATOR) store,
+    none
+  };
+#undef STRIDEWISE_ENUMERATOR
+  enum Place : std::uint8_t {
+    run,      ///< A plane with dense rows.
+    number,   ///< A plane with one number along each row.
+    scratch,  ///< One of the loop's own places, which keep a value for a later term.
   };
 
   Action action;
-  int operand;  ///< Which plane it reads or writes.
-
-  static constexpr Action with_number(Action action) { return Action(action + load_number); }
+  Place place;
+  int operand;  ///< Which of them it reads or writes.
 };
 
-/// Takes `rows` rows of `bytes` through the terms from `first` to `end`. The planes' rows are dense
-/// or one number, and of any alignment. Planes that meet lie exactly on top of each other.
+inline constexpr int max_terms = 96;
+inline constexpr int max_scratches = 16;
+
+/// Takes `rows` rows of `bytes` through the terms from `first` to `end`. The planes are of any
+/// alignment. Those that meet lie exactly on top of each other.
 using FormulaLoop = void (*)(const Term* first, const Term* end, const Plane* planes,
                              std::int64_t rows, std::int64_t bytes);
 
 struct FormulaKernels {
   FormulaLoop float32;
   FormulaLoop float64;
+  /// These have no quotients or roots.
+  FormulaLoop int32;
+  FormulaLoop int64;
 };
 
 STRIDEWISE_KERNEL_TABLE(FormulaKernels, formula_kernels)

@@ -9,6 +9,49 @@ using std::int64_t;
 
 /// Enough to outweigh the choice of a term, and to hide an instruction's latency.
 constexpr int max_registers = 12;
+/// A narrower strip of floats fills the registers from several rows.
+constexpr int max_block_rows = 8;
+
+// Integers are unsigned here, so that they wrap.
+
+template <class V>
+STRIDEWISE_INLINE auto comes_first(V a, V b) {
+  if constexpr (std::is_floating_point_v<Lane<V>>) {
+    return a < b;
+  } else {
+    using Signed = decltype(a < b);
+    return Signed(a) < Signed(b);
+  }
+}
+
+// NOLINTBEGIN(misc-redundant-expression): a NaN wins, as in the loops of `minimum` and `maximum`.
+template <class V>
+STRIDEWISE_INLINE V least(V a, V b) {
+  return (comes_first(a, b) | (a != a)) ? a : b;
+}
+
+template <class V>
+STRIDEWISE_INLINE V greatest(V a, V b) {
+  return (comes_first(b, a) | (a != a)) ? a : b;
+}
+// NOLINTEND(misc-redundant-expression)
+
+template <class V>
+STRIDEWISE_INLINE V quotient(V a, V b) {
+  if constexpr (std::is_floating_point_v<Lane<V>>) return a / b;
+  return a;
+}
+
+template <class V>
+STRIDEWISE_INLINE V root(V x) {
+  if constexpr (!std::is_floating_point_v<Lane<V>>) {
+    return x;
+  } else if constexpr (sizeof(V) == vector_bytes) {
+    return math::sqrt(x);
+  } else {
+    return V{math::sqrt(splat<Vector<Lane<V>>>(x[0]))[0]};
+  }
+}
 
 /// Some blocks side by side in some rows. Offsets are in bytes.
 struct Strip {
@@ -18,104 +61,126 @@ struct Strip {
   int64_t end;
 };
 
-/// `N` vectors of a row. The last lies at `last`, so that it may overlap the one before it and the
-/// end of a row needs no mask.
-template <class T, class V, int N>
-STRIDEWISE_INLINE void apply_term(Term::Action action, V (&values)[N], char* run, int64_t last) {
-  const auto each = [&](auto function) __attribute__((always_inline)) {
-#pragma GCC unroll 12
-    for (int i = 0; i < N; ++i) function(values[i], run + (i + 1 < N ? i * sizeof(V) : last));
-  };
-  const auto with = [&](auto function) __attribute__((always_inline)) {
-    const V number = load<T>(run) - V{};
-    each([&](V& x, char*) { x = function(x, number); });
-  };
-  switch (action) {
-    case Term::load: return each([](V& x, char* at) { x = load<V>(at); });
-    case Term::add: return each([](V& x, char* at) { x += load<V>(at); });
-    case Term::subtract: return each([](V& x, char* at) { x -= load<V>(at); });
-    case Term::subtract_from: return each([](V& x, char* at) { x = load<V>(at) - x; });
-    case Term::multiply: return each([](V& x, char* at) { x *= load<V>(at); });
-    case Term::divide: return each([](V& x, char* at) { x /= load<V>(at); });
-    case Term::divide_into: return each([](V& x, char* at) { x = load<V>(at) / x; });
-    case Term::load_number: return with([](V, V y) { return y; });
-    case Term::add_number: return with([](V x, V y) { return x + y; });
-    case Term::subtract_number: return with([](V x, V y) { return x - y; });
-    case Term::subtract_from_number: return with([](V x, V y) { return y - x; });
-    case Term::multiply_number: return with([](V x, V y) { return x * y; });
-    case Term::divide_number: return with([](V x, V y) { return x / y; });
-    case Term::divide_into_number: return with([](V x, V y) { return y / x; });
-    case Term::square: return each([](V& x, char*) { x *= x; });
-    case Term::sqrt:
-      return each([](V& x, char*) {
-        if constexpr (std::is_same_v<V, T>) {
-          x = math::sqrt(splat<Vector<T>>(x))[0];
-        } else {
-          x = math::sqrt(x);
-        }
-      });
-    case Term::negative: return each([](V& x, char*) { x = -x; });
-    case Term::store: return each([](V& x, char* at) { store(at, x); });
-    default: __builtin_unreachable();
-  }
-}
+/// A term with its code and its operand looked up.
+struct Bound {
+  const void* code;
+  char* data;
+  int64_t row_stride;
+};
 
-template <class T, class V, int N>
+// A block has `Columns` vectors in each of `Rows` rows. A narrow one's last vector lies at `last`,
+// so that it may overlap the one before it and the end of a row needs no mask. These are macros
+// because lambdas take twice as long to compile.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are labels
+#define STRIDEWISE_EACH(label, first_operand, row_step, offset, statement) \
+  label:                                                                   \
+  {                                                                        \
+    char* start = first_operand;                                           \
+    const int64_t step = row_step;                                         \
+    _Pragma("GCC unroll 12") for (int i = 0; i < Rows * Columns; ++i) {    \
+      const int column = i % Columns;                                      \
+      [[maybe_unused]] char* const operand = start + (offset);             \
+      V& x = values[i];                                                    \
+      statement;                                                           \
+      if (column + 1 == Columns) start += step;                            \
+    }                                                                      \
+  }                                                                        \
+  goto * (++term)->code;
+#define STRIDEWISE_IN_RUN(name, statement)                                                \
+  STRIDEWISE_EACH(name##_run, term->data + row * term->row_stride + at, term->row_stride, \
+                  column + 1 == Columns && overlaps ? last : column * size, statement)
+#define STRIDEWISE_IN_SCRATCH(name, statement) \
+  STRIDEWISE_EACH(name##_scratch, term->data, Columns* size, column* size, statement)
+#define STRIDEWISE_BINARY(name, result)                                                    \
+  STRIDEWISE_IN_RUN(name, const V y = load<V>(operand); x = result)                        \
+  STRIDEWISE_IN_SCRATCH(name, const V y = load<V>(operand); x = result)                    \
+  STRIDEWISE_EACH(name##_number, term->data + row * term->row_stride, term->row_stride, 0, \
+                  const V y = load<Lane<V>>(operand) - V{};                                \
+                  x = result)
+#define STRIDEWISE_UNARY(name, result) STRIDEWISE_EACH(name##_alone, nullptr, 0, 0, x = result)
+#define STRIDEWISE_ADDRESSES(name, result) {&&name##_run, &&name##_number, &&name##_scratch},
+#define STRIDEWISE_ADDRESS(name, result) {&&name##_alone, &&name##_alone, &&name##_alone},
+
+/// Takes the blocks of a strip through the terms. Each term jumps straight to the next: within the
+/// caches, a loop around a `switch` takes 1.4 times as long.
+template <class V, int Columns, int Rows>
 [[gnu::flatten, gnu::noinline]] void run_strip(const Term* first, const Term* end,
                                                const Plane* planes, const Strip& given) {
-  constexpr int64_t block = N * sizeof(V);
+  static const void* const code[][3] = {
+      STRIDEWISE_TERMS(STRIDEWISE_ADDRESSES, STRIDEWISE_ADDRESS){&&store_run, {}, &&store_scratch}};
   const Strip strip = given;
-  const int64_t width = strip.end - strip.begin;
-  const int64_t last = (width < block ? width : block) - static_cast<int64_t>(sizeof(V));
-  V values[N] = {};
-  for (int64_t row = strip.first_row; row < strip.end_row; ++row) {
-    for (int64_t at = strip.begin; at < strip.end; at += block) {
-      for (const Term* term = first; term != end; ++term) {
-        const Plane& plane = planes[term->operand];
-        char* const run = plane.data + row * plane.row_stride + (plane.column_stride ? at : 0);
-        apply_term<T>(term->action, values, run, last);
-      }
-    }
+  V scratches[max_scratches][Columns * Rows];
+  Bound terms[max_terms + 1];
+  Bound* term = terms;
+  for (; first != end; ++first, ++term) {
+    term->code = code[first->action][first->place];
+    const bool is_scratch = first->place == Term::scratch;
+    term->data = is_scratch ? reinterpret_cast<char*>(scratches[first->operand])
+                            : planes[first->operand].data;
+    term->row_stride = is_scratch ? 0 : planes[first->operand].row_stride;
   }
+  term->code = &&next_block;
+
+  constexpr int64_t size = sizeof(V);
+  constexpr bool overlaps = Columns > 1 && Columns < max_registers;
+  const int64_t last = strip.end - strip.begin - size;
+  int64_t row = strip.first_row;
+  int64_t at = strip.begin;
+  V values[Columns * Rows] = {};
+  goto*(term = terms)->code;
+  STRIDEWISE_TERMS(STRIDEWISE_BINARY, STRIDEWISE_UNARY)
+  STRIDEWISE_IN_RUN(store, store(operand, x))
+  STRIDEWISE_IN_SCRATCH(store, store(operand, x))
+next_block:
+  if ((at += Columns * size) >= strip.end) {
+    if ((row += Rows) >= strip.end_row) return;
+    at = strip.begin;
+  }
+  goto*(term = terms)->code;
+}
+// NOLINTEND(bugprone-macro-parentheses)
+
+/// One block wide. Rows that do not fill a block go one by one.
+template <class V, int Columns>
+void run_narrow(const Term* first, const Term* end, const Plane* planes, Strip strip) {
+  if constexpr (std::is_floating_point_v<Lane<V>>) {
+    constexpr int rows = Columns == 1 ? max_block_rows : max_registers / Columns;
+    const int64_t whole = strip.end_row - strip.end_row % rows;
+    if (whole > 0)
+      run_strip<V, Columns, rows>(first, end, planes, {0, whole, strip.begin, strip.end});
+    strip.first_row = whole;
+  }
+  if (strip.first_row < strip.end_row) run_strip<V, Columns, 1>(first, end, planes, strip);
 }
 
-template <class T, int... N>
-STRIDEWISE_INLINE void run_formula_with(const Term* first, const Term* end, const Plane* planes,
-                                        int64_t rows, int64_t bytes,
-                                        std::integer_sequence<int, N...>) {
-  if (bytes < vector_bytes) return run_strip<T, T, 1>(first, end, planes, {0, rows, 0, bytes});
-  using Run = void (*)(const Term*, const Term*, const Plane*, const Strip&);
-  static constexpr Run by_width[] = {run_strip<T, Vector<T>, N + 1>...};
-  const auto run = [&](int64_t row, int64_t end_row, int64_t from, int64_t to) {
-    const int64_t vectors = (to - from + vector_bytes - 1) / vector_bytes;
-    if (vectors == 0) return;
-    by_width[(vectors < max_registers ? vectors : max_registers) - 1](first, end, planes,
-                                                                      {row, end_row, from, to});
-  };
-  constexpr int64_t block = max_registers * vector_bytes;
-  const int64_t rest = bytes % block;
-  if (bytes <= block || rest == 0) return run(0, rows, 0, bytes);
-  // An overlap must stay within one block, or an update in place would be made twice.
-  const int64_t whole = bytes - rest - (rest < vector_bytes ? block : 0);
-  const int64_t middle = rest < vector_bytes ? whole + block / 2 : whole;
-  for (int64_t row = 0; row < rows; ++row) {
-    run(row, row + 1, 0, whole);
-    run(row, row + 1, whole, middle);
-    run(row, row + 1, middle, bytes);
-  }
-}
-
-template <class T>
+template <class V, int... Widths>
 void run_formula(const Term* first, const Term* end, const Plane* planes, int64_t rows,
                  int64_t bytes) {
-  run_formula_with<T>(first, end, planes, rows, bytes,
-                      std::make_integer_sequence<int, max_registers>{});
+  if (bytes < vector_bytes)
+    return run_strip<Vector<Lane<V>, 1>, 1, 1>(first, end, planes, {0, rows, 0, bytes});
+  static constexpr decltype(&run_narrow<V, 1>) narrow[] = {run_narrow<V, Widths>...};
+  constexpr int64_t widest = sizeof...(Widths);
+  constexpr int64_t block = int64_t{max_registers} * vector_bytes;
+  // An overlap must stay within one block, or an update in place would be made twice.
+  const int64_t rest = bytes % block;
+  int64_t done = bytes - rest - (rest > 0 && rest < vector_bytes ? block : 0);
+  if (done > 0) run_strip<V, max_registers, 1>(first, end, planes, {0, rows, 0, done});
+  while (done < bytes) {
+    const int64_t left = (bytes - done + vector_bytes - 1) / vector_bytes;
+    const int64_t count = left <= widest ? left : left > widest + 1 ? widest : left / 2;
+    const int64_t stop = count == left ? bytes : done + count * vector_bytes;
+    narrow[count - 1](first, end, planes, {0, rows, done, stop});
+    done = stop;
+  }
 }
 
 }  // namespace
 
 const FormulaKernels& formula_kernels() {
-  static constexpr FormulaKernels table{run_formula<float>, run_formula<double>};
+  // Integers are rarer, and do with fewer widths, which take long to compile.
+  static constexpr FormulaKernels table{
+      run_formula<Vector<float>, 1, 2, 3, 4, 5, 6>, run_formula<Vector<double>, 1, 2, 3, 4, 5, 6>,
+      run_formula<Vector<std::uint32_t>, 1, 2, 3>, run_formula<Vector<std::uint64_t>, 1, 2, 3>};
   return table;
 }
 

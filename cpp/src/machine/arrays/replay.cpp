@@ -19,7 +19,7 @@ constexpr int64_t max_computed_elements = 1 << 13;
 /// A costlier operation on fewer elements than the result has is not repeated for each of those.
 constexpr int max_repeated_cost = 2;
 constexpr int64_t max_repeated_elements = 64;
-/// Fewer operations on short vectors are faster one by one.
+/// Fewer operations on short vectors are faster one by one, as are those on stepped ones.
 constexpr std::size_t min_short_operations = 3;
 
 /// What a plan needs to be true of an array.
@@ -154,8 +154,12 @@ Value Replay::Plan::add_node(Group& group, const Node& node, const Value* leaves
 bool Replay::Plan::is_worthwhile(const fuse::Chain& chain, std::size_t node_count) const {
   const int64_t count = element_count(chain.shape);
   if (fewest_costly_elements_ < count && count > max_repeated_elements) return false;
-  return node_count >= min_short_operations || chain.shape.size() > 1 || count > max_short_length ||
-         kind(result_->dtype) != Kind::floating;
+  if (chain.shape.size() > 1 || count > max_short_length || kind(result_->dtype) != Kind::floating)
+    return true;
+  const auto is_dense = [](const ArrayLeaf& each) {
+    return each.pattern.layout.strides[0] == itemsize(each.pattern.dtype);
+  };
+  return node_count >= min_short_operations && std::ranges::all_of(arrays_, is_dense);
 }
 
 void Replay::Plan::place_inputs(fuse::Chain& chain, const Value* leaves) {
