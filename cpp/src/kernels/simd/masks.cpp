@@ -2,6 +2,7 @@
 
 #include "core/dispatch_dtype.hpp"
 #include "kernels/vectors/prefetch.hpp"
+#include "kernels/vectors/split_bytes.hpp"
 #include "kernels/vectors/truth_bits.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
@@ -9,7 +10,7 @@ namespace {
 
 constexpr uint64_t all_true = ~uint64_t{0};
 /// With fewer true elements of 64, finding them one by one beats moving whole vectors.
-[[maybe_unused]] constexpr int min_vector_count = 6;
+[[maybe_unused]] constexpr int min_vector_count = vector_bytes == 64 ? 6 : 24;
 [[maybe_unused]] constexpr int bytes_ahead = 1024;
 
 int64_t count_true(const char* mask, int64_t count) {
@@ -37,6 +38,21 @@ int64_t mask_offsets(int64_t* offsets, const char* mask, int64_t count, int64_t 
         next += __builtin_popcountll(bits & 0xff);
       }
       continue;
+    }
+#elif defined(__aarch64__)
+    if (__builtin_popcountll(bits) >= min_vector_count && step == static_cast<std::int32_t>(step)) {
+      const int32x4_t steps = vdupq_n_s32(static_cast<std::int32_t>(step));
+      for (int64x2_t run = vdupq_n_s64(start); bits; bits >>= 8, run += 8 * step) {
+        const uint16x8_t places =
+            vmovl_u8(load<uint8x8_t>(split_bytes<8, 1>.positions[bits & 0xff]));
+        const auto low = int32x4_t(vmovl_u16(vget_low_u16(places)));
+        const auto high = int32x4_t(vmovl_high_u16(places));
+        store(next, vmlal_s32(run, vget_low_s32(low), vget_low_s32(steps)));
+        store(next + 2, vmlal_high_s32(run, low, steps));
+        store(next + 4, vmlal_s32(run, vget_low_s32(high), vget_low_s32(steps)));
+        store(next + 6, vmlal_high_s32(run, high, steps));
+        next += split_bytes<8, 1>.counts[bits & 0xff];
+      }
     }
 #endif
     for (; bits; bits &= bits - 1) *next++ = start + __builtin_ctzll(bits) * step;
@@ -122,6 +138,27 @@ STRIDEWISE_INLINE void move_vectors(char* spread, char* packed, uint64_t bits) {
     packed += count * sizeof(T);
   }
 }
+#elif defined(__aarch64__)
+/// Compresses whole vectors, and leaves the last few bits. While a vector's worth of set bits is
+/// left, neither a load nor a store can reach past its run. NEON has no masked store to expand
+/// with.
+template <class T>
+STRIDEWISE_INLINE void compress_vectors(char*& spread, char*& packed, uint64_t& bits) {
+  constexpr int width = sizeof(T) == 4 ? 4 : 8;
+  constexpr const auto& table = split_bytes<width, sizeof(T)>;
+  const int found = __builtin_popcountll(bits);
+  if (found < min_vector_count) return;
+  for (const char* last = packed + (found - width) * sizeof(T); packed <= last; bits >>= width) {
+    const unsigned chosen = bits & ((1U << width) - 1);
+    if constexpr (sizeof(T) == 1) {
+      store(packed, vtbl1_u8(load<uint8x8_t>(spread), vld1_u8(table.positions[chosen])));
+    } else {
+      store(packed, vqtbl1q_u8(load<uint8x16_t>(spread), vld1q_u8(table.positions[chosen])));
+    }
+    spread += width * sizeof(T);
+    packed += table.counts[chosen] * sizeof(T);
+  }
+}
 #endif
 
 /// Moves those of 64 elements whose bit is set.
@@ -142,6 +179,9 @@ STRIDEWISE_INLINE void move_bits(char* spread, char* packed, uint64_t bits) {
     if (__builtin_popcountll(bits) >= min_vector_count)
       return move_vectors<T, Move>(spread, packed, bits);
   }
+#elif defined(__aarch64__)
+  if constexpr (sizeof(T) <= 4 && Move == MaskMove::compress)
+    compress_vectors<T>(spread, packed, bits);
 #endif
   for (int64_t next = 0; bits; bits &= bits - 1, next += sizeof(T)) {
     move.template operator()<T>(__builtin_ctzll(bits) * sizeof(T), next);

@@ -219,6 +219,17 @@ int64_t look_up_bytes([[maybe_unused]] char* to, [[maybe_unused]] const char* ta
     }
     store(to + i, found);
   }
+#elif defined(__aarch64__)
+  // One instruction looks up in a quarter of the table, and leaves other indices' lanes alone.
+  const uint8x16x4_t parts[] = {load<uint8x16x4_t>(table), load<uint8x16x4_t>(table + 64),
+                                load<uint8x16x4_t>(table + 128), load<uint8x16x4_t>(table + 192)};
+  for (; i + 16 <= count; i += 16) {
+    const auto index = load<uint8x16_t>(indices + i);
+    uint8x16_t found = vqtbl4q_u8(parts[0], index);
+    found = vqtbx4q_u8(found, parts[1], index - 64);
+    found = vqtbx4q_u8(found, parts[2], index - 128);
+    store(to + i, vqtbx4q_u8(found, parts[3], index - 192));
+  }
 #endif
   return i;
 }

@@ -1,16 +1,23 @@
-// What sorting asks of a vector of keys. Without wide vectors, which compare and permute well, a
+// What sorting asks of a vector of keys. Without vectors that compare and permute well, a
 // "vector" is one key, and the same algorithms are branchless scalar code.
 #pragma once
 
 #include <cstdint>
 #include <limits>
 
+#include "kernels/vectors/split_bytes.hpp"
 #include "kernels/vectors/vector.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 
+#if defined(__aarch64__)
+/// NEON holds only two 64-bit keys, and has no minimum of them.
+template <class Key>
+inline constexpr int key_lanes = sizeof(Key) == 4 ? lanes<Key> : 1;
+#else
 template <class Key>
 inline constexpr int key_lanes = vector_bytes > 16 ? lanes<Key> : 1;
+#endif
 
 template <class Key>
 using KeyVector = std::conditional_t<key_lanes<Key> == 1, Key, Vector<Key>>;
@@ -153,6 +160,34 @@ template <class Key>
 STRIDEWISE_INLINE std::int64_t store_split(Key* left, Key* right, Key key, Key pivot, int) {
   *left = right[-1] = key;
   return key <= pivot;
+}
+
+#endif
+
+#if defined(__aarch64__)
+
+STRIDEWISE_INLINE Vector<std::int32_t> load_first(const std::int32_t* from, int count) {
+  if (count >= 4) return load<Vector<std::int32_t>>(from);
+  const auto key = [&](int i) { return load_first<std::int32_t>(from + i, count - i); };
+  return Vector<std::int32_t>{key(0), key(1), key(2), last_key<std::int32_t>};
+}
+
+STRIDEWISE_INLINE void store_first(std::int32_t* to, Vector<std::int32_t> keys, int count) {
+  if (count >= 4) return store(to, keys);
+#pragma GCC unroll 3
+  for (int i = 0; i < 3; ++i) store_first<std::int32_t>(to + i, keys[i], count - i);
+}
+
+STRIDEWISE_INLINE std::int64_t store_split(std::int32_t* left, std::int32_t* right,
+                                           Vector<std::int32_t> keys, std::int32_t pivot,
+                                           int skipped) {
+  const unsigned low =
+      vaddvq_u32(uint32x4_t(keys <= pivot) & uint32x4_t{1, 2, 4, 8}) & ~0U << skipped;
+  const uint8x16_t split =
+      vqtbl1q_u8(uint8x16_t(keys), load<uint8x16_t>(split_bytes<4, 4>.positions[low]));
+  store(left, split);
+  store(right - 4, split);
+  return split_bytes<4, 4>.counts[low];
 }
 
 #endif

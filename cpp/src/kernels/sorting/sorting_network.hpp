@@ -42,7 +42,7 @@ class SortingNetwork {
     const Row low = lesser(a, b);
     // A three-way xor runs on more of Intel's ports than a 512-bit maximum does, and in scalar code
     // it keeps the compiler from branching.
-    b = vector_bytes == 32 && sizeof(Key) == 4 ? greater(a, b) : a ^ b ^ low;
+    b = width > 1 && vector_bytes < 64 && sizeof(Key) == 4 ? greater(a, b) : a ^ b ^ low;
     a = low;
   }
 

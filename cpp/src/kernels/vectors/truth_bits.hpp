@@ -35,6 +35,16 @@ STRIDEWISE_INLINE uint64_t true_bits_of_64(const char* mask) {
     zeros |= static_cast<uint64_t>(_mm_movemask_epi8(equal)) << i;
   }
   return ~zeros;
+#elif defined(__aarch64__)
+  // Each true byte keeps one bit, and three rounds of pairwise sums join eight of them.
+  const auto weights = uint8x16_t(splat<Vector<uint64_t> >(rising_bits));
+  const auto weighted = [&](int at) {
+    const auto bytes = load<uint8x16_t>(mask + at);
+    return vtstq_u8(bytes, bytes) & weights;
+  };
+  const uint8x16_t fours =
+      vpaddq_u8(vpaddq_u8(weighted(0), weighted(16)), vpaddq_u8(weighted(32), weighted(48)));
+  return uint64x2_t(vpaddq_u8(fours, fours))[0];
 #else
   uint64_t bits = 0;
   for (int i = 0; i < 64; i += 8) bits |= true_bits_of_8(mask + i) << i;
