@@ -17,7 +17,21 @@ struct Binding {
   std::vector<Parameter> parameters;
 };
 
-template <class Function, class Type = py::detail::function_signature_t<Function>>
+/// The plain function type of a pointer to a function, or of a lambda.
+template <class Function>
+struct SignatureOf : SignatureOf<decltype(&Function::operator())> {};
+
+template <class Result, class... Arguments, bool IsNoexcept>
+struct SignatureOf<Result (*)(Arguments...) noexcept(IsNoexcept)> {
+  using Type = Result(Arguments...);
+};
+
+template <class Result, class Lambda, class... Arguments, bool IsNoexcept>
+struct SignatureOf<Result (Lambda::*)(Arguments...) const noexcept(IsNoexcept)> {
+  using Type = Result(Arguments...);
+};
+
+template <class Function, class Type = typename SignatureOf<Function>::Type>
 struct BindingOf;
 
 template <class Function, class Result, class... Arguments>

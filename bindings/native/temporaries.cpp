@@ -14,13 +14,6 @@
 namespace stridewise::python {
 namespace {
 
-// From 3.14 on, the interpreter's stack borrows the references of variables.
-#if PY_VERSION_HEX < 0x030E0000 && !defined(Py_GIL_DISABLED) && !defined(PYPY_VERSION)
-constexpr bool stack_owns_operands = true;
-#else
-constexpr bool stack_owns_operands = false;
-#endif
-
 /// The return addresses from a slot's own to the one in the interpreter's loop.
 struct CallPath {
   static constexpr int max_length = 4;
@@ -117,7 +110,6 @@ void learn_interpreter_paths() {
 }  // namespace
 
 bool is_called_by_interpreter(const void* return_address) {
-  if (!stack_owns_operands) return false;
   // Learned on first use, to keep the import quick.
   static bool has_learned = false;
   if (!std::exchange(has_learned, true)) learn_interpreter_paths();

@@ -12,11 +12,25 @@ namespace stridewise::python {
 /// For a smaller array, the proof costs more than it saves.
 inline constexpr int64_t min_reused_bytes = 256 << 10;
 
+/// Whether an operand with one reference has it from the interpreter's stack, if that is the
+/// caller.
+inline bool is_owned_by_stack([[maybe_unused]] PyObject* operand) {
+#if PY_VERSION_HEX >= 0x030E0000
+  // The stack may only have borrowed the reference of a variable.
+  return PyUnstable_Object_IsUniqueReferencedTemporary(operand);
+#elif defined(Py_GIL_DISABLED) || defined(PYPY_VERSION)
+  return false;
+#else
+  return true;
+#endif
+}
+
 /// Whether the caller of a slot holds the only way to reach this array's memory.
 inline bool has_sole_owner(PyObject* object) {
   if (Py_REFCNT(object) != 1 || Py_TYPE(object) != registry.ndarray) return false;
   const Array& array = *as_array(object);
-  return is_expendable(array.tensor, min_reused_bytes) && !array.base && !array.weak_references;
+  return is_expendable(array.tensor, min_reused_bytes) && !array.base && !array.weak_references &&
+         is_owned_by_stack(object);
 }
 
 /// Whether the slot that will return to this address was called by an instruction of the

@@ -5,6 +5,7 @@ import functools
 import itertools
 import operator
 import sys
+import sysconfig
 import types
 import weakref
 
@@ -16,7 +17,7 @@ import stridewise as sw
 
 SHAPE = (300, 400)
 OPERATORS = ["+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^"]
-REUSES = sys.version_info < (3, 14)
+REUSES = sys.version_info >= (3, 14) or not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 
 def address(a):
