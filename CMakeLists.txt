@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(stridewise VERSION 0.1.0 DESCRIPTION "A strided tensor engine" LANGUAGES CXX)
 
 option(STRIDEWISE_PYTHON "Build the Python extension" OFF)
-option(STRIDEWISE_OPENMP "Use OpenMP if the compiler has it" ON)
+option(STRIDEWISE_OPENMP "Use OpenMP if the compiler has it, and not standard threads" ON)
 option(STRIDEWISE_WIDE_LOOPS "On x86-64, also build the loops for AVX2 and AVX-512" ON)
 option(STRIDEWISE_WERROR "Treat warnings as errors" OFF)
 option(STRIDEWISE_ONE_SHOT "Parse shared headers once: faster from cold, slower after an edit" OFF)
@@ -17,6 +17,22 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+if(MSVC)
+  message(FATAL_ERROR "Stridewise needs GCC or Clang with GCC's options; on Windows, use MinGW-w64")
+endif()
+# Windows finds a library beside the program, and has no path to it in the program.
+if(WIN32 AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()
+
+# Apple's Clang comes without OpenMP's runtime, and Homebrew keeps its own off the search path.
+if(APPLE AND NOT OpenMP_ROOT)
+  foreach(prefix /usr/local /opt/homebrew $ENV{HOMEBREW_PREFIX})
+    if(EXISTS "${prefix}/opt/libomp/include/omp.h")
+      set(OpenMP_ROOT "${prefix}/opt/libomp")
+    endif()
+  endforeach()
+endif()
 
 include(cmake/compiler_options.cmake)
 add_subdirectory(cpp)

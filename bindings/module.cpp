@@ -3,7 +3,6 @@
 #include "composed/table.hpp"
 #include "define.hpp"
 #include "kernels/elementwise/table.hpp"
-#include "loop/cpu_quota.hpp"
 #include "loop/team.hpp"
 #include "native/companions.hpp"
 #include "native/foreign.hpp"
@@ -11,6 +10,8 @@
 #include "native/scalars.hpp"
 #include "native/streams.hpp"
 #include "shortcuts/shortcut.hpp"
+#include "supported_interpreter.hpp"
+#include "system/cpu_quota.hpp"
 
 namespace stridewise::python {
 
@@ -85,7 +86,8 @@ void bind_runtime(py::module_& module) {
   module.def("set_num_threads", set_num_threads);
   module.def("own_thread_count", own_thread_count);
   module.def("set_own_thread_count", set_own_thread_count);
-  module.def("cpu_quota", [](std::string_view root) { return cpu_quota(std::string(root)); });
+  module.def("cpu_quota",
+             [](std::string_view root) { return system::cpu_quota(std::string(root)); });
   module.def("has_openmp", has_openmp);
   module.def("instruction_set", instruction_set);
   module.def("cached_bytes", cached_bytes);
@@ -93,11 +95,7 @@ void bind_runtime(py::module_& module) {
   module.def("empty_cache", empty_cache);
 }
 
-}  // namespace
-}  // namespace stridewise::python
-
-PYBIND11_MODULE(_engine, module) {
-  using namespace stridewise::python;
+void fill(py::module_ module) {
   py::register_local_exception_translator([](std::exception_ptr error) {
     try {
       std::rethrow_exception(std::move(error));
@@ -105,7 +103,7 @@ PYBIND11_MODULE(_engine, module) {
       if (!set_python_error()) throw;
     }
   });
-  stridewise::instruction_set();  // A bad STRIDEWISE_SIMD fails the import.
+  instruction_set();  // A bad STRIDEWISE_SIMD fails the import.
   install_host_hooks();
   // NumPy's own classes, so that one `except` serves both libraries.
   module.attr("AxisError") = py::module_::import("numpy.exceptions").attr("AxisError");
@@ -133,11 +131,40 @@ PYBIND11_MODULE(_engine, module) {
   bind_indexing(module);
   bind_declared(module);
   define(module, "random.next_stream", [](py::handle streams) {
-    const stridewise::random::Stream stream = next_stream(streams.ptr());
+    const random::Stream stream = next_stream(streams.ptr());
     return std::pair(stream.key, stream.number);
   });
   bind_rules(module.def_submodule("rules"));
   composed::add_routines(module.def_submodule("routines").ptr());
   regions::fill_module(module.def_submodule("regions").ptr());
   bind_npy(module.def_submodule("npy"));
+}
+
+int execute(PyObject* module) {
+  if (!check_interpreter()) return -1;
+  // A second import, after the first was taken from `sys.modules`, gets the same types.
+  static PyObject* contents = nullptr;
+  if (contents) return PyDict_Merge(PyModule_GetDict(module), contents, 0);
+  try {
+    fill(py::reinterpret_borrow<py::module_>(module));
+    contents = PyDict_Copy(PyModule_GetDict(module));
+  } catch (py::error_already_set& error) {
+    error.restore();
+  } catch (const std::exception& error) {
+    if (!PyErr_Occurred()) PyErr_SetString(PyExc_ImportError, error.what());
+  }
+  return contents ? 0 : -1;
+}
+
+}  // namespace
+}  // namespace stridewise::python
+
+// PYBIND11_MODULE would wait for the GIL for ever in a subinterpreter, before we could refuse it.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): Python gives it its name
+PyMODINIT_FUNC PyInit__engine() {
+  static PyModuleDef_Slot slots[] = {
+      {Py_mod_exec, reinterpret_cast<void*>(stridewise::python::execute)}, {}};
+  static PyModuleDef definition{
+      PyModuleDef_HEAD_INIT, "_engine", nullptr, 0, nullptr, slots, nullptr, nullptr, nullptr};
+  return PyModuleDef_Init(&definition);
 }

@@ -2,7 +2,7 @@
 #
 # The linker keeps one copy of an inline function. If a wide build emits one that does not have the
 # build's namespace in its name, the baseline could call that copy, and crash on an older processor.
-list(FILTER objects INCLUDE REGEX "[.]o$")  # A precompiled header is listed among them.
+list(FILTER objects INCLUDE REGEX "[.]o(bj)?$")  # A precompiled header is listed among them.
 execute_process(COMMAND "${nm}" -g --defined-only ${objects} OUTPUT_VARIABLE listing
                 COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL " [TW] [^\n]+" functions "${listing}")

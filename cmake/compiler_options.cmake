@@ -5,6 +5,8 @@ function(stridewise_set_options target)
                                                "${PROJECT_SOURCE_DIR}/cpp/src")
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
                                              VISIBILITY_INLINES_HIDDEN ON)
+  # The extension uses the engine's private functions too, so a host's preset must not hide them.
+  set_property(TARGET ${target} PROPERTY CXX_VISIBILITY_PRESET)
   # A host's fast-math flags reach its subdirectories, and would break NaN, infinity and rounding.
   get_directory_property(inherited COMPILE_OPTIONS)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)

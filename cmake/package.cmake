@@ -30,6 +30,8 @@ endif()
 
 if(SKBUILD)
   set(library_dir stridewise/engine/lib)
+  # Windows looks for a library beside the extension that needs it.
+  set(runtime_dir stridewise)
   set(include_dir stridewise/engine/include)
   set(package_dir stridewise/engine/cmake)
   # A wheel cannot hold a link, and would store the library twice.
@@ -37,6 +39,7 @@ if(SKBUILD)
 else()
   include(GNUInstallDirs)
   set(library_dir "${CMAKE_INSTALL_LIBDIR}")
+  set(runtime_dir "${CMAKE_INSTALL_BINDIR}")
   set(include_dir "${CMAKE_INSTALL_INCLUDEDIR}")
   set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/stridewise")
   set(links "")
@@ -45,6 +48,7 @@ endif()
 install(TARGETS stridewise EXPORT stridewise-targets
         ARCHIVE DESTINATION "${library_dir}"
         LIBRARY DESTINATION "${library_dir}" ${links}
+        RUNTIME DESTINATION "${runtime_dir}"
         INCLUDES DESTINATION "${include_dir}")
 install(DIRECTORY cpp/include/ DESTINATION "${include_dir}")
 install(EXPORT stridewise-targets NAMESPACE stridewise:: DESTINATION "${package_dir}")

@@ -15,7 +15,8 @@ target_include_directories(stridewise ${header_kind} INTERFACE
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 set_target_properties(stridewise PROPERTIES
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_link_options(stridewise PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
+target_link_options(stridewise PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>
+                                       $<$<PLATFORM_ID:Windows>:LINKER:--export-all-symbols>)
 
 if(STRIDEWISE_ONE_SHOT)
   target_precompile_headers(stridewise PRIVATE <algorithm> <atomic> <cstring> <limits> <optional>
@@ -43,7 +44,7 @@ endif()
 if(STRIDEWISE_OPENMP AND OpenMP_CXX_FOUND)
   target_link_libraries(stridewise PRIVATE OpenMP::OpenMP_CXX)
 else()
-  message(STATUS "Stridewise: building without OpenMP; operations will run on one thread")
+  message(STATUS "Stridewise: building without OpenMP; operations will run on standard threads")
 endif()
 
 # The inner loops, once per instruction set. The baseline comes first, so that the linker keeps its
@@ -54,6 +55,10 @@ if(STRIDEWISE_WIDE_LOOPS AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64"
   list(APPEND targets avx2 avx512)
   set(wide_definition STRIDEWISE_WIDE_TARGETS)
   set(avx2_options -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt -mtune=skylake)
+  # GCC on Windows spills wide vectors as if the stack were aligned for them, which it is not.
+  if(WIN32 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND avx2_options -Wa,-muse-unaligned-vector-move)
+  endif()
   set(avx512_options ${avx2_options} -mavx512f -mavx512dq -mavx512bw -mavx512vl
                      -mprefer-vector-width=512)
 endif()

@@ -13,6 +13,7 @@
 
 #include "core/clock.hpp"
 #include "doors/allocations.hpp"
+#include "supported_interpreter.hpp"
 
 namespace stridewise::python::doors {
 namespace {
@@ -385,6 +386,7 @@ bool add(PyObject* module, const char* name, PyObject* value) {
 }
 
 PyObject* make_module() {
+  if (!check_interpreter()) return nullptr;
   static PyMethodDef functions[] = {{"door_of", door_of, METH_O, nullptr},
                                     {"watch_readers", watch_readers, METH_O, nullptr},
                                     {"write_locals", write_locals, METH_O, nullptr},

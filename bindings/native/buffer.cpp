@@ -11,9 +11,14 @@ namespace {
 
 static_assert(sizeof(Py_ssize_t) == sizeof(std::int64_t), "Stridewise needs a 64-bit platform");
 
+/// Where `long` has 64 bits, NumPy takes "q" for `longlong`, which is another class than `int64`.
+constexpr const char* int64_format = sizeof(long) == 8 ? "l" : "q";
+constexpr const char* uint64_format = sizeof(long) == 8 ? "L" : "Q";
+
 /// In the order of DType. bfloat16 has no code.
-constexpr const char* formats[dtype_count] = {"?", "b", "B",     "h", "H", "i",  "I", "l",
-                                              "L", "e", nullptr, "f", "d", "Zf", "Zd"};
+constexpr const char* formats[dtype_count] = {"?",     "b", "B",          "h",           "H",
+                                              "i",     "I", int64_format, uint64_format, "e",
+                                              nullptr, "f", "d",          "Zf",          "Zd"};
 
 const char* why_not_exportable(const Tensor& a, bool is_writable, int flags) {
   const auto asks = [flags](int request) { return (flags & request) == request; };

@@ -1,14 +1,14 @@
 #include "native/interpreter.hpp"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <atomic>
+#include <chrono>
 #include <optional>
+#include <thread>
 
 #include "loop/parallel.hpp"
 #include "loop/paused_workers.hpp"
 #include "native/python.hpp"
+#include "system/process.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -69,7 +69,7 @@ void install_host_hooks() {
     return 0;
   };
   Py_AddPendingCall(on_signal_thread, nullptr);
-  pthread_atfork(nullptr, nullptr, note_signal_thread);
+  system::call_around_forks(nullptr, nullptr, note_signal_thread);
   static constexpr HostHooks hooks{release_gil, reacquire_gil, check_signals};
   set_host_hooks(&hooks);
 }
@@ -79,7 +79,7 @@ Supervisor::Supervisor() noexcept : outer_(std::exchange(supervisor, this)) {}
 Supervisor::~Supervisor() { supervisor = outer_; }
 
 void sleep_until_exit() noexcept {
-  for (;;) pause();
+  for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
 }
 
 }  // namespace stridewise::python

@@ -1,7 +1,5 @@
 #include "regions/allocator.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <cstring>
 #include <mutex>
@@ -10,6 +8,7 @@
 #include "core/page_cache.hpp"
 #include "doors/allocations.hpp"
 #include "native/numpy_api.hpp"
+#include "system/process.hpp"
 
 namespace stridewise::python::regions {
 namespace {
@@ -102,7 +101,7 @@ PyObject* make_handler(PyObject* allocations) {
       static_cast<PyDataMem_Handler*>(PyCapsule_GetPointer(PyDataMem_DefaultHandler, "mem_handler"))
           ->allocator;
   const auto unlock = [] { lent_mutex.unlock(); };
-  pthread_atfork([] { lent_mutex.lock(); }, unlock, unlock);
+  system::call_around_forks([] { lent_mutex.lock(); }, unlock, unlock);
   static PyDataMem_Handler handler{
       "stridewise", 1, {nullptr, take_memory, take_zeros, resize_memory, free_memory}};
   return Reference::steal(PyCapsule_New(&handler, "mem_handler", nullptr)).release();

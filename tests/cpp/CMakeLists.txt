@@ -23,6 +23,12 @@ target_link_libraries(stridewise_tests PRIVATE stridewise::stridewise Threads::T
 target_compile_options(stridewise_tests PRIVATE -O0 -ffp-contract=off -Wall -Wextra -Wpedantic -Werror)
 set_target_properties(stridewise_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+# They keep the spellings of earlier releases, such as `{{0}}` for axes, of which Clang warns.
+target_compile_options(stridewise_tests PRIVATE
+                       $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-braced-scalar-init>)
+# So much unoptimized code has more sections than an ordinary object file of Windows can hold.
+target_compile_options(stridewise_tests PRIVATE $<$<PLATFORM_ID:Windows>:-Wa,-mbig-obj>)
+
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   add_test(NAME native COMMAND stridewise_tests -large_hard_matrices)
 else()

@@ -1,11 +1,13 @@
 // What tests/python/cpp/test_cpp_parity.py cannot see of .npy files: paths and failed writes.
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <csignal>
-#include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <random>
+
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
 
 #include "check.hpp"
 
@@ -14,14 +16,29 @@ namespace {
 namespace fs = std::filesystem;
 
 struct TemporaryFolder {
-  TemporaryFolder() { CHECK(mkdtemp(path.data()) != nullptr); }
+  TemporaryFolder() { CHECK(fs::create_directory(path)); }
   ~TemporaryFolder() { fs::remove_all(path); }
 
-  std::string path = fs::temp_directory_path() / "stridewise-XXXXXX";
+  std::string path =
+      (fs::temp_directory_path() / "stridewise-").string() + std::to_string(std::random_device()());
 };
 
 }  // namespace
 
+TEST(saving_replaces_a_file_of_any_name) {
+  const TemporaryFolder folder;
+  const std::string path = folder.path + "/\xce\xb1.npy";
+  // These bytes would not survive a file that is opened as text.
+  const Tensor bytes = array({10, 13, 10, 26, 1}, DType::uint8);
+  save(path, arange(3));
+  save(path, bytes);
+  CHECK_SAME(load(path), bytes);
+  CHECK(fs::exists(fs::path(folder.path) / u8"\u03b1.npy"));
+  CHECK(std::distance(fs::directory_iterator(folder.path), {}) == 1);
+}
+
+// Windows has neither a limit on a file's size nor such permissions.
+#ifndef _WIN32
 TEST(a_failed_save_leaves_the_earlier_file_and_nothing_else) {
   const TemporaryFolder folder;
   const std::string path = folder.path + "/a.npy";
@@ -60,6 +77,7 @@ TEST(saving_keeps_a_link_and_the_permissions) {
   CHECK(fs::is_symlink(link) && fs::status(path).permissions() == fs::perms(0640));
   CHECK_SAME(load(path), arange(4));
 }
+#endif
 
 TEST(a_bad_path_is_named) {
   const TemporaryFolder folder;
@@ -73,10 +91,10 @@ TEST(a_bad_path_is_named) {
 
 TEST(saving_fills_an_empty_file_that_is_open) {
   const TemporaryFolder folder;
-  std::string path = folder.path + "/XXXXXX";
-  const int descriptor = mkstemp(path.data());
+  const std::string path = folder.path + "/a.npy";
+  std::ofstream held(path);
   save(path, arange(3));
-  CHECK(lseek(descriptor, 0, SEEK_END) == 128 + 3 * 8);
-  close(descriptor);
+  CHECK(held.seekp(0, std::ios::end).tellp() == 128 + 3 * 8);
+  held.close();
   CHECK_SAME(load(path), arange(3));
 }

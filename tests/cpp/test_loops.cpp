@@ -85,6 +85,8 @@ TEST(floating_point_exceptions_are_flagged) {
   CHECK(take_float_flags() == divide_by_zero);
   CHECK(all(isnan(log(a - 1))).item<bool>() && take_float_flags() == invalid);
   CHECK(all(isinf(exp(a + 1000))).item<bool>() && take_float_flags() == overflow);
+  CHECK(all(isinf(arctanh(a + 1))).item<bool>() && take_float_flags() == divide_by_zero);
+  CHECK(all(isnan(sin(a + HUGE_VAL))).item<bool>() && take_float_flags() == invalid);
 }
 
 TEST(gathers_masks_and_scatters_of_every_item_size) {
@@ -111,6 +113,49 @@ TEST(gathers_masks_and_scatters_of_every_item_size) {
     const Tensor turned = transpose(reshape(target(Slice{.stop = 35 * 35}), {35, 35}));
     const std::vector<double> copied = to_vector<double>(copy(turned));
     for (int i = 0; i < 35 * 35; ++i) CHECK(copied[i] == scattered[i % 35 * 35 + i / 35]);
+  }
+}
+
+TEST(masks_of_every_density_and_with_every_tail) {
+  const std::vector<double> x = whole_numbers(8, 100);
+  for (const DType dtype : {DType::uint8, DType::int16, DType::float32, DType::int64}) {
+    const Tensor whole = astype(wrap(x), dtype);
+    for (int64_t length = 130; length < 230; ++length) {
+      const Tensor a = whole(Slice{.stop = length});
+      const auto limit = static_cast<double>(length * 37 % 100);
+      std::vector<double> kept;
+      std::vector<int64_t> places;
+      for (int64_t i = 0; i < length; ++i) {
+        if (x[i] <= limit) continue;
+        kept.push_back(x[i]);
+        places.push_back(i);
+      }
+      CHECK(to_vector<double>(a(a > limit)) == kept);
+      CHECK(to_vector<int64_t>(nonzero(a > limit)[0]) == places);
+      CHECK_SAME(flip(a)(copy(flip(a > limit))), flip(a(a > limit)));
+    }
+  }
+}
+
+TEST(bytes_look_up_a_table) {
+  const Tensor table = astype(arange(256) * 167 + 13, DType::uint8);
+  const Tensor index = arange(20 * odd_length) * 91 % 256;
+  CHECK_SAME(table(astype(index, DType::uint8)), astype(index * 167 + 13, DType::uint8));
+}
+
+TEST(sorting_takes_every_length_around_its_networks) {
+  for (const DType dtype : {DType::int32, DType::float32, DType::int64}) {
+    for (const unsigned highest : {3U, 60'000U}) {
+      const std::vector<double> x = whole_numbers(9, highest);
+      const Tensor a = astype(wrap(x), dtype);
+      for (int64_t length = 0; length < odd_length; length += 1 + length / 80) {
+        std::vector<double> sorted(x.begin(), x.begin() + length);
+        std::sort(sorted.begin(), sorted.end());
+        CHECK(to_vector<double>(sort(a(Slice{.stop = length}))) == sorted);
+      }
+    }
+    const Tensor shuffled = random::permutation({1, 3}, 100'003) - 50'000;
+    CHECK_SAME(sort(astype(shuffled, dtype)), astype(arange(-50'000, 50'003), dtype));
   }
 }
 

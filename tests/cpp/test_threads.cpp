@@ -1,5 +1,6 @@
 // What docs/cpp.md promises about threads.
 #include <cfenv>
+#include <chrono>
 #include <thread>
 
 #include "check.hpp"
@@ -20,6 +21,14 @@ Tensor busy_work(const Tensor& x) {
   return stack({sum(picked(picked > 0)), stddev(exp(x)), sum(matmul(matrix, matrix))});
 }
 
+/// MinGW's `fesetenv` would leave the vector unit's mode as it is.
+void restore_usual_mode() {
+  std::fesetround(FE_TONEAREST);
+#ifdef __x86_64__
+  _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_OFF);
+#endif
+}
+
 Tensor work_input() { return random::normal({1, 0}, {200'000}); }
 
 }  // namespace
@@ -30,7 +39,7 @@ TEST(results_do_not_depend_on_the_thread_count) {
   const int before = get_num_threads();
   for (const int threads : {1, 3, 8}) {
     set_num_threads(threads);
-    CHECK(get_num_threads() == (has_openmp() ? threads : 1));
+    CHECK(get_num_threads() == threads);
     CHECK_SAME(busy_work(x), want);
   }
   set_num_threads(before);
@@ -39,14 +48,12 @@ TEST(results_do_not_depend_on_the_thread_count) {
 TEST(workers_take_the_callers_floating_point_mode) {
   const Tensor x = full({1 << 21}, 1e-40, DType::float32);
   const int before = get_num_threads();
-  std::fenv_t usual;
-  std::fegetenv(&usual);
   const auto differs_at_any_count = [&](const Tensor& other) {
     set_num_threads(3);
     const Tensor shared = x * 0.3;
     set_num_threads(1);
     CHECK_SAME(shared, x * 0.3);
-    std::fesetenv(&usual);
+    restore_usual_mode();
     return !difference(shared, other).empty();
   };
   set_num_threads(3);
@@ -75,6 +82,19 @@ TEST(threads_share_an_input_and_write_their_own_rows) {
   CHECK(x.storage().use_count() == 1);
 }
 
+TEST(workers_wake_from_sleep_and_after_an_error) {
+  const Tensor x = arange(1 << 19);
+  const Tensor bad_index = x + 1;
+  const int before = get_num_threads();
+  for (const int threads : {4, 2, 5}) {
+    set_num_threads(threads);
+    CHECK_THROWS(IndexError, "out of bounds", x(bad_index));
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    CHECK(sum(x).item<int64_t>() == x.size() * (x.size() - 1) / 2);
+  }
+  set_num_threads(before);
+}
+
 #ifdef _OPENMP
 TEST(calls_work_inside_the_hosts_parallel_region) {
   const Tensor x = work_input();
@@ -84,7 +104,7 @@ TEST(calls_work_inside_the_hosts_parallel_region) {
   int errors = 0;
 #pragma omp parallel for num_threads(3) reduction(+ : errors)
   for (int row = 0; row < 3; ++row) {
-    std::fesetenv(FE_DFL_ENV);  // A worker has the rounding of the test that started it.
+    restore_usual_mode();  // A worker has the rounding of the test that started it.
     results.at(row) = busy_work(x);
     try {
       x(bad_index);

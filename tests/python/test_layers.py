@@ -15,7 +15,7 @@ import stridewise as sw
 
 #: Folders of cpp/src, from the lowest layer up. Those of one layer may use each other.
 CPP_LAYERS = [
-    *(["core"], ["kernels"], ["loop"], ["index"], ["ops", "linalg"], ["fuse", "io"]),
+    *(["system"], ["core"], ["kernels"], ["loop"], ["index"], ["ops", "linalg"], ["fuse", "io"]),
     *(["expression", "routines"], ["machine"]),
 ]
 #: The parts of the Python package, likewise. Within a part, folders and files form no cycle.

@@ -13,7 +13,7 @@ int get_num_threads() noexcept;
 /// is between 1 and 1024.
 void set_num_threads(int count);
 
-/// Whether the engine was built with OpenMP. Without it, operations run on the calling thread.
+/// Whether the engine was built with OpenMP. Without it, operations run on standard threads.
 bool has_openmp() noexcept;
 
 /// The loops in use: "baseline", "avx2" or "avx512". `STRIDEWISE_SIMD` caps the choice.

@@ -1,20 +1,19 @@
 #include "core/page_cache.hpp"
 
-#include <pthread.h>
-#include <sys/mman.h>
-
-#include <cstdlib>
 #include <cstring>
+#include <mutex>
 
 #include "core/message.hpp"
 #include "stridewise/runtime.hpp"
+#include "system/pages.hpp"
+#include "system/process.hpp"
 
 namespace stridewise {
 namespace {
 
 using std::int64_t;
+using system::huge_page_bytes;
 
-constexpr int64_t huge_page_bytes = int64_t{1} << 21;
 constexpr int64_t default_cache_limit = int64_t{512} << 20;
 constexpr int max_cached_blocks = 256;
 /// Beyond this size, fresh pages, which the system zeroes only once touched, beat clearing old
@@ -23,18 +22,24 @@ constexpr int64_t max_cleared_bytes = int64_t{32} << 20;
 
 /// Constant-initialized and never destroyed, so that arrays may outlive `main`.
 struct {
-  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   PageBlock blocks[max_cached_blocks] = {};  // oldest first
   int count = 0;
   int64_t bytes = 0;
   int64_t limit = default_cache_limit;
 } cache;
 
-void lock_cache() { pthread_mutex_lock(&cache.mutex); }
-void unlock_cache() { pthread_mutex_unlock(&cache.mutex); }
+/// Made at first use, since on Windows a mutex has no constant initializer.
+std::mutex& cache_mutex() {
+  static auto& mutex = *new std::mutex;
+  return mutex;
+}
+
+void lock_cache() { cache_mutex().lock(); }
+void unlock_cache() { cache_mutex().unlock(); }
 
 // A child must not inherit the mutex from a thread that it does not have.
-[[maybe_unused]] const int fork_guard = pthread_atfork(lock_cache, unlock_cache, unlock_cache);
+[[maybe_unused]] const bool guards_forks =
+    (system::call_around_forks(lock_cache, unlock_cache, unlock_cache), true);
 
 struct CacheLock {
   CacheLock() { lock_cache(); }
@@ -54,7 +59,7 @@ PageBlock remove_block(int position) {
 void shrink_cache(int64_t bytes, int count) {
   while (cache.count > 0 && (cache.bytes > bytes || cache.count > count)) {
     const PageBlock oldest = remove_block(0);
-    munmap(oldest.data, oldest.capacity);
+    system::unmap_pages(oldest.data, oldest.capacity);
   }
 }
 
@@ -66,37 +71,6 @@ PageBlock take_cached(int64_t capacity) {
     if (spare >= 0 && spare <= capacity / 4) return remove_block(i);
   }
   return {};
-}
-
-/// Our own variable goes before NumPy's.
-[[maybe_unused]] bool wants_huge_pages() {
-  for (const char* name : {"STRIDEWISE_HUGE_PAGES", "NUMPY_MADVISE_HUGEPAGE"}) {
-    const char* value = std::getenv(name);
-    if (value && *value) {
-      char* end = nullptr;
-      return std::strtol(value, &end, 10) != 0 || end == value;
-    }
-  }
-  return true;
-}
-
-PageBlock map_pages(int64_t capacity) {
-  const int64_t slack = capacity >= huge_page_bytes ? huge_page_bytes : 0;
-  void* mapped =
-      mmap(nullptr, capacity + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) return {};
-  char* data = static_cast<char*>(mapped);
-  if (slack) {
-    const auto head = static_cast<int64_t>(-reinterpret_cast<std::uintptr_t>(data) % slack);
-    if (head) munmap(data, head);
-    data += head;
-    munmap(data + capacity, slack - head);
-#ifdef MADV_HUGEPAGE
-    static const int advice = wants_huge_pages() ? MADV_HUGEPAGE : MADV_NOHUGEPAGE;
-    madvise(data, capacity, advice);
-#endif
-  }
-  return {data, capacity};
 }
 
 }  // namespace
@@ -112,9 +86,9 @@ PageBlock acquire_pages(int64_t bytes, bool zeroed) noexcept {
       return block;
     }
   }
-  if (const PageBlock block = map_pages(capacity); block.data) return block;
+  if (char* data = system::map_pages(capacity)) return {data, capacity};
   empty_cache();
-  return map_pages(capacity);
+  return {system::map_pages(capacity), capacity};
 }
 
 void release_pages(PageBlock block) noexcept {
@@ -127,7 +101,7 @@ void release_pages(PageBlock block) noexcept {
       return;
     }
   }
-  munmap(block.data, block.capacity);
+  system::unmap_pages(block.data, block.capacity);
 }
 
 int64_t cached_bytes() noexcept {

@@ -5,6 +5,7 @@
 
 #include "core/message.hpp"
 #include "stridewise/runtime.hpp"
+#include "system/processors.hpp"
 
 namespace stridewise {
 namespace kernels {
@@ -14,18 +15,10 @@ constexpr const char* target_names[] = {"baseline", "avx2", "avx512"};
 
 Target widest_supported() {
 #ifdef STRIDEWISE_WIDE_TARGETS
-  __builtin_cpu_init();
-  // Every processor with these also has F16C, which older compilers cannot ask about.
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-      !__builtin_cpu_supports("bmi2")) {
-    return Target::baseline;
-  }
-  const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-                          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
-  return has_avx512 ? Target::avx512 : Target::avx2;
-#else
-  return Target::baseline;
+  if (system::has_avx512()) return Target::avx512;
+  if (system::has_avx2()) return Target::avx2;
 #endif
+  return Target::baseline;
 }
 
 Target widest_allowed() {

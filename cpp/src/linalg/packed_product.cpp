@@ -1,10 +1,10 @@
 #include "linalg/packed_product.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 
 #include "core/dimension.hpp"
+#include "system/per_thread.hpp"
+#include "system/processors.hpp"
 
 namespace stridewise::linalg {
 namespace {
@@ -19,13 +19,9 @@ constexpr int64_t max_unshared_rows = 96;
 int64_t strips_bytes() {
   constexpr int64_t min_cache = 256 << 10;
   constexpr int64_t max_cache = 2 << 20;
-#ifdef _SC_LEVEL2_CACHE_SIZE
-  static const int64_t cache =
-      smaller(larger(sysconf(_SC_LEVEL2_CACHE_SIZE), min_cache), max_cache);
-#else
-  constexpr int64_t cache = (min_cache + max_cache) / 2;
-#endif
-  return cache / 16 * 9;
+  static const int64_t told =
+      system::second_level_cache_bytes().value_or((min_cache + max_cache) / 2);
+  return smaller(larger(told, min_cache), max_cache) / 16 * 9;
 }
 
 /// A thread's latest copy of columns of `b`. It serves all blocks below each other, and its memory
@@ -34,8 +30,6 @@ struct Strips {
   Storage memory;
   int64_t serial = -1;
 };
-
-thread_local Strips own_strips;
 
 /// Tells apart all the copies that are ever made.
 std::atomic<int64_t> next_serial = 0;
@@ -74,7 +68,7 @@ Cuts choose_cuts(const Problem& problem, const PackedLoops& loops) {
 void run_block(const ProductBlock& block, int64_t serial, const PackedLoops& loops,
                bool needs_only_lower) {
   if (needs_only_lower && block.row + block.rows <= block.column) return;
-  Strips& strips = own_strips;
+  Strips& strips = system::per_thread<Strips>();
   if (strips.serial != serial) {
     if (!strips.memory.data()) strips.memory = Storage::allocate(strips_bytes());
     loops.pack(strips.memory.data(), block);

@@ -1,13 +1,8 @@
 #include "loop/parallel.hpp"
 
-#include <sched.h>
-
 #include <atomic>
 #include <exception>
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
+#include <thread>
 
 #include "core/clock.hpp"
 #include "core/dimension.hpp"
@@ -15,7 +10,10 @@
 #include "core/float_mode.hpp"
 #include "loop/paused_workers.hpp"
 #include "loop/team.hpp"
+#include "loop/workers.hpp"
 #include "stridewise/small_vector.hpp"
+#include "system/per_thread.hpp"
+#include "system/processors.hpp"
 
 namespace stridewise {
 namespace {
@@ -49,7 +47,7 @@ struct ThreadState {
 
 thread_local ThreadState this_thread;
 
-[[maybe_unused]] void note_start_of_worker(int64_t called_ns) {
+void note_start_of_worker(int64_t called_ns) {
   const int64_t now = now_ns();
   // A new thread is late without being crowded.
   thread_local bool is_new = true;
@@ -70,10 +68,10 @@ struct Job {
     char keeps_shares_on_separate_cache_lines[111];
   };
 
-  Job(int64_t begin, int64_t end, int64_t piece, int threads, RangeFunction body)
+  Job(int64_t begin, int64_t end, int64_t piece, int wanted, RangeFunction body)
       : piece(piece), body(body) {
-    const int64_t share = count_steps(end - begin, threads);
-    for (int thread = 0; thread < threads; ++thread) {
+    const int64_t share = count_steps(end - begin, wanted);
+    for (int thread = 0; thread < wanted; ++thread) {
       const int64_t length = smaller(share, end - begin);
       shares.push_back({begin, begin + length, false, {}});
       begin += length;
@@ -125,6 +123,7 @@ struct Job {
   SmallVector<Share, 8> shares;
   int64_t piece;
   RangeFunction body;
+  int threads = 1;  ///< Those that came, which may be fewer than the shares. Only for the caller.
   FloatMode float_mode;
   std::atomic<bool> failed = false;
   std::atomic<int> float_flags = 0;
@@ -132,27 +131,19 @@ struct Job {
   std::exception_ptr error;
 };
 
-void run_on_threads(Job& job, [[maybe_unused]] const Team& team) {
-#ifdef _OPENMP
+void run_on_threads(Job& job, const Team& team) {
   const int64_t called_ns = now_ns();
-  const int callers_processor = own_processor();
-  std::atomic<int> started = 1;
-#pragma omp parallel num_threads(team.size())
-  {
-    if (const int thread = omp_get_thread_num(); thread == 0) {
+  const int callers_processor = system::own_processor();
+  run_with_workers(team.size(), [&](int thread, int threads) {
+    if (thread == 0) {
+      job.threads = threads;
       job.work(0);
-      // A worker may be waiting for this very processor, on which OpenMP would spin.
-      while (started.load(std::memory_order_relaxed) < omp_get_num_threads()) sched_yield();
     } else {
-      started.fetch_add(1, std::memory_order_relaxed);
-      leave_processor(callers_processor);
+      system::leave_processor(callers_processor);
       note_start_of_worker(called_ns);
       job.work_for_caller(thread);
     }
-  }
-#else
-  job.work(0);
-#endif
+  });
   if (job.float_flags) raise_float_flags(job.float_flags);
   if (job.error) std::rethrow_exception(job.error);
 }
@@ -226,25 +217,20 @@ void poll_interrupt_now() {
 }
 
 PausedWorkers::PausedWorkers() {
-#ifdef _OPENMP
   Job* job = this_thread.polled_job;
-  const int threads = omp_get_num_threads();
-  if (!job || threads == 1) return;
-  thread_local std::mutex gate;
+  if (!job || job->threads == 1) return;
+  auto& gate = system::per_thread<std::mutex>();
   gate_ = std::unique_lock(gate);
   job->gate = &gate;
-  for (int thread = 1; thread < threads; ++thread) {
-    while (!__atomic_load_n(&job->shares[thread].is_owner_resting, __ATOMIC_ACQUIRE)) sched_yield();
+  for (int thread = 1; thread < job->threads; ++thread) {
+    while (!__atomic_load_n(&job->shares[thread].is_owner_resting, __ATOMIC_ACQUIRE))
+      std::this_thread::yield();
   }
   job->gate = nullptr;
-#endif
 }
 
 int threads_for(int64_t work) {
-  if (work < min_parallel_work || this_thread.job) return 1;
-#ifdef _OPENMP
-  if (omp_in_parallel()) return 1;
-#endif
+  if (work < min_parallel_work || this_thread.job || is_in_parallel_region()) return 1;
   return static_cast<int>(smaller(get_num_threads(), work / (min_parallel_work / 2)));
 }
 

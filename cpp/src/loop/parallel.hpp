@@ -1,4 +1,4 @@
-// Splits work over threads. Only this and team.hpp know OpenMP.
+// Splits work over threads. No operation knows how; see team.hpp and workers.hpp.
 #pragma once
 
 #include <cstdint>

@@ -1,23 +1,15 @@
 #include "loop/team.hpp"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <cstdlib>
 
-#ifdef __linux__
-#include <sched.h>
-#include <sys/syscall.h>
-#endif
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
 #include "core/dimension.hpp"
 #include "core/message.hpp"
-#include "loop/cpu_quota.hpp"
+#include "loop/workers.hpp"
 #include "stridewise/runtime.hpp"
+#include "system/cpu_quota.hpp"
+#include "system/per_thread.hpp"
+#include "system/process.hpp"
 
 namespace stridewise {
 namespace {
@@ -32,23 +24,13 @@ std::atomic<int> busy_threads = 0;
 /// should never lose its speed to threads that are idle.
 std::atomic<int> kept_workers = 0;
 
-bool is_main_thread() {
-#if defined(__linux__)
-  return syscall(SYS_gettid) == getpid();
-#elif defined(__APPLE__)
-  return pthread_main_np() != 0;
-#else
-  return false;
-#endif
-}
-
-/// The workers that OpenMP keeps for one caller: those of its latest team.
+/// The workers that one caller keeps: OpenMP those of its latest team, and else of its largest.
 struct OwnWorkers {
   ~OwnWorkers() { kept_workers -= count; }
 
   /// Returns false, and changes nothing, if all callers together would keep more than `limit`.
   bool try_to_keep(int wanted, int limit) {
-    if (are_exempt || wanted == count) return true;
+    if (are_exempt || wanted == count || (wanted < count && !has_openmp())) return true;
     const int added = wanted - count;
     const int total = kept_workers += added;
     if (total > limit && added > 0) {
@@ -60,29 +42,30 @@ struct OwnWorkers {
   }
 
   int count = 0;
-  bool are_exempt = is_main_thread();
+  bool are_exempt = system::is_main_thread();
 };
 
-thread_local OwnWorkers own_workers;
+OwnWorkers& own_workers() { return system::per_thread<OwnWorkers>(); }
+
 thread_local int own_count = 0;
 
-[[maybe_unused]] void forget_other_threads() {
+void forget_other_threads() {
   busy_threads = 0;
   kept_workers = 0;
-  own_workers.are_exempt = true;
+  own_workers().are_exempt = true;
 }
 
 struct Settings {
   Settings() {
-#ifdef _OPENMP
-    // libgomp's pool does not survive a fork; ending it beforehand lets both sides start a new one.
-    pthread_atfork(end_own_workers, nullptr, forget_other_threads);
-    processors = static_cast<int>(smaller(omp_get_num_procs(), cpu_quota().value_or(max_threads)));
-    const char* chosen = std::getenv("OMP_NUM_THREADS");
-    const bool is_chosen = chosen && std::strtol(chosen, nullptr, 10) > 0;
-    const int64_t most = is_chosen ? max_threads : smaller(processors, max_threads);
-    count = static_cast<int>(smaller(omp_get_max_threads(), most));
-#endif
+    // Workers do not survive a fork; ending them beforehand lets both sides start new ones.
+    system::call_around_forks(end_own_workers, nullptr, forget_other_threads);
+    processors = static_cast<int>(
+        smaller(processors_for_workers(), system::cpu_quota().value_or(max_threads)));
+    const char* text = std::getenv("OMP_NUM_THREADS");
+    const auto chosen = static_cast<int>(
+        smaller(larger(text ? std::strtoll(text, nullptr, 10) : 0, 0), max_threads));
+    const int64_t most = chosen ? max_threads : smaller(processors, max_threads);
+    count = static_cast<int>(smaller(default_team_size(chosen), most));
   }
 
   int processors = 1;
@@ -109,51 +92,20 @@ int get_num_threads() noexcept { return own_count ? own_count : settings().count
 
 void set_num_threads(int count) {
   check_thread_count(count);
-  if (has_openmp()) settings().count = count;
+  settings().count = count;
   own_count = 0;
-}
-
-bool has_openmp() noexcept {
-#ifdef _OPENMP
-  return true;
-#else
-  return false;
-#endif
 }
 
 int own_thread_count() noexcept { return own_count; }
 
 void set_own_thread_count(int count) {
   if (count != 0) check_thread_count(count);
-  if (has_openmp()) own_count = count;
+  own_count = count;
 }
 
 void end_own_workers() {
-#ifdef _OPENMP
-  omp_pause_resource_all(omp_pause_soft);
-#endif
-  kept_workers -= std::exchange(own_workers.count, 0);
-}
-
-int own_processor() noexcept {
-#ifdef __linux__
-  return sched_getcpu();
-#else
-  return -1;
-#endif
-}
-
-void leave_processor([[maybe_unused]] int processor) noexcept {
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (processor < 0 || sched_getcpu() != processor ||
-      sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
-    return;
-  cpu_set_t others = allowed;
-  CPU_CLR(processor, &others);
-  if (sched_setaffinity(0, sizeof(others), &others) == 0)
-    sched_setaffinity(0, sizeof(allowed), &allowed);
-#endif
+  end_idle_workers();
+  kept_workers -= std::exchange(own_workers().count, 0);
 }
 
 void count_busy_caller(int change) noexcept { busy_threads += change; }
@@ -164,7 +116,7 @@ Team::Team(int wanted, int64_t work) {
   // All or none, since OpenMP ends and starts threads whenever a team's size changes.
   const int others = (busy_threads += wanted - 1) - wanted;
   if (others + wanted <= capacity || 2 * others < capacity) {
-    OwnWorkers& own = own_workers;
+    OwnWorkers& own = own_workers();
     size_ = wanted;
     if (!own.try_to_keep(wanted - 1, capacity)) {
       size_ = static_cast<int>(larger(smaller(wanted, work / work_per_new_thread), own.count + 1));

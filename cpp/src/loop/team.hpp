@@ -1,4 +1,4 @@
-// How many threads an operation gets. A team is the calling thread and its OpenMP workers.
+// How many threads an operation gets. A team is the calling thread and its workers.
 #pragma once
 
 #include <cstdint>
@@ -18,16 +18,9 @@ void count_busy_caller(int change) noexcept;
 /// library's threads are about to need.
 void end_own_workers();
 
-/// The number of the processor that runs the calling thread, or -1 if the system does not say.
-int own_processor() noexcept;
-
-/// Moves a worker to another processor if it is on this one. The system puts a worker beside its
-/// caller while other threads spin on the rest, as those of a BLAS do, and both then wait in turns.
-void leave_processor(int processor) noexcept;
-
 /// A busy caller's claim on processors, for one parallel region.
 ///
-/// OpenMP keeps a set of workers for each thread that has ever had some. So that many callers do
+/// Each thread that has ever had workers keeps a set of its own. So that many callers do
 /// not multiply them, a caller gets none while others fill the processors, and only as many
 /// callers keep theirs as the processors can serve at once.
 class Team {

@@ -18,7 +18,7 @@ Value operate_on_numbers(Operation operation, const Value& a, const Value& b) {
   switch (operation) {
 #define STRIDEWISE_CASE(name) \
   case Operation::name: try_arithmetic<Operation::name>(a, b, result); break;
-    STRIDEWISE_ARITHMETIC(STRIDEWISE_CASE)
+    STRIDEWISE_MACHINE_ARITHMETIC(STRIDEWISE_CASE)
 #undef STRIDEWISE_CASE
 #define STRIDEWISE_CASE(name)                          \
   case Operation::name:                                \

@@ -59,7 +59,7 @@ Name& intern(std::string_view spelling);
   X(leave)       /* ends such a block; the statement's successor is the target */
 
 // clang-format off
-#define STRIDEWISE_ARITHMETIC(X) \
+#define STRIDEWISE_MACHINE_ARITHMETIC(X) \
   X(add) X(subtract) X(multiply) X(divide) X(floor_divide) X(remainder) X(power) \
   X(left_shift) X(right_shift) X(bitwise_and) X(bitwise_or) X(bitwise_xor)
 #define STRIDEWISE_COMPARISONS(X) \

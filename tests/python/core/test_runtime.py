@@ -15,10 +15,9 @@ LEVELS = ["baseline", "avx2", "avx512"]
 def test_the_environment_sets_threads_and_caps_the_loops():
     code = "print(sw.get_num_threads(), sw.show_config('dicts')['simd'])"
     widest = LEVELS.index(output_of(code, STRIDEWISE_SIMD="").split()[1])
-    threads = "3" if sw.show_config("dicts")["openmp"] else "1"
     for cap, level in enumerate(LEVELS):
         printed = output_of(code, OMP_NUM_THREADS="3", STRIDEWISE_SIMD=level)
-        assert printed.split() == [threads, LEVELS[min(cap, widest)]]
+        assert printed.split() == ["3", LEVELS[min(cap, widest)]]
     assert "not 'sse9'" in run_python("-c", "import stridewise", STRIDEWISE_SIMD="sse9").stderr
 
 

@@ -10,7 +10,6 @@ from cpp_projects import run
 
 import stridewise as sw
 
-pytestmark = pytest.mark.skipif(not sw.show_config("dicts")["openmp"], reason="has one thread")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 
 GROUPS, MOUNTS, TREE = "proc/self/cgroup", "proc/self/mountinfo", "sys/fs/cgroup"

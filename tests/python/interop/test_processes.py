@@ -33,7 +33,6 @@ print(repr(loaded[-1]), threads, joblib.hash(-a) == joblib.hash(loaded) != jobli
     assert printed_by(program) == "sw.float64(-299999.0) 1 True"
 
 
-@pytest.mark.skipif(not sw.show_config("dicts")["openmp"], reason="the engine has one thread")
 @pytest.mark.parametrize("modules", ["threadpoolctl, stridewise", "stridewise, threadpoolctl"])
 def test_threadpoolctl_limits_the_engine(modules):
     pytest.importorskip("threadpoolctl")

@@ -10,6 +10,7 @@
 // Which of these a lane takes depends on its own value alone, and so does its result.
 #pragma once
 
+#include "core/float_flags.hpp"
 #include "kernels/math/lanes.hpp"
 
 /// Declares a routine's `libm`. Built-ins stand in for <cmath>, whose inline functions the builds
@@ -47,6 +48,18 @@ STRIDEWISE_INLINE V invalid_in(Mask<V> mask) {
   return term - opaque(term);
 }
 
+/// MinGW's C library returns infinity or NaN without raising a flag. The poles are 0, 1 and -1.
+template <class T, class... Ts>
+STRIDEWISE_INLINE void raise_missing_flags(T result, T first, Ts... others) {
+  if (__builtin_isnan(result) && !(__builtin_isnan(first) || ... || __builtin_isnan(others))) {
+    raise_float_flags(FloatFlag::invalid);
+  }
+  if (__builtin_isinf(result) && !(__builtin_isinf(first) || ... || __builtin_isinf(others))) {
+    const bool is_pole = first == 0 || first == 1 || first == -1;
+    raise_float_flags(is_pole ? FloatFlag::divide_by_zero : FloatFlag::overflow);
+  }
+}
+
 /// Replaces the chosen lanes of `result` with scalar(arguments...).
 template <class V, class... Vs>
 [[gnu::noinline]] V call_each(unsigned chosen, Lane<V> (*scalar)(Lane<Vs>...), V result,
@@ -54,6 +67,9 @@ template <class V, class... Vs>
   for (; chosen != 0; chosen &= chosen - 1) {
     const int i = __builtin_ctz(chosen);
     result[i] = scalar(arguments[i]...);
+#ifdef __MINGW32__
+    raise_missing_flags(Lane<V>(result[i]), arguments[i]...);
+#endif
   }
   return result;
 }

@@ -121,7 +121,7 @@ Handler handler_for(Operation operation, const Form& form) {
   switch (operation) {
 #define STRIDEWISE_CASE(name) \
   case Operation::name: return handler_for<Operation::name>(form);
-    STRIDEWISE_ARITHMETIC(STRIDEWISE_CASE)
+    STRIDEWISE_MACHINE_ARITHMETIC(STRIDEWISE_CASE)
     STRIDEWISE_COMPARISONS(STRIDEWISE_CASE)
 #undef STRIDEWISE_CASE
     default: return attempt<try_on_any_numbers>;

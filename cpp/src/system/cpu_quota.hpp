@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-namespace stridewise {
+namespace stridewise::system {
 
 /// The tightest quota of the process's group and of those above it, in processors, rounded up.
 /// `root` is the folder that holds /proc and /sys.
 std::optional<int> cpu_quota(const std::string& root = "");
 
-}  // namespace stridewise
+}  // namespace stridewise::system

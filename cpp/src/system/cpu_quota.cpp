@@ -1,15 +1,16 @@
-#include "loop/cpu_quota.hpp"
+#include "system/cpu_quota.hpp"
 
+#include <algorithm>
 #include <climits>
+#include <cstdint>
 #include <fstream>
 #include <sstream>
 #include <vector>
 
-#include "core/dimension.hpp"
-
-namespace stridewise {
+namespace stridewise::system {
 namespace {
 
+using std::int64_t;
 using std::string;
 
 /// A place where the groups below `top` are folders.
@@ -69,11 +70,11 @@ std::optional<int> cpu_quota(const string& root) {
       for (size_t end; (end = path.rfind('/')) != string::npos;) {
         path.resize(end);
         const string folder = string(root).append(mount.folder).append(path);
-        quota = smaller(quota, quota_of_group(folder, mount.is_unified));
+        quota = std::min(quota, quota_of_group(folder, mount.is_unified));
       }
     }
   }
   return quota < INT_MAX ? std::optional(static_cast<int>(quota)) : std::nullopt;
 }
 
-}  // namespace stridewise
+}  // namespace stridewise::system
