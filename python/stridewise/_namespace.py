@@ -1,6 +1,10 @@
 """The names that `import stridewise` loads at once. This brings in NumPy and the engine."""
 
-# This comes first: no array can be made before it.
+# The engine refuses a subinterpreter. NumPy, once loaded in one, is lost to the main interpreter.
+from . import _engine as _engine
+
+# isort: split
+# No array can be made before this.
 from . import _connect as _connect
 
 # isort: split
