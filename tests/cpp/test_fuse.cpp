@@ -221,6 +221,17 @@ TEST(fuse_computes_the_input_of_a_qualified_call) {
   CHECK(fused_difference(steps, array({1.0, 2.0})).empty());
 }
 
+TEST(fuse_takes_more_arithmetic_than_one_loop_does) {
+  const auto series = [](auto x, auto y) {
+    auto total = x * y;
+    for (int i = 1; i < 50; ++i) total = total + (x - i) * (y + i);
+    return total;
+  };
+  const Tensor a = random::normal({1, 0}, {7, 130}, DType::float32);
+  CHECK(fused_difference(series, a, a(0)).empty());
+  CHECK(fused_difference(series, a, a * 3).empty());
+}
+
 TEST(fuse_takes_a_long_loop) {
   const auto count_up = fuse([](auto x) {
     for (int i = 0; i < 20'000; ++i) x = maximum(x, x) + 1;

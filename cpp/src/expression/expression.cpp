@@ -76,10 +76,12 @@ bool is_same_number(const Scalar& a, const Scalar& b) {
           (!is_complex(a.dtype()) && __builtin_fabs(a.real()) < 0x1p53));
 }
 
+bool is_number(const Node& node, const Scalar& scalar) {
+  return node.kind == Node::number && is_same_number(node.scalar, scalar);
+}
+
 Expression number_node(Memo* memo, const Scalar& scalar) {
-  const auto is_same = [&](const Node& node) {
-    return node.kind == Node::number && is_same_number(node.scalar, scalar);
-  };
+  const auto is_same = [&](const Node& node) { return is_number(node, scalar); };
   if (const Expression* known = memo ? memo->recall(is_same) : nullptr) return *known;
   const Expression number = Node::make(Node::number, {}, scalar.dtype());
   Node::of(number).scalar = scalar;
@@ -110,6 +112,27 @@ const Expression* recall(Node::Kind kind, std::span<const Expression> operands,
     return node.kind == kind && is_same(node) &&
            std::ranges::equal(node.operands, operands, {}, address, address);
   });
+}
+
+/// What `operands_from` and `recall` would find for expressions and numbers, without their list.
+const Expression* recall_at_once(Operation operation, std::initializer_list<Argument> inputs) {
+  const auto* first = std::ranges::find_if(inputs, &Argument::expression);
+  Memo* const memo = first == inputs.end() ? nullptr : Node::of(*first->expression).memo;
+  if (!memo) return nullptr;
+  const int numbers = std::ranges::count(inputs, nullptr, &Argument::expression);
+  const Expression* const known = memo->ahead(numbers);
+  if (!known) return nullptr;
+  const Node& node = Node::of(*known);
+  if (node.kind != Node::apply || node.operation != operation) return nullptr;
+  int position = 0;
+  const Expression* number = known - numbers;
+  for (const auto& [expression, operand] : inputs) {
+    const Node& read = node.operand(position++);
+    if (&read != &Node::of(expression ? *expression : *number++)) return nullptr;
+    if (!expression && (operand.tensor() || !is_number(read, operand.scalar()))) return nullptr;
+  }
+  memo->skip(numbers + 1);
+  return known;
 }
 
 const Expression* recall_reduction(const Expression& a, const fuse::Reduction& how) {
@@ -203,10 +226,11 @@ Expression input_node(Memo* memo, const Tensor& array) {
   const Expression* known = memo->recall([&](const Node& node) {
     const Tensor& last = node.array;
     return node.kind == Node::computed && last.dtype() == array.dtype() &&
-           last.shape() == array.shape() && last.strides() == array.strides();
+           last.shape() == array.shape() && last.strides() == array.strides() &&
+           last.is_writable() == array.is_writable();
   });
   if (known) {
-    Node::of(*known).array = array;
+    Node::of(*known).take_memory(array);
     return *known;
   }
   const Expression input(array);
@@ -215,6 +239,7 @@ Expression input_node(Memo* memo, const Tensor& array) {
 }
 
 Expression defer(Operation operation, std::initializer_list<Argument> inputs) {
+  if (const Expression* known = recall_at_once(operation, inputs)) return *known;
   Operands operands = operands_from(common_memo(inputs), inputs);
   const auto is_same = [&](const Node& node) { return node.operation == operation; };
   if (const Expression* known = recall(Node::apply, {operands.begin(), operands.end()}, is_same))

@@ -53,14 +53,16 @@ bool Memo::prepare() {
   return true;
 }
 
-std::optional<Tensor> Memo::finish(const Expression& result) {
-  const Node& root = Node::of(result);
-  if (next_ == 0 || next_ != nodes_.size() || &Node::of(nodes_.back()) != &root ||
-      !is_held_only_by_result() || !(chain_ || prepare())) {
-    return {};
-  }
-  std::optional<Tensor> elements = allocate(root.array.layout(), root.array.dtype());
-  SmallVector<char*, 8> starts{elements->bytes()};
+bool Memo::can_finish(const Expression& result) {
+  return next_ > 0 && next_ == nodes_.size() && &Node::of(nodes_.back()) == &Node::of(result) &&
+         is_held_only_by_result() && (chain_ || prepare());
+}
+
+Tensor Memo::finish(bool& is_done) {
+  const Tensor& form = Node::of(nodes_.back()).array;
+  Tensor elements(Tensor::Unchecked{}, Storage::allocate(form.size() * form.itemsize()),
+                  form.layout(), form.dtype());
+  SmallVector<char*, 8> starts{elements.bytes()};
   for (const Node* input : inputs_) starts.push_back(input->array.bytes());
   int flags = take_float_flags() | constant_flags_;
   flags |= chain_->run({starts.begin(), starts.end()}, all_float_flags);
@@ -69,6 +71,7 @@ std::optional<Tensor> Memo::finish(const Expression& result) {
     Node& node = Node::of(each);
     if (node.kind == Node::computed) node.drop_memory();
   }
+  is_done = true;
   return elements;
 }
 
@@ -90,10 +93,8 @@ FusedCall::~FusedCall() {
 Expression FusedCall::argument(const Tensor& array) const { return input_node(memo_, array); }
 
 Tensor FusedCall::finish(const Expression& result) {
-  std::optional<Tensor> elements = memo_ ? memo_->finish(result) : std::nullopt;
-  is_kept_ = elements.has_value();
-  if (elements) return std::move(*elements);
-  return result.get();
+  if (!memo_ || !memo_->can_finish(result)) return result.get();
+  return memo_->finish(is_kept_);
 }
 
 }  // namespace stridewise::detail

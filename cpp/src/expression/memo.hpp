@@ -29,14 +29,23 @@ class Memo {
     return nullptr;
   }
 
+  /// The node that comes `count` after the next one, or null.
+  const Expression* ahead(int count) const noexcept {
+    return next_ + count < nodes_.size() ? &nodes_[next_ + count] : nullptr;
+  }
+  /// Counts so many nodes as recalled.
+  void skip(int count) noexcept { next_ += count; }
+
   /// Adds a node that could not be recalled.
   void note(const Expression& made);
 
   /// Lets go of all nodes. Computing one needs that first, since it counts references.
   void forget() noexcept { forget_from(0); }
 
-  /// The elements of the call's result, if one chain gives them and no other node is in use.
-  std::optional<Tensor> finish(const Expression& result);
+  /// Whether one chain gives the call's result, and no other node is in use.
+  bool can_finish(const Expression& result);
+  /// The elements of that result. Unless it throws, it lets go of the inputs and sets `is_done`.
+  Tensor finish(bool& is_done);
 
  private:
   void forget_from(int first) noexcept;

@@ -32,7 +32,12 @@ struct Node {
   /// Makes it a computed one, which lets go of its operands.
   void set_elements(Tensor elements);
   /// Keeps only the layout and the dtype of a computed one.
-  void drop_memory() { array = {Tensor::Unchecked{}, {}, array.layout(), array.dtype()}; }
+  void drop_memory() noexcept { const_cast<Storage&>(array.storage()) = {}; }
+  /// Becomes an array that differs only in its memory. Copying the rest would cost more.
+  void take_memory(const Tensor& other) noexcept {
+    const_cast<Storage&>(array.storage()) = other.storage();
+    const_cast<Layout&>(array.layout()).offset = other.layout().offset;
+  }
 
   Kind kind;
   Operation operation = {};
