@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-import sys
 from collections.abc import Callable
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
 from .._engine import regions
 from .._source.reading import carry, text_around
+from .envoys import Address, owners, sent_with
 from .functions import connect
 from .translation import package_of, try_translate
 
@@ -47,15 +47,16 @@ class _Function(regions.Jitted):
     def cache_clear(self) -> None:
         self._replace_library(_new_library(self._function))
 
+    @property
+    def _address(self) -> Address:
+        return Address(self.__module__, str(getattr(self, "__qualname__", "")))
+
     def __reduce__(self) -> str | tuple[Any, ...]:
-        found: object = sys.modules.get(self.__module__)
-        name = str(getattr(self, "__qualname__", ""))
-        for part in name.split("."):
-            found = getattr(found, part, None)
-        # Workers cannot import what the main program defines, so cloudpickle is given that.
-        if found is self and (self.__module__ != "__main__" or not _is_cloudpickling()):
-            return name
-        return _restore, (self._function, self._is_strict, text_around(self._function))
+        if self._address.find() is not self:
+            return _restore, (self._function, self._is_strict, text_around(self._function))
+        if self.__module__ == "__main__":
+            return _restore_envoy, (self._address.envoy, self._is_strict)
+        return str(self._address.name)
 
     def __repr__(self) -> str:
         return f"jit({self._function!r})"
@@ -67,8 +68,10 @@ def _restore(function: Callable[..., Any], strict: bool, source: str) -> object:
     return jit(function, strict=strict)
 
 
-def _is_cloudpickling() -> bool:
-    return "cloudpickle" in str(sys._getframe(2).f_globals.get("__name__"))
+def _restore_envoy(envoy: Callable[..., Any], strict: bool) -> object:
+    """Pickles name this function too."""
+    function, source = sent_with(envoy)
+    return owners.get(envoy) or _restore(function, strict, source)
 
 
 class _Partial(_Function):

@@ -156,6 +156,31 @@ print(f(np.full(1, 4.0)), f.explain(np.ones(5000)))
     assert printed_by(receiver) == "[3.] line 5: fused(sqrt, add)"
 
 
+def test_a_recursive_function_of_the_main_program_is_named_by_pickle_and_sent_by_cloudpickle(
+    tmp_path,
+):
+    script, sent = tmp_path / "script.py", tmp_path / "sent.pickle"
+    script.write_text(f"""
+import cloudpickle, copy, multiprocessing, pathlib, pickle, numpy as np, stridewise as sw
+@sw.jit
+def f(x, n=2, *, step=1):
+    return f(np.sqrt(x), n - 1) + step if n else x
+if __name__ == "__main__":
+    assert all(pickle.loads(pickle.dumps(f, protocol)) is f for protocol in range(6))
+    assert copy.deepcopy(f) is f and b"sqrt" not in pickle.dumps(f)
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.map(f, [16.0]) == [4.0]
+    pathlib.Path({str(sent)!r}).write_bytes(cloudpickle.dumps(f))
+""")
+    assert run_python(script).returncode == 0
+    receiver = f"""
+import pickle, numpy as np
+f = pickle.load(open({str(sent)!r}, "rb"))
+print(f(np.full(1, 16.0)), f.__name__, "sqrt" in f.explain(np.ones(5000)))
+"""
+    assert printed_by(receiver) == "[4.] f True"
+
+
 def test_it_traces_and_takes_meta_arrays():
     graph = sw.trace(affine, sw.meta(("n",), "float32"))
     assert graph(sw.arange(3, dtype="float32")).tolist() == [1, 3, 5]
