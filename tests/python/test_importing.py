@@ -1,13 +1,15 @@
 """Importing loads little, and what is left out comes when it is used."""
 
+import pickle
 import re
 import sys
 from importlib import import_module
 from pathlib import Path
 
 import pytest
-from child import output_of, printed_by
+from child import output_of, printed_by, run_python
 
+import stridewise as sw
 from stridewise import _loading
 
 
@@ -55,6 +57,19 @@ print(importlib.util.find_spec("threadpoolctl"))
 )
 def test_names_that_load_late_are_found(program):
     assert printed_by(program) == "1.0"
+
+
+@pytest.mark.parametrize("launcher", [(), ("-m", "stridewise")])
+def test_a_length_from_a_pickle_finds_the_rules(tmp_path, launcher):
+    stored = pickle.dumps(sw.meta(("n",)).shape[0] + 1)
+    (tmp_path / "load.py").write_text(f"""
+import pickle
+n = pickle.loads({stored!r})
+print(n * 2, n / 2 is not None, end=" ")
+import stridewise as sw
+print(sw.zeros(n).shape, (sw.ones(3) * n).shape)
+""")
+    assert run_python(*launcher, tmp_path / "load.py").stdout == "2*n + 2 True (n + 1,) (3,)\n"
 
 
 def test_bfloat16_is_loaded_only_when_it_is_used():

@@ -14,7 +14,7 @@ from .._core.symbolic import Symbolic
 from .._core.typing import ArrayLike
 from .._meta import lengths
 from .._meta.array import MetaNumber, array_of
-from .._meta.dim import fresh, symbol
+from .._meta.dim import fresh, leaf
 from .._meta.dispatch import as_array, as_count, infer
 from .._meta.recording import record, record_all, value_of
 from .._meta.scope import PARAMETERS, Cell, Value, current, inside, leaves_of
@@ -33,7 +33,7 @@ PARAMETERS.update(
 )
 
 #: Stands for a length that differs between the elements of a list.
-VARYING = symbol("?")
+VARYING = leaf("?")
 #: The dtype of a list that has had no element yet. Only its identity tells it from float64.
 UNTYPED = dtypes.dtype("float64", metadata={"is_untyped": True})
 

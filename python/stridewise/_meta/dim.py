@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+import sys
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -107,8 +108,15 @@ def _new(op: str, args: tuple[Length, ...], low: int, high: int) -> Dim:
     return tree
 
 
-def symbol(name: str, low: int = 0) -> Dim:
-    """The length called `name`."""
+def symbol(name: str) -> Dim:
+    """The length called `name`. Pickles name this function."""
+    # One may be loaded before anything else. Asking for the public name loads operators and rules.
+    sys.modules["stridewise"].Dim  # noqa: B018
+    return leaf(name)
+
+
+def leaf(name: str, low: int = 0) -> Dim:
+    """The one tree that is just this name."""
     tree = _trees.get(("symbol", name))
     if tree is None:
         tree = _new("symbol", (), low, LARGEST)
@@ -119,12 +127,12 @@ def symbol(name: str, low: int = 0) -> Dim:
 
 def fresh() -> Dim:
     """A length about which nothing is known."""
-    return symbol(f"?{next(_anonymous)}")
+    return leaf(f"?{next(_anonymous)}")
 
 
 def unknown_integer() -> Dim:
     """Stands for an element of an array while a rule runs; see `settled`."""
-    return symbol(f"?{next(_anonymous)}!", -LARGEST - 1)
+    return leaf(f"?{next(_anonymous)}!", -LARGEST - 1)
 
 
 def settled(length: Length) -> Length:
