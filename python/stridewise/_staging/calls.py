@@ -21,7 +21,7 @@ from .._source.ownership import is_installed, is_named
 from .._source.reading import NoSourceError, own_code, read
 from .._source.rewriting import with_code
 from .._source.staging import can_stage, compile_staged
-from .._source.statements import LOOKS_AT_FRAME, SUSPENDS, nested_code
+from .._source.statements import SUSPENDS, frame_looker_in, nested_code
 from ..exceptions import NoDataError
 from .builtins import STAND_INS, as_list
 from .context import check_not_advanced, context
@@ -60,13 +60,14 @@ def _rewrite(function: FunctionType, code: CodeType) -> CodeType | str:
     is_library = home in ("numpy", "stridewise") or home in sys.stdlib_module_names
     if is_installed(code.co_filename) and (is_library or not is_named(module, context().packages)):
         return ""
-    names = {name for each in (code, *nested_code(code)) for name in each.co_names}
-    if code.co_flags & SUSPENDS or not LOOKS_AT_FRAME.isdisjoint(names):
-        return "it is a generator" if code.co_flags & SUSPENDS else "it looks at its own frame"
+    if code.co_flags & SUSPENDS:
+        return "it is a generator"
     try:
         definition = read(function)
     except NoSourceError as error:
         return str(error)
+    if frame_looker_in(definition.node):
+        return "it looks at its own frame"
     context().sources.append((code.co_filename, definition.node))
     if not can_stage(definition.node):
         return "it jumps out of a `finally`"

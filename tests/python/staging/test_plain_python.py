@@ -3,6 +3,7 @@
 import pickle
 import random
 import re
+import types
 import warnings
 
 import numpy as np
@@ -349,3 +350,15 @@ def test_a_random_draw_warns_without_source(draw):
     np.random.rand()
     with pytest.warns(RuntimeWarning, match="every run repeats it"):
         sw.trace(eval(f"lambda p: p + {draw}"), sw.meta("n"))
+
+
+def test_a_name_such_as_dir_or_eval_does_not_keep_a_function_from_being_staged():
+    options = types.SimpleNamespace(dir=-1, eval=True)
+
+    def turned(x):
+        if options.eval and x.sum() > 0:
+            return x * options.dir
+        return x
+
+    graph = sw.trace(turned, sw.meta(("n",)))
+    assert [graph(sw.full(1, each)).item() for each in (2.0, -3.0)] == [-2, -3]
