@@ -44,6 +44,11 @@ Object key_object(const Key& key) {
   return items;
 }
 
+PyObject* interned(Word& name) {
+  if (!name.found) name.found = Reference::steal(PyUnicode_InternFromString(name.text)).release();
+  return name.found;
+}
+
 Word shape_word{"shape"};
 
 }  // namespace
@@ -66,8 +71,8 @@ Object::Object(Order order)
     : reference_(Reference::steal(PyUnicode_FromOrdinal("CFAK"[static_cast<int>(order)]))) {}
 
 Object Object::attribute(Word& name) const {
-  if (!name.found) name.found = Reference::steal(PyUnicode_InternFromString(name.text)).release();
-  return result_of([&] { return PyObject_GetAttr(get(), name.found); });
+  PyObject* const text = interned(name);
+  return result_of([&] { return PyObject_GetAttr(get(), text); });
 }
 
 Object call_object(const Object& function, std::initializer_list<Object> arguments) {
@@ -83,6 +88,14 @@ Object invoke(Word& function, std::initializer_list<Object> arguments) {
     function.found = Reference::steal(PyObject_GetAttrString(vocabulary, function.text)).release();
   }
   return call_object(Object(Reference::borrow(function.found)), arguments);
+}
+
+Object call_method(Word& name, std::initializer_list<Object> arguments) {
+  SmallVector<PyObject*, 8> list;
+  for (const Object& argument : arguments) list.push_back(argument.get());
+  PyObject* const text = interned(name);
+  return result_of(
+      [&] { return PyObject_VectorcallMethod(text, list.data(), arguments.size(), nullptr); });
 }
 
 Object operate(binaryfunc operation, const Object& a, const Object& b) {
@@ -123,12 +136,18 @@ std::vector<Object> items_of(const Object& sequence) {
   return items;
 }
 
+const Tensor* Array::tensor() const {
+  return is_exact_array(get()) || is_exact_scalar(get()) ? &tensor_of(get()) : nullptr;
+}
+
 DType Array::dtype() const {
+  if (const Tensor* own = tensor()) return own->dtype();
   static Word word{"dtype"};
   return to_dtype(attribute(word).get());
 }
 
 int Array::ndim() const {
+  if (const Tensor* own = tensor()) return own->ndim();
   static Word word{"ndim"};
   const long count = PyLong_AsLong(attribute(word).get());
   if (count == -1 && PyErr_Occurred()) throw ErrorAlreadySet{};
@@ -136,11 +155,15 @@ int Array::ndim() const {
 }
 
 Length Array::size() const {
+  if (const Tensor* own = tensor()) return own->size();
   static Word word{"size"};
   return Length(attribute(word));
 }
 
-Lengths Array::shape() const { return lengths_in(attribute(shape_word)); }
+Lengths Array::shape() const {
+  if (const Tensor* own = tensor()) return {own->shape().begin(), own->shape().end()};
+  return lengths_in(attribute(shape_word));
+}
 
 Length Array::shape(int axis) const {
   return Length(Object(Reference::steal(PySequence_GetItem(attribute(shape_word).get(), axis))));

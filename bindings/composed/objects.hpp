@@ -10,6 +10,7 @@
 
 #include "native/python.hpp"
 #include "stridewise/key.hpp"
+#include "stridewise/tensor.hpp"
 
 namespace stridewise::python::composed {
 
@@ -73,6 +74,8 @@ class Object {
 
 Object call_object(const Object& function, std::initializer_list<Object> arguments);
 Object invoke(Word& function, std::initializer_list<Object> arguments);
+/// A method of the first argument.
+Object call_method(Word& name, std::initializer_list<Object> arguments);
 Object operate(binaryfunc operation, const Object& a, const Object& b);
 Object compare(int relation, const Object& a, const Object& b);
 
@@ -118,6 +121,10 @@ class Array : public Object {
   using Dim = Length;
 
   explicit Array(Object object) : Object(std::move(object)) {}
+
+  /// Its elements, if it has some and no subclass could answer otherwise. They spare a small array
+  /// some calls of Python, but must be let go before the next one.
+  const Tensor* tensor() const;
 
   DType dtype() const;
   int ndim() const;

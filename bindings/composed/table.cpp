@@ -82,6 +82,7 @@ void add_routines(PyObject* module) {
       STRIDEWISE_ROUTINE(einsum),
       STRIDEWISE_ROUTINE(embed),
       STRIDEWISE_ROUTINE(even_edges),
+      STRIDEWISE_ROUTINE(fill_diagonal),
       STRIDEWISE_ROUTINE(get_flat),
       STRIDEWISE_ROUTINE(histogram_values),
       STRIDEWISE_ROUTINE(lexsort),

@@ -33,7 +33,19 @@ double typical(const Length& length) {
   return static_cast<double>(known_value(Length(STRIDEWISE_SAME_NAME(length))));
 }
 
+Array cast(const Array& a, DType dtype) {
+  const Tensor* own = a.tensor();
+  return own && own->ndim() > 0 && own->dtype() == dtype ? a
+                                                         : Array(STRIDEWISE_SAME_NAME(a, dtype));
+}
+
+Array reshape(const Array& a, const Lengths& shape) {
+  static Word word{"reshape"};
+  return Array(call_method(word, {a, shape}));
+}
+
 bool holds_anywhere(const Array& condition) {
+  if (const Tensor* own = condition.tensor(); own && own->ndim() == 0) return own->item<bool>();
   return is_certain(PyBool_Check(condition.get()) ? Object(condition)
                                                   : STRIDEWISE_SAME_NAME(condition));
 }

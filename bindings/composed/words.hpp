@@ -23,7 +23,6 @@ STRIDEWISE_WORD(argsort)
 STRIDEWISE_WORD(ascontiguousarray)
 STRIDEWISE_WORD(bincount)
 STRIDEWISE_WORD(broadcast_to)
-STRIDEWISE_WORD(cast)
 STRIDEWISE_WORD(ceil)
 STRIDEWISE_WORD(clip)
 STRIDEWISE_WORD(concatenate)
@@ -51,7 +50,6 @@ STRIDEWISE_WORD(plain)
 STRIDEWISE_WORD(pow)
 STRIDEWISE_WORD(ravel)
 STRIDEWISE_WORD(real)
-STRIDEWISE_WORD(reshape)
 STRIDEWISE_WORD(rint)
 STRIDEWISE_WORD(rint_in_place)
 STRIDEWISE_WORD(singular_values)
@@ -82,6 +80,10 @@ Length negative_modulo(const Length& a, const Length& divisor);
 Length count_steps(const Length& distance, const Length& step);
 std::int64_t known_value(const Length& length);
 double typical(const Length& length);
+
+inline void assign(const Array& target, const Array& value) { set_item(target, {ellipsis}, value); }
+Array cast(const Array& a, DType dtype);
+Array reshape(const Array& a, const Lengths& shape);
 
 bool holds_anywhere(const Array& condition);
 std::optional<Array> flat_view(const Array& a);

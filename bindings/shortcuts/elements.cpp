@@ -75,10 +75,8 @@ constexpr Attempt moving[] = {
               return none();
             }),
     attempt("fill_diagonal", "a val",
-            [](const Plain& a, const PlainNumber& number) {
-              if (a->ndim() != 2 || a->size() == 0) return Reference();
-              assign(routines::diagonal_view(*a, 0, 1),
-                     element_reporting(number.value, a->dtype()));
+            [](const Plain& a, PlainSource values) {
+              routines::fill_diagonal(*a, values.tensor(a->dtype()), false);
               return none();
             }),
     attempt("copyto", "dst src",

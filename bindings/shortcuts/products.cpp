@@ -59,6 +59,10 @@ constexpr Attempt multiplying[] = {
             [](const Plain& a, const Plain& b) {
               return b->ndim() <= 2 ? multiplied(*a, *b) : Reference();
             }),
+    attempt("outer", "a b",
+            [](const Plain& a, const Plain& b) {
+              return wrap(reporting_float_errors("multiply", [&] { return outer(*a, *b); }));
+            }),
     attempt("matmul", "x1 x2", [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),
     attempt("Members.__matmul__", "self other",
             [](const Plain& a, const Plain& b) { return multiplied(*a, *b); }),

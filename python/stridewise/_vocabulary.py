@@ -54,10 +54,6 @@ def cast(a: ndarray, dtype: DType) -> ndarray:
     return a.astype(dtype, copy=False)
 
 
-def reshape(a: ndarray, shape: Sequence[int]) -> ndarray:
-    return a.reshape(shape)
-
-
 def copy(a: ndarray, order: str) -> ndarray:
     return a.copy(order)
 

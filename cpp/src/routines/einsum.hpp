@@ -36,8 +36,10 @@ struct Factor {
     return axes;
   }
 
-  /// A view with the axes in the given order, and one of length 1 for each new label.
-  Array arranged(const Labels& order) const {
+  /// A view with the axes in the given order, and one of length 1 for each new label. Where
+  /// nothing moves it is the array itself, unless the caller `needs_view`.
+  Array arranged(const Labels& order, bool needs_view = false) const {
+    if (order == labels && !needs_view) return array;
     Array view = transpose(array, axes_of(among(order, labels)));
     if (order.size() == labels.size()) return view;
     KeyFor<Array> key;
@@ -91,10 +93,11 @@ class Summation {
 
   /// Each step of `path` names factors whose product then comes last. After those it chooses pairs.
   Array evaluate(const std::vector<Axes>& path) {
+    const bool is_alone = factors_.size() == 1;
     for (std::size_t step = 0; factors_.size() > 1; ++step) {
       multiply(step < path.size() ? path[step] : best_pair());
     }
-    return factors_[0].summed_to(output_).arranged(output_);
+    return factors_[0].summed_to(output_).arranged(output_, is_alone);
   }
 
  private:

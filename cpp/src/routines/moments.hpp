@@ -20,7 +20,8 @@ struct Averaging {
 /// How many elements the mask leaves to each result.
 template <class Array>
 Array count_chosen(const Array& a, const Array& mask, const ReducedAxes& axes, bool keepdims) {
-  return count_nonzero(broadcast_to(mask, a.shape()), axes, keepdims);
+  const ShapeOf<Array>& shape = a.shape();
+  return count_nonzero(mask.shape() == shape ? mask : broadcast_to(mask, shape), axes, keepdims);
 }
 
 /// The sum of the chosen elements over `divisor`.

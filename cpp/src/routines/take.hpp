@@ -41,27 +41,28 @@ SmallVector<Position> unravel(Position rest, const SmallVector<Dim>& shape) {
 
 /// Calls `use` with a view of `a`, and the key for it that selects the flat `positions`.
 template <class Array, class Use>
-auto with_flat_key(const Array& a, const Array& positions, const Use& use) {
-  if (a.ndim() == 1) return use(a, KeyFor<Array>(1, positions));
-  if (const std::optional<Array> flat = flat_view(a))
-    return use(*flat, KeyFor<Array>(1, positions));
-  check_positions(positions, a.size());  // An error names the user's own number.
+auto with_flat_key(const Array& a, Array positions, const Use& use) {
   KeyFor<Array> key;
+  if (const std::optional<Array> flat = a.ndim() == 1 ? a : flat_view(a)) {
+    key.emplace_back(std::move(positions));
+    return use(*flat, key);
+  }
+  check_positions(positions, a.size());  // An error names the user's own number.
   for (Array& index : unravel(cast(plain(positions), DType::int64), a.shape()))
     key.emplace_back(std::move(index));
   return use(a, key);
 }
 
 template <class Array>
-Array get_flat(const Array& a, const Array& positions) {
-  return with_flat_key(a, positions, [](const Array& view, const KeyFor<Array>& key) {
+Array get_flat(const Array& a, Array positions) {
+  return with_flat_key(a, std::move(positions), [](const Array& view, const KeyFor<Array>& key) {
     return get_item(view, key);
   });
 }
 
 template <class Array>
-void set_flat(const Array& a, const Array& positions, const Array& values) {
-  with_flat_key(a, positions,
+void set_flat(const Array& a, Array positions, const Array& values) {
+  with_flat_key(a, std::move(positions),
                 [&](const Array& view, const KeyFor<Array>& key) { set_item(view, key, values); });
 }
 
@@ -90,7 +91,27 @@ void put(const Array& a, const Array& indices, const Array& values, OutOfBounds 
                  ? slice_axis(source, 0, {.stop = count})
                  : pick(source, arange_beside(source, 0, count, DType::int64) % given);
   }
-  set_flat(a, positions, source);
+  set_flat(a, std::move(positions), source);
+}
+
+/// In C order, the diagonal is every so many elements. `wraps` restarts it in a tall matrix.
+template <class Array>
+void fill_diagonal(const Array& a, const Array& values, bool wraps) {
+  const ShapeOf<Array>& shape = a.shape();
+  const bool is_matrix = shape.size() == 2;
+  // Writing one number through a view needs no positions.
+  if (is_matrix && !wraps && is_known(a) && is_known(values) && values.ndim() == 0 && a.size() > 0)
+    return assign(diagonal_view(a, 0, 1), values);
+  if (!is_matrix &&
+      (shape.size() < 2 || shapes_differ(shape, ShapeOf<Array>(shape.size(), shape[0])))) {
+    fail<ValueError>({"a main diagonal needs two or more axes of one length, not shape ", shape});
+  }
+  LengthOf<Array> step = 1;
+  for (int axis = 1; axis < shape.size(); ++axis) step = step * shape[axis] + 1;
+  const LengthOf<Array> count = wraps ? count_steps(a.size(), step) : smaller(shape[0], shape[1]);
+  if (!(count == 0)) {
+    put(a, arange_beside(a, 0, count, DType::int64) * step, values, OutOfBounds::raise);
+  }
 }
 
 template <class Array>

@@ -69,7 +69,10 @@ Tensor sum_where(const Tensor& a, const ReducedAxes& axes, DType dtype, bool kee
   return sum(a, axes, {.dtype = dtype, .keepdims = keepdims, .where = &mask});
 }
 
-std::optional<Tensor> flat_view(const Tensor& a) { return reshape_view(a, {a.size()}); }
+std::optional<Tensor> flat_view(const Tensor& a) {
+  if (!a.is_contiguous()) return reshape_view(a, {a.size()});
+  return view_as(a, {{{a.size()}, {a.itemsize()}, a.layout().offset}, a.dtype()});
+}
 
 void check_positions(const Tensor& positions, int64_t size) { check_bounds(positions, size, 0); }
 

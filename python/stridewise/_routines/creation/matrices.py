@@ -10,7 +10,7 @@ from ..._core.modes import beside
 from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import as_number, certainly
 from ..._core.typing import ArrayLike, DTypeLike
-from ..indexing.taking import nonzero, put
+from ..indexing.taking import nonzero
 from ..lengths import larger
 from ..manipulation.shapes import diagonal, ravel
 
@@ -203,12 +203,5 @@ def fill_diagonal(a: ndarray, val: ArrayLike, wrap: bool = False) -> None:
     >>> a.tolist()
     [[4, 0], [0, 5]]
     """
-    a = as_target(a, "fill_diagonal")
-    if a.ndim == 2:
-        columns = a.shape[1]
-        positions = arange(0, a.size if wrap else a[:columns].size, columns + 1)
-    else:
-        step = sum(a.shape[0] ** axis for axis in range(a.ndim))
-        positions = diag_indices_from(a)[0] * step
-    if positions.size != 0:
-        put(a, positions, val)
+    target = as_target(a, "fill_diagonal")
+    _engine.routines.fill_diagonal(target, asarray(val, target.dtype), wrap)
