@@ -14,14 +14,14 @@ Indexing to_indexing(int number) {
   return static_cast<Indexing>(number);
 }
 
-/// Plans a key against a shape alone: the result's shape, and each item's placement.
+/// Plans a key against a shape alone: the result's shape, and `all_placements`.
 py::tuple plan(const Shape& shape, const Key& key, int indexing) {
   check_shape(shape, 1);
   // One element, repeated, stands in for the array.
   const Tensor array(Storage::allocate(1), {shape, Strides(shape.size(), 0)}, DType::uint8);
   Selector selector(array, key, to_indexing(indexing));
   selector.check_bounds();
-  return py::make_tuple(selector.shape(), selector.plan().placements);
+  return py::make_tuple(selector.shape(), selector.plan().all_placements());
 }
 
 void update_at(Operation operation, const Tensor& a, const Key& key,

@@ -66,7 +66,7 @@ py::tuple plan_without_data(const MetaLayout& source, const py::tuple& items, in
   if (assigned && is_list) check_list_depth(*assigned, plan);
   if (assigned) check_assignable<KeyArray>(*assigned, key, plan);
   check_positions(source.shape, key, plan);
-  return py::make_tuple(plan.view, plan.placements, plan.has_arrays,
+  return py::make_tuple(plan.view, plan.all_placements(), plan.has_arrays,
                         selects_element(key, plan.view.ndim()));
 }
 

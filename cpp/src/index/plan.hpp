@@ -25,7 +25,15 @@ struct Plan {
   /// The result's shape, with the array's strides: zero along the axes that the key's arrays make.
   BasicLayout<Dim> view;
   SmallVector<Placement, 6> placements;
+  Placement rest = {};  ///< The axes that no item takes, as if an Ellipsis ended the key.
   bool has_arrays = false;
+
+  /// Those of the items, and then `rest`.
+  SmallVector<Placement, 6> all_placements() const {
+    SmallVector<Placement, 6> all = placements;
+    all.push_back(rest);
+    return all;
+  }
 
   /// Whether the indices of the array `key[item]` must be in bounds. NumPy looks at none that
   /// broadcasting against an empty index leaves unused.
@@ -91,8 +99,10 @@ class Planner {
           {axis, axes, first_result_axis, plan.view.ndim() - first_result_axis});
       axis += axes;
     }
-    keep_axes(plan.view, axis, source_.ndim() - axis);
+    const int left = source_.ndim() - axis;
+    keep_axes(plan.view, axis, left);
     if (!joint_shapes.empty()) insert_joint_axes(plan, broadcast_indices(joint_shapes));
+    plan.rest = {axis, left, plan.view.ndim() - left, left};
     if (plan.view.ndim() > max_ndim) {
       fail<IndexError>({"number of dimensions must be within [0, ", max_ndim,
                         "], indexing result would have ", plan.view.ndim()});

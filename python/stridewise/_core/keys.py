@@ -8,7 +8,7 @@ from ..exceptions import NoDataError
 from .array import ndarray
 from .foreign import is_numpy_scalar
 from .scalars import integer
-from .symbolic import Symbolic, WeakInteger
+from .symbolic import Symbolic, WeakInteger, certainly
 from .typing import ShapeLike
 
 __all__ = ["normalize_index"]
@@ -62,7 +62,7 @@ def _index_array(item: Any) -> ndarray:
         raise IndexError(f"{_VALID}, not this {type(item).__name__}: {error}") from None
     if a.dtype.kind in "biu" or hasattr(item, "dtype"):
         return a
-    if a.size == 0:
+    if certainly(a.size == 0):
         return _engine.empty(a.shape, "int64", "C")
     raise IndexError(f"{_VALID}, not this {type(item).__name__} of {a.dtype}")
 
@@ -114,14 +114,15 @@ def normalize_index(key: Any, shape: ShapeLike) -> tuple[Any, ...]:
     (True, slice(None, None, None), array([0]), array([1]))
     """
     items = normalize_key(key)
-    if not any(item is Ellipsis for item in items):
-        items += (Ellipsis,)
-    _, placements = _engine.plan(shape, items, NUMPY)
-    place = next(i for i, item in enumerate(items) if item is Ellipsis)
-    expanded = items[:place] + (slice(None),) * placements[place][1] + items[place + 1 :]
+    placed = zip((*items, ...), _engine.plan(shape, items, NUMPY)[1], strict=True)
+    expanded = tuple(
+        each
+        for item, (_, count, _, _) in placed
+        for each in ([slice(None)] * count if item is Ellipsis else [item])
+    )
 
     def joint_axes(items: tuple[Any, ...]) -> list[tuple[int, int]]:
-        placed = zip(items, _engine.plan(shape, items, NUMPY)[1], strict=True)
+        placed = zip(items, _engine.plan(shape, items, NUMPY)[1][:-1], strict=True)
         return [where[2:] for item, where in placed if isinstance(item, ndarray) and where[3]]
 
     return expanded if joint_axes(expanded) == joint_axes(items) else (True, *expanded)

@@ -66,16 +66,13 @@ def explain(array_or_shape: Any, key: Any) -> Explanation:
     """
     source = _engine.broadcast_shapes(getattr(array_or_shape, "shape", array_or_shape), ())
     items = normalize_key(key)
-    has_ellipsis = any(item is Ellipsis for item in items)
-    complete = items if has_ellipsis else (*items, Ellipsis)
-    shape, placements = _engine.plan(source, complete, NUMPY)
+    shape, (*placements, rest) = _engine.plan(source, items, NUMPY)
+    complete, placements = ((*items, ...), [*placements, rest]) if rest[1] else (items, placements)
     steps = []
     for item, (first, count, first_made, made) in zip(complete, placements, strict=True):
-        if item is Ellipsis and not has_ellipsis and count == 0:
-            continue
         axes, result_axes = range(first, first + count), range(first_made, first_made + made)
         action = _describe(item, source[first:][:count], shape[first_made:][:made])
         steps.append(Step(_spell(item), tuple(axes), tuple(result_axes), action))
     plan = plan_key(Value(source, as_dtype(bool)), items, NUMPY)
     is_view = not (plan.is_element or plan.has_arrays)
-    return Explanation(source, shape, is_view, tuple(steps), complete[: len(steps)])
+    return Explanation(source, shape, is_view, tuple(steps), complete)

@@ -20,7 +20,8 @@ _ARRAYS = (ndarray, Value)
 class KeyPlan(NamedTuple):
     shape: tuple[Any, ...]
     strides: tuple[Any, ...]  #: Those of the view, if the key has no arrays.
-    #: For each item: its first axis and how many it takes; its first result axis and how many.
+    #: For each item, and then for the axes that none takes: the first axis and how many there are;
+    #: the first result axis and how many.
     placements: list[tuple[int, int, int, int]]
     has_arrays: bool
     is_element: bool  #: Whether it names one element, and not an array without axes.

@@ -120,12 +120,11 @@ def _fitted(mask: Wire, lengths: Sequence[Length]) -> Wire:
 
 
 def select(x: Wire, key: Sequence[Any], indexing: int) -> Selection:
-    items = tuple(key) if any(item is Ellipsis for item in key) else (*key, Ellipsis)
-    shape, placements = _engine.plan((1,) * x.ndim, tuple(map(_stand_in, items)), indexing)
+    shape, placements = _engine.plan((1,) * x.ndim, tuple(map(_stand_in, key)), indexing)
     labels = [~axis for axis in range(x.ndim)]
     added: list[int] = []
     points, slices, groups = dict[int, Length](), dict[int, slice](), dict[int, Group]()
-    for item, (axis, count, first_made, made) in zip(items, placements, strict=True):
+    for item, (axis, count, first_made, made) in zip((*key, ...), placements, strict=True):
         if item is Ellipsis or isinstance(item, slice):
             labels[axis : axis + count] = range(first_made, first_made + count)
             if item is not Ellipsis and not is_whole(plain(item), x.shape[axis]):
