@@ -10,6 +10,7 @@ import numpy as np
 from .. import _engine
 from .dtypes import ALL, is_bfloat16
 from .shortcut import with_shortcut
+from .symbolic import certainly
 from .typing import DTypeLike, ShapeLike
 
 if TYPE_CHECKING:
@@ -135,7 +136,7 @@ class ndarray(_engine.Array):
         """
         if len(index) == 1 and isinstance(index[0], tuple):
             index = index[0]
-        if not index and self.size != 1:
+        if not index and not certainly(self.size == 1):
             raise ValueError(f"can only convert an array of size 1 to a scalar, not {self.shape}")
         if len(index) == 1 and self.ndim != 1:
             return self.flat[operator.index(index[0])].tolist()

@@ -11,7 +11,7 @@ from .array import ndarray
 from .conversion import asarray
 from .creation import arange
 from .keys import normalize_key
-from .symbolic import Symbolic, shapes_differ
+from .symbolic import Symbolic, certainly, shapes_differ
 from .typing import ArrayLike
 from .warnings import warn
 
@@ -26,7 +26,7 @@ def slice_positions(key: slice, length: int) -> ndarray:
 
 
 def _elements_of(a: ndarray) -> Iterator[ndarray]:
-    items: Iterator[ndarray] = iter([] if a.size == 0 else [a if a.ndim else a[()]])
+    items: Iterator[ndarray] = iter([] if certainly(a.size == 0) else [a if a.ndim else a[()]])
     for _ in a.shape:
         items = chain.from_iterable(items)
     return items
@@ -83,7 +83,7 @@ class flatiter(_engine.Flat):
     def coords(self) -> tuple[int, ...]:
         """The full index of the next element."""
         shape = self.base.shape
-        if not shape or not self.base.size:
+        if not shape or certainly(self.base.size == 0):
             return (0,) * len(shape)
         rest, inner = self.index, []
         for length in shape[:0:-1]:

@@ -6,14 +6,14 @@ from .. import _engine
 from .array import ndarray
 from .conversion import deliver
 from .modes import beside
-from .symbolic import shapes_differ
+from .symbolic import is_empty_shape, shapes_differ
 
 
 def fit_output(out: Any, shape: tuple[int, ...]) -> None:
     """Give `out` this shape if it is empty, and else insist that it has it."""
     if not hasattr(out, "shape") or not shapes_differ(tuple(out.shape), shape):
         return
-    if not isinstance(out, ndarray) or 0 not in out.shape:
+    if not isinstance(out, ndarray) or not is_empty_shape(out.shape):
         raise ValueError(
             f"out= has shape {tuple(out.shape)}, but the result has {shape}; only an empty "
             "Stridewise array is resized"

@@ -44,7 +44,17 @@ def typical(length: int) -> int:
 
 def shapes_differ(a: Sequence[int], b: Sequence[int]) -> bool:
     """Whether two shapes are known to be different."""
-    return a != b and (len(a) != len(b) or any(map(certainly, map(operator.ne, a, b))))
+    return len(a) != len(b) or any(map(certainly, map(operator.ne, a, b)))
+
+
+def is_same_shape(a: Sequence[int], b: Sequence[int]) -> bool:
+    """Whether two shapes are known to be equal. In a trace, `==` raises where it cannot tell."""
+    return len(a) == len(b) and all(map(certainly, map(operator.eq, a, b)))
+
+
+def is_empty_shape(shape: Sequence[int]) -> bool:
+    """Whether a shape is known to have no elements."""
+    return any(certainly(length == 0) for length in shape)
 
 
 def as_number(given: Any) -> Any:

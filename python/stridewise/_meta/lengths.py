@@ -87,14 +87,19 @@ def multiply(a: Length, b: Length) -> Length:
     return product
 
 
+def _numbered(factors: tuple[Dim, ...]) -> dict[tuple[int, int], Dim]:
+    """Each factor by its serial, and by how often it has come before."""
+    serials = [each.serial for each in factors]
+    return {(each.serial, serials[:i].count(each.serial)): each for i, each in enumerate(factors)}
+
+
 def floor_divide(a: Length, b: Length) -> Length:
     if type(b) is int and b == 1:
         return a
     (dividend, factors), (divisor, cancelled) = _factored(a), _factored(b)
     if divisor == 0:
         raise ZeroDivisionError("integer division of a length by zero")
-    kept = {(each.serial, factors[:i].count(each)): each for i, each in enumerate(factors)}
-    wanted = [(each.serial, cancelled[:i].count(each)) for i, each in enumerate(cancelled)]
+    kept, wanted = _numbered(factors), _numbered(cancelled)
     if dividend % divisor == 0 and all(kept.pop(key, None) is not None for key in wanted):
         return _product(dividend // divisor, tuple(kept.values()))
     if not isinstance(b, Dim):

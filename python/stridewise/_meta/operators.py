@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import math
 import numbers
-import sys
 from collections.abc import Callable
 from typing import Any
 
 from .._core.naming import attach
-from .._core.warnings import is_ours
 from ..exceptions import NoDataError
 from . import lengths
 from .dim import Dim, Length, symbol
@@ -98,13 +96,10 @@ class _DimMembers:
 class _ConditionMembers:
     def __bool__(self: Any) -> bool:
         # Shapes must be comparable, so `==` answers whether two lengths are known to be the same.
-        # But a traced function that branched on this would give a wrong graph.
-        if self.relation in ("equal", "not_equal"):
-            caller = sys._getframe(1)
-            if caller.f_code.co_name == "__bool__":
-                caller = sys._getframe(2)
-            if is_ours(caller) or not current().is_tracing:
-                return bool(self.relation == "not_equal")
+        # But a traced function that branched on this would give a wrong graph. The package's own
+        # functions run in traces too, and so ask through `certainly`.
+        if self.relation in ("equal", "not_equal") and not current().is_tracing:
+            return bool(self.relation == "not_equal")
         raise NoDataError(f"whether {self} depends on the sizes: {USE_CONTROL_FLOW}")
 
 

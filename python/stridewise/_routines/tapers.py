@@ -4,7 +4,7 @@ import math
 
 from .._core.array import ndarray
 from .._core.creation import arange, zeros
-from .._core.symbolic import as_number
+from .._core.symbolic import as_number, is_same_shape
 from .._core.ufuncs import cos
 from .lengths import larger
 
@@ -23,7 +23,7 @@ def _cosine_sum(count: int, *weights: float) -> ndarray:
     for harmonic, weight in enumerate(weights):
         total = total + weight * cos(harmonic * phase)
     # The weights add up to 1, though not in floating point.
-    return total.round() if phase.shape == (1,) else total
+    return total.round() if is_same_shape(phase.shape, (1,)) else total
 
 
 def bartlett(M: int) -> ndarray:

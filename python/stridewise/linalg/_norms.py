@@ -7,6 +7,7 @@ from .._core.array import ndarray
 from .._core.conversion import asarray
 from .._core.float_errors import errstate
 from .._core.shortcut import with_shortcut
+from .._core.symbolic import is_empty_shape
 from .._core.typing import ArrayLike
 from .._core.ufuncs import isnan
 from .._engine import LinAlgError
@@ -82,7 +83,7 @@ def cond(x: ArrayLike, p: _Order = None) -> ndarray:
     4.0
     """
     x = as_matrices(x)
-    if 0 in x.shape[-2:]:
+    if is_empty_shape(x.shape[-2:]):
         raise LinAlgError(f"cond is not defined on empty matrices, but got shape {x.shape}")
     with errstate(all="ignore"):
         if p in (None, 2, -2):

@@ -9,7 +9,7 @@ from .._core.conversion import asarray
 from .._core.creation import empty
 from .._core.float_errors import errstate
 from .._core.scalars import float64, int64, uint64
-from .._core.symbolic import Symbolic, certainly, holds_anywhere
+from .._core.symbolic import Symbolic, certainly, holds_anywhere, is_empty_shape
 from .._core.typing import ArrayLike, DTypeLike
 from .._routines.indexing.positions import flatnonzero
 from .._routines.manipulation.shapes import broadcast_to
@@ -47,7 +47,7 @@ def integers_between(
     if not (isinstance(low, int) and isinstance(high, int)):
         return _integers_in_each(streams, asarray(low), asarray(high), size, dtype, endpoint)
     shape, highest = shape_for(size), high if endpoint else high - 1
-    if 0 in shape:
+    if is_empty_shape(shape):
         low = highest = 0
     if highest < low:
         raise ValueError(f"there is no integer between low {low} and high {high}")
@@ -58,7 +58,7 @@ def _integers_in_each(
     streams: ndarray, low: ndarray, high: ndarray, size: Size, dtype: DTypeLike, endpoint: bool
 ) -> ndarray:
     shape = shape_for(size, low, high)
-    if 0 in shape:
+    if is_empty_shape(shape):
         return empty(shape, dtype)
     if holds_anywhere(high < low if endpoint else high <= low):
         raise ValueError(f"there is no integer between low {low} and high {high}")
@@ -81,7 +81,7 @@ def chosen_positions(
 ) -> ndarray:
     """Draw positions below `length`, with equal probabilities or with `p`."""
     count = math.prod(shape)
-    if certainly(length <= 0) and count != 0:
+    if certainly(length <= 0) and not certainly(count == 0):
         raise ValueError(f"cannot choose from {length} items")
     if p is None and replace:
         return asarray(integers_between(streams, 0, length, shape, int64, False))

@@ -305,3 +305,9 @@ def test_a_graph_runs_on_meta_arrays_and_inside_a_trace():
     assert graph(sw.meta("n")[1:])[0].shape == sw.meta("n")[2:].shape
     outer = sw.trace(lambda x: graph(x[::2]), sw.meta("n"))
     assert assert_runs_as_eager(outer, lambda x: inner(x[::2]), vectors(5))
+
+
+def test_a_length_is_no_flag_even_inside_the_package():
+    """It is false when the axis is empty, so a graph for either answer would be wrong."""
+    with pytest.raises(sw.exceptions.NoDataError, match="whether n != 0 depends on the sizes"):
+        sw.trace(lambda x: sw.angle(x, deg=x.shape[0]), sw.meta(("n",)))

@@ -9,7 +9,7 @@ from ... import _engine
 from ..._core.array import ndarray
 from ..._core.dtypes import DType, as_dtype
 from ..._core.scalar_base import AnyScalar
-from ..._core.symbolic import Symbolic
+from ..._core.symbolic import Symbolic, certainly
 from ..._core.ufuncs import BY_NAME
 from ..._engine import rules
 from ...exceptions import NoDataError
@@ -37,7 +37,7 @@ def _bound(given: Any) -> Any:
     if isinstance(given, Dim):
         return given
     a = _engine.to_array(given, None)
-    if a.size != 1:
+    if not certainly(a.size == 1):
         raise ValueError(f"expected one number, not an array of shape {a.shape}")
     return (a.reshape(()) if a.ndim else a) if isinstance(a, MetaArray) else a.item()
 

@@ -55,7 +55,8 @@ def choose(
     >>> sw.choose([1, 0, 1], [[1, 2, 3], [10, 20, 30]])
     array([10,  2, 30])
     """
-    if (choices.shape[0] if isinstance(choices, ndarray) and choices.ndim else len(choices)) == 0:
+    count = choices.shape[0] if isinstance(choices, ndarray) and choices.ndim else len(choices)
+    if certainly(count == 0):
         raise ValueError("there must be at least one choice")
     table = (
         choices
@@ -146,10 +147,10 @@ def putmask(a: ndarray, /, mask: ArrayLike, values: ArrayLike) -> None:
     """
     a = as_target(a, "putmask")
     mask, values = _mask_and_values(a, mask, values)
-    if values.size == a.size:
+    if certainly(values.size == a.size):
         _write_where(a, mask, values.reshape(a.shape))
-    elif values.size != 0:
-        _write_where(a, mask, values[0] if values.size == 1 else resize(values, a.shape))
+    elif not certainly(values.size == 0):
+        _write_where(a, mask, values[0] if certainly(values.size == 1) else resize(values, a.shape))
 
 
 def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
@@ -163,9 +164,9 @@ def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
     arr = as_target(arr, "place")
     mask, values = _mask_and_values(arr, mask, vals)
     positions = flatnonzero(mask)
-    if positions.size == 0:
+    if certainly(positions.size == 0):
         return
-    if values.size == 0:
+    if certainly(values.size == 0):
         raise ValueError(
             f"there are no values for the {positions.size} places that the mask selects"
         )

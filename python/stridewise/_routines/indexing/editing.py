@@ -48,9 +48,8 @@ def _positions(obj: ArrayLike | slice, length: int) -> ndarray:
     if isinstance(obj, slice):
         return slice_positions(obj, length)
     positions = asarray(obj)
-    return (
-        positions.astype(int64) if positions.size == 0 and not hasattr(obj, "dtype") else positions
-    )
+    is_empty_list = certainly(positions.size == 0) and not hasattr(obj, "dtype")
+    return positions.astype(int64) if is_empty_list else positions
 
 
 def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: int | None = None) -> ndarray:
@@ -130,7 +129,7 @@ def insert(
     if positions.dtype.kind == "b":
         positions = nonzero(positions)[0]
     new = asarray(values, a.dtype)
-    if positions.size != 1:
+    if not certainly(positions.size == 1):
         return _ordered_like(a, _insert_each(a, positions, new, axis))
     new = with_leading_axes(new, a.ndim)
     # As in `a[:, 1] = values`, a lone position takes values that lack the axis.

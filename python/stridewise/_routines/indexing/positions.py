@@ -11,7 +11,7 @@ from ..._core.creation import zeros
 from ..._core.elementwise import clip
 from ..._core.scalars import int64, uint64
 from ..._core.shortcut import with_shortcut
-from ..._core.symbolic import as_length, certainly, holds_anywhere
+from ..._core.symbolic import as_length, certainly, holds_anywhere, is_empty_shape
 from ..._core.typing import ArrayLike, ShapeLike
 from ..manipulation.joining import stack
 from ..manipulation.shapes import broadcast_arrays, ravel
@@ -107,7 +107,7 @@ def ravel_multi_index(
             f"but got {len(multi_index)} and {len(modes)}"
         )
     coordinates = broadcast_arrays(*map(as_indices, multi_index))
-    if 0 in lengths and coordinates[0].size:
+    if is_empty_shape(lengths) and not certainly(coordinates[0].size == 0):
         raise ValueError(f"shape {lengths} has no element to index")
     flat = zeros((), int64)[()]
     for axis in axes:

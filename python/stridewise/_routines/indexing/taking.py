@@ -6,6 +6,7 @@ from ... import _engine
 from ..._core.array import ndarray
 from ..._core.conversion import as_target, asanyarray, asarray, deliver
 from ..._core.shortcut import with_shortcut
+from ..._core.symbolic import certainly
 from ..._core.typing import ArrayLike
 from ..._core.ufuncs import BY_NAME
 
@@ -108,7 +109,7 @@ def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
             raise ValueError(f"ix_() takes vectors, not an array of shape {vector.shape}")
         if vector.dtype.kind == "b":
             (vector,) = nonzero(vector)
-        elif not hasattr(given, "dtype") and vector.size == 0:
+        elif not hasattr(given, "dtype") and certainly(vector.size == 0):
             vector = vector.astype("int64")
         grid.append(vector[(*[None] * axis, ..., *[None] * (len(args) - 1 - axis))])
     return tuple(grid)

@@ -11,6 +11,7 @@ from ..._core.axes import normalize_axes, normalize_axis
 from ..._core.conversion import asanyarray, asarray, check_copy
 from ..._core.modes import beside
 from ..._core.shortcut import with_shortcut
+from ..._core.symbolic import certainly, is_same_shape
 from ..._core.typing import ArrayLike, AxesLike, ShapeLike
 from ..lengths import smaller
 
@@ -207,7 +208,9 @@ def broadcast_arrays(*args: ArrayLike, subok: bool = False) -> tuple[ndarray, ..
     """
     arrays = list(map(asanyarray if subok else asarray, args))
     common = broadcast_shapes(*[each.shape for each in arrays])
-    return tuple(a if a.shape == common else _engine.broadcast_to(a, common) for a in arrays)
+    return tuple(
+        a if is_same_shape(a.shape, common) else _engine.broadcast_to(a, common) for a in arrays
+    )
 
 
 def shares_memory(a: ArrayLike, b: ArrayLike, /, max_work: int | None = None) -> bool:
@@ -236,7 +239,7 @@ def resize_in_place(a: ndarray, new_shape: Any, refcheck: bool) -> None:
         raise ValueError(f"resize only works on contiguous arrays, not on strides {a.strides}")
     order = "F" if a.flags.fnc else "C"
     count = math.prod(broadcast_shapes(new_shape))
-    if count == a.size:
+    if certainly(count == a.size):
         return _engine.rebind(a, _engine.reshape(a, new_shape, order))
     if not a.flags.owndata:
         raise ValueError("cannot resize this array: it does not own its data")

@@ -8,7 +8,7 @@ from ... import _engine
 from ..._core.array import ndarray
 from ..._core.conversion import asarray, scalar_or_array
 from ..._core.shortcut import with_shortcut
-from ..._core.symbolic import Symbolic, shapes_differ
+from ..._core.symbolic import Symbolic, certainly, shapes_differ
 from ..._core.typing import ArrayLike
 from ..._interop.numpy_dispatch import run_in_numpy
 from ..indexing.taking import where
@@ -94,7 +94,7 @@ def interp(
     """
     x, xp, fp = asarray(x), asarray(xp), asarray(fp)
     if period is not None:
-        if period == 0:
+        if certainly(period == 0):
             raise ValueError("period must not be zero")
         x = x.astype("float64", casting="safe") % abs(period)
         xp, fp = _wrap_around(xp, fp, abs(period))

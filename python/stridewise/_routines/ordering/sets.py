@@ -8,7 +8,7 @@ from ..._core.conversion import asarray
 from ..._core.creation import full_like, ones
 from ..._core.dtypes import promote_types
 from ..._core.shortcut import with_shortcut
-from ..._core.symbolic import Symbolic
+from ..._core.symbolic import Symbolic, certainly
 from ..._core.typing import ArrayLike
 from ..manipulation.joining import concatenate
 from .searching import searchsorted
@@ -140,7 +140,7 @@ def isin(
         # Searching in float64 would confuse large neighbours.
         narrowed = members.astype(element.dtype)
         members = narrowed[narrowed == members]
-    if members.size == 0:
+    if certainly(members.size == 0):
         return full_like(element, bool(invert), bool, "C")
     if not isinstance(members.size, Symbolic) and members.size <= _MAX_COMPARED_MEMBERS:
         is_found = asarray(element == members[0], order="C")

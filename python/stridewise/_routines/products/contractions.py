@@ -69,6 +69,7 @@ def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     return dot(a, b.mT if a.ndim > 0 and b.ndim > 1 else b)
 
 
+@with_shortcut
 def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """Return the product of each element of `a` with each element of `b`, as a matrix.
 
@@ -119,18 +120,19 @@ def cross(
     lengths = x.shape[-1], y.shape[-1]
     if any(certainly(length != 2) and certainly(length != 3) for length in lengths):
         raise ValueError(f"cross needs vectors of length 2 or 3, but got lengths {lengths}")
-    if 2 in lengths:
+    x_is_plane, y_is_plane = (certainly(length == 2) for length in lengths)
+    if x_is_plane or y_is_plane:
         message = "Arrays of 2-dimensional vectors are deprecated. Use 3-dimensional vectors."
         warn(message, DeprecationWarning)
 
     def component(i: int, j: int) -> ndarray:
-        if i == 2 == lengths[0] or j == 2 == lengths[1]:
+        if (i == 2 and x_is_plane) or (j == 2 and y_is_plane):
             return -(x[..., j] * y[..., i])
-        if j == 2 == lengths[0] or i == 2 == lengths[1]:
+        if (j == 2 and x_is_plane) or (i == 2 and y_is_plane):
             return x[..., i] * y[..., j]
         return x[..., i] * y[..., j] - x[..., j] * y[..., i]
 
-    if lengths == (2, 2):
+    if x_is_plane and y_is_plane:
         return asarray(component(0, 1))
     return moveaxis(stack([component(1, 2), component(2, 0), component(0, 1)], axis=-1), -1, axisc)
 

@@ -4,7 +4,7 @@ from ..._core.array import ndarray
 from ..._core.conversion import asarray
 from ..._core.creation import zeros
 from ..._core.dtypes import result_type
-from ..._core.symbolic import Symbolic, certainly, holds_anywhere, shapes_differ
+from ..._core.symbolic import Symbolic, certainly, holds_anywhere, is_same_shape, shapes_differ
 from ..._core.typing import ArrayLike, DTypeLike
 from ..._core.ufuncs import sqrt
 from ..._core.warnings import warn
@@ -64,8 +64,8 @@ def cov(
     if y is not None:
         extra = asarray(y)
         # NumPy reads a single row as one variable, whatever `rowvar` says.
-        parts.append(_as_rows("y", extra, rowvar or extra.shape[:1] == (1,)))
-    if parts[0].shape[0] == 0:
+        parts.append(_as_rows("y", extra, rowvar or is_same_shape(extra.shape[:1], (1,))))
+    if certainly(parts[0].shape[0] == 0):
         return zeros((0, 0))
     dtype = result_type(*parts, "float64") if dtype is None else dtype
     data = (parts[0] if y is None else concatenate(parts)).astype(dtype, copy=False)
@@ -93,7 +93,7 @@ def cov(
         freedom = 0
     sums = matmul(centered, conjugated(weighted).T)
     covariance = sums / freedom
-    return covariance.squeeze() if covariance.shape[0] == 1 else covariance
+    return covariance.squeeze() if certainly(covariance.shape[0] == 1) else covariance
 
 
 def corrcoef(

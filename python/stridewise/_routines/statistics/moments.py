@@ -10,7 +10,7 @@ from ..._core.conversion import asanyarray, asarray
 from ..._core.creation import full
 from ..._core.dtypes import COMPLEX, FLOATING, DType, as_dtype, promote_types
 from ..._core.shortcut import with_shortcut
-from ..._core.symbolic import as_number, certainly, holds_anywhere, shapes_differ
+from ..._core.symbolic import as_number, certainly, holds_anywhere, is_same_shape, shapes_differ
 from ..._core.typing import ArrayLike, AxesLike, DTypeLike
 from ..._core.ufunc_reductions import ReducedAxes, as_axes, as_axes_of, as_mask, finish
 from ..._core.ufuncs import multiply, sqrt
@@ -70,7 +70,7 @@ def mean(
     axes = as_axes(axis) if where is True else as_axes_of(a, axis)
     chosen = result_dtype(a, dtype, out)
     if where is True and chosen in INEXACT:
-        if _count(a, axes) == 0:
+        if certainly(_count(a, axes) == 0):
             warn(EMPTY_MEAN)
         return finish(_engine.reductions.mean(a, axes, chosen, bool(keepdims)), out)
     result = _engine.routines.masked_mean(a, as_mask(where), axes, keepdims, chosen)
@@ -172,7 +172,9 @@ def var_mean(
 
 def _aligned_weights(weights: ndarray, a: ndarray, axes: tuple[int, ...] | None) -> ndarray:
     """Weights for all of `a`, or for its `axes` in their order, laid out to broadcast to it."""
-    if weights.shape == a.shape or (axes is None and not shapes_differ(weights.shape, a.shape)):
+    if is_same_shape(weights.shape, a.shape) or (
+        axes is None and not shapes_differ(weights.shape, a.shape)
+    ):
         return weights
     if axes is None:
         raise TypeError(

@@ -7,7 +7,7 @@ from ..._core.arguments import as_optional_tuple
 from ..._core.array import ndarray
 from ..._core.axes import normalize_axes
 from ..._core.conversion import asarray, deliver, scalar_or_array
-from ..._core.symbolic import Symbolic
+from ..._core.symbolic import Symbolic, is_same_shape
 from ..._core.typing import ArrayLike, AxesLike
 
 __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
@@ -15,9 +15,8 @@ __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", 
 
 def _delivered(result: ndarray, out: ndarray | None) -> ndarray:
     """NumPy lets a single quantile go into a vector of one element."""
-    return deliver(
-        result[None] if getattr(out, "shape", ()) == (1,) and not result.ndim else result, out
-    )
+    needs_axis = out is not None and is_same_shape(getattr(out, "shape", ()), (1,))
+    return deliver(result[None] if needs_axis and not result.ndim else result, out)
 
 
 def _quantile(

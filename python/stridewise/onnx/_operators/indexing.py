@@ -8,6 +8,7 @@ from ..._core.array import ndarray
 from ..._core.axes import normalize_axis
 from ..._core.creation import arange, empty, ones, zeros
 from ..._core.dtypes import isdtype
+from ..._core.symbolic import certainly, shapes_differ
 from ..._io.explain import explain
 from ..._routines.indexing.taking import nonzero, take
 from ..._routines.manipulation.joining import stack
@@ -65,7 +66,7 @@ def gather_nd(data: ndarray, indices: ndarray, *, batch_dims: int = 0) -> Any:
 
 def _scatter(data: ndarray, key: tuple[ndarray, ...], updates: ndarray, reduction: str) -> Any:
     expected = explain(data, key).shape
-    if updates.shape != expected:
+    if shapes_differ(updates.shape, expected):
         raise ValueError(f"the indices take updates of shape {expected}, not {updates.shape}")
     result = data.copy()
     if reduction == "none":
@@ -95,7 +96,7 @@ def scatter_elements(
 def scatter_nd(
     data: ndarray, indices: ndarray, updates: ndarray, *, reduction: str = "none"
 ) -> Any:
-    if not indices.shape[-1]:  # Each update is for all of the data.
+    if certainly(indices.shape[-1] == 0):  # Each update is for all of the data.
         everything = zeros(indices.shape[:-1], "int64")
         return _scatter(data[None], (everything,), updates, reduction)[0, ...]
     return _scatter(data, _tuple_key(indices), updates, reduction)

@@ -9,6 +9,7 @@ from ..._core.array import ndarray
 from ..._core.axes import normalize_axis
 from ..._core.creation import zeros_like
 from ..._core.dtypes import iinfo, isdtype
+from ..._core.symbolic import certainly
 from ..._core.ufuncs import sqrt, square
 from ..._routines.indexing.taking import take_along_axis
 from ..._routines.manipulation.joining import concatenate
@@ -48,7 +49,7 @@ def _length(a: ndarray, **how: Any) -> Any:
 
 def _mean(a: ndarray, **how: Any) -> Any:
     """ONNX leaves that of no elements open."""
-    return a.mean(**how) if a.size else a.sum(**how)
+    return a.sum(**how) if certainly(a.size == 0) else a.mean(**how)
 
 
 def position(

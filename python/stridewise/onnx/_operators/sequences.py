@@ -5,6 +5,7 @@ from typing import Any
 
 from ..._core.array import ndarray
 from ..._core.conversion import array
+from ..._core.symbolic import certainly
 from ..._routines.manipulation import splitting
 from ..._routines.manipulation.joining import concatenate, stack
 from ..._routines.manipulation.shapes import expand_dims
@@ -48,7 +49,7 @@ def split(x: ndarray, split: Any = None, *, axis: int = 0, keepdims: int = 1) ->
         )
     if split.ndim and split.sum() != length:
         raise ValueError(f"parts of {split.tolist()} do not make an axis of size {length}")
-    if not split.ndim and not length:
+    if not split.ndim and certainly(length == 0):
         return []
     ends = (
         split.cumsum()[:-1].tolist()

@@ -6,6 +6,7 @@ from typing import Any
 from ... import fft, linalg
 from ..._core.array import ndarray
 from ..._core.axes import normalize_axis
+from ..._core.symbolic import certainly
 from ..._routines.manipulation.joining import stack
 from ..._routines.products.einsum import einsum
 
@@ -26,7 +27,7 @@ def dft(
     """The last axis holds the real part, and the imaginary one if there is any."""
     axis = normalize_axis(axis if along is None else along.item(), x.ndim)
     parts = _wide(x)
-    signal = parts[..., 0] + 1j * parts[..., 1] if x.shape[-1] == 2 else parts[..., 0]
+    signal = parts[..., 0] + 1j * parts[..., 1] if certainly(x.shape[-1] == 2) else parts[..., 0]
     n = None if length is None else length.item()
     if inverse and onesided:
         return fft.irfft(signal, n, axis)[..., None].astype(x.dtype)
