@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import contextvars
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from .._core.array import ndarray
 from .._core.dtypes import DType
@@ -14,6 +14,7 @@ from .._core.warnings import user_frame
 from ..exceptions import NoDataError
 from .dim import Dim
 
+_T = TypeVar("_T")
 _SEQUENCES = (tuple, list)
 
 #: The names of each operation's arguments. A last name with a star takes all that are left.
@@ -191,12 +192,17 @@ current = _current.get
 
 
 @contextlib.contextmanager
-def inside(scope: Scope) -> Iterator[Scope]:
-    token = _current.set(scope)
+def holding(variable: contextvars.ContextVar[Any], value: _T) -> Iterator[_T]:
+    """Gives a context variable a value for the length of a `with` block."""
+    token = variable.set(value)
     try:
-        yield scope
+        yield value
     finally:
-        _current.reset(token)
+        variable.reset(token)
+
+
+def inside(scope: Scope) -> contextlib.AbstractContextManager[Scope]:
+    return holding(_current, scope)
 
 
 def leaves_of(args: Iterable[Any]) -> list[Any]:

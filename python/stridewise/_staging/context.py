@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from types import CellType, CodeType
 from typing import Any
 
+from .._meta.scope import holding
 from ..exceptions import NoDataError
 from .aliases import Aliases
 
@@ -44,13 +45,8 @@ def context() -> Context:
     return _current.get() or Context()
 
 
-@contextlib.contextmanager
-def using(new: Context) -> Iterator[Context]:
-    token = _current.set(new)
-    try:
-        yield new
-    finally:
-        _current.reset(token)
+def using(new: Context) -> contextlib.AbstractContextManager[Context]:
+    return holding(_current, new)
 
 
 @contextlib.contextmanager

@@ -6,8 +6,8 @@ Constants fold, a repeated node is made once, and casts go around a kernel that 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -17,6 +17,7 @@ from ..._core.conversion import asarray
 from ..._core.creation import empty
 from ..._core.dtypes import DType, as_dtype, can_cast, isdtype
 from ..._core.float_errors import errstate
+from ..._meta.scope import holding
 from .._operators import OPERATORS, run_operator
 from .._protos import to_code
 from .._signatures import signature
@@ -62,13 +63,8 @@ def current() -> Scope:
     return _current.get()
 
 
-@contextmanager
-def building(scope: Scope) -> Iterator[Scope]:
-    token = _current.set(scope)
-    try:
-        yield scope
-    finally:
-        _current.reset(token)
+def building(scope: Scope) -> AbstractContextManager[Scope]:
+    return holding(_current, scope)
 
 
 @dataclass(eq=False)
