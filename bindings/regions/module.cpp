@@ -9,6 +9,7 @@
 #include "native/slots.hpp"
 #include "regions/allocator.hpp"
 #include "regions/frames.hpp"
+#include "regions/lines.hpp"
 #include "regions/rehearsal.hpp"
 #include "regions/resuming.hpp"
 #include "regions/watching.hpp"
@@ -232,13 +233,6 @@ PyObject* take_times(PyObject*, PyObject*) {
       [] { return Py_BuildValue("Ni", take_engine_times().release(), watchers.running_machines); });
 }
 
-/// Makes room for threads of Python's. False if other processes have it.
-PyObject* free_processors(PyObject*, PyObject*) {
-  if (is_crowded()) Py_RETURN_FALSE;
-  end_own_workers();
-  Py_RETURN_TRUE;
-}
-
 PyObject* take_everything(PyObject*, PyObject* on) {
   settings.takes_everything = on == Py_True;
   settings.keeps_accounts = on != Py_True;
@@ -274,7 +268,7 @@ void fill_module(PyObject* module) {
       {"resume", resume, METH_VARARGS, nullptr},
       {"lend_allocator", lend_to_numpy, METH_O, nullptr},
       {"watch", watch, METH_VARARGS, nullptr},
-      {"free_processors", free_processors, METH_NOARGS, nullptr},
+      {"map_lines", map_ufunc_lines, METH_VARARGS, nullptr},
       {"take_times", take_times, METH_NOARGS, nullptr},
       {"take_everything", take_everything, METH_O, nullptr},
       {"rehearse", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(rehearse)),

@@ -14,14 +14,16 @@ void Schedule::find_flat_passes() {
     const Plane& plane = slots[number].plane;
     return plane.row_stride == tiles.tiling.columns * plane.column_stride;
   };
+  // Passes under one mask must skip the same runs, or one would read what another left out.
+  bool are_masked_flat = true;
   for (Pass& pass : passes) {
-    // Passes under one mask must skip the same runs, or one would read what another left out.
-    pass.is_flat = pass.mask < 0 &&
-                   std::all_of(pass.slots, pass.slots + pass.slot_count, is_flat) &&
+    pass.is_flat = std::all_of(pass.slots, pass.slots + pass.slot_count, is_flat) &&
                    std::all_of(
                        terms.begin() + pass.first_term, terms.begin() + pass.end_term,
                        [&](const kernels::Term& term) { return is_flat(term.operand); });
+    if (pass.mask >= 0) are_masked_flat &= pass.is_flat && is_flat(pass.mask);
   }
+  for (Pass& pass : passes) pass.is_flat &= pass.mask < 0 || are_masked_flat;
 }
 
 /// A value that only one formula writes and reads needs no buffer: the loop keeps it block by

@@ -8,7 +8,7 @@ namespace {
 using kernels::Term;
 
 /// From this many bytes a row, going row by row costs less than packing the rows into one run.
-constexpr int64_t min_direct_row_bytes = 128;
+constexpr int64_t min_direct_row_bytes = 64;
 
 /// The term that does a step to its first operand, if it is plain arithmetic.
 Term::Action action_of(const Chain& chain, const Step& step) {

@@ -1,6 +1,6 @@
 """NumPy's Fourier transforms of NumPy's arrays, with the lines of a batch shared among threads.
 
-Each line goes through NumPy's own function, so the bits are NumPy's at any thread count.
+Each line goes through NumPy's own loop, so the bits are NumPy's at any thread count.
 """
 
 import functools
@@ -9,18 +9,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .. import _engine
+from .._engine import regions
 from .fourier_passes import Pass, pass_along, passes_over, shape_after
-from .sharing import share
 
 _Array: TypeAlias = np.ndarray[Any, Any]
 
-#: So many elements take about 0.5 ms, of which half repays the start of a thread.
-MIN_SHARED_ELEMENTS = 1 << 17
-#: Each piece plans its transform anew, so pieces are few. Several even out a late thread.
-_PIECES_PER_THREAD = 4
-#: pocketfft takes up to so many lines through one vector register.
-_LINES_TOGETHER = 4
+#: On so many elements, a second thread gains more than the way to it costs.
+MIN_SHARED_ELEMENTS = 1 << 14
 
 
 @functools.cache
@@ -29,42 +24,38 @@ def result_dtype(kind: str, dtype: np.dtype[Any]) -> np.dtype[Any]:
     return getattr(np.fft, kind)(np.empty((0, 2), dtype)).dtype  # type: ignore[no-any-return]
 
 
-def _axis_to_cut(a: _Array, axis: int, thread_count: int) -> int | None:
-    """The outermost axis of the batch that can be shared evenly, or else its longest."""
+@functools.cache
+def _loop_of(ufunc: np.ufunc, a: np.dtype[Any], factor: Any) -> tuple[int, np.dtype[Any]]:
+    """The number of the loop that NumPy picks, and the dtype of its factor."""
+    given, factor, result = ufunc.resolve_dtypes((a, factor, None))
+    return ufunc.types.index(f"{given.char}{factor.char}->{result.char}"), factor
 
-    def merit(other: int) -> tuple[int, int]:
-        return min(a.shape[other], 8 * thread_count), abs(a.strides[other])
 
-    return max((i for i in range(a.ndim) if i != axis and a.shape[i] > 1), key=merit, default=None)
+class _SharedOutput:
+    """As the `out` of one of NumPy's transforms, it is handed the call of the ufunc behind that."""
+
+    def __init__(self, array: _Array, axis: int) -> None:
+        self._array, self._axis, self.shape = array, axis, array.shape
+
+    def __array_ufunc__(
+        self, ufunc: np.ufunc, method: str, a: _Array, factor: Any, **options: Any
+    ) -> None:
+        number, dtype = _loop_of(ufunc, a.dtype, getattr(factor, "dtype", type(factor)))
+        lines, out = a.swapaxes(self._axis, -1), self._array.swapaxes(self._axis, -1)
+        if not regions.map_lines(ufunc, number, lines, dtype.type(factor).tobytes(), out):
+            ufunc(a, factor, **{**options, "out": self._array})
 
 
 def run_pass(step: Pass, a: _Array, norm: str | None, out: _Array) -> None:
-    """Transforms `a` into `out`, which is either `a` itself or apart from it."""
-    function, thread_count = getattr(np.fft, step.kind), _engine.get_num_threads()
-    is_shared = thread_count > 1 and out.size >= MIN_SHARED_ELEMENTS
-    cut = _axis_to_cut(a, step.axis, thread_count) if is_shared else None
-    if cut is None:
-        function(a, step.n, step.axis, norm, out)
-        return
-    length = a.shape[cut]
-    rounds = min(_PIECES_PER_THREAD, -(-out.size // (2 * MIN_SHARED_ELEMENTS)))
-    size = -(-length // (rounds * thread_count))
-    together = _LINES_TOGETHER if length >= _LINES_TOGETHER * thread_count else 1
-    size += -size % together
-
-    def run(first: int) -> None:
-        key = (*[slice(None)] * cut, slice(first, first + size))
-        function(a[key], step.n, step.axis, norm, out[key])
-
-    share(run, range(0, length, size))
+    """Transforms `a` into `out`, which is apart from it."""
+    is_shared = out.size >= MIN_SHARED_ELEMENTS and out.size > out.shape[step.axis]
+    target = _SharedOutput(out, step.axis) if is_shared else out
+    getattr(np.fft, step.kind)(a, step.n, step.axis, norm, target)
 
 
-def _run_passes(passes: list[Pass], source: _Array, norm: str | None) -> _Array:
-    a = source
+def _run_passes(passes: list[Pass], a: _Array, norm: str | None) -> _Array:
     for step in passes:
-        shape, dtype = shape_after(a.shape, step), result_dtype(step.kind, a.dtype)
-        is_reused = a is not source and (shape, dtype) == (a.shape, a.dtype)
-        out = a if is_reused else np.empty_like(a, dtype, shape=shape)
+        out = np.empty_like(a, result_dtype(step.kind, a.dtype), shape=shape_after(a.shape, step))
         run_pass(step, a, norm, out)
         a = out
     return a

@@ -13,8 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from .._engine import regions
-
 #: Loading the functions takes about as long as NumPy needs to sort so many elements.
 MIN_ELEMENTS_SEEN = 1 << 20
 #: Checking the order of more points for each value costs more than the search gains.
@@ -146,11 +144,9 @@ def _with_inverse_as_view(
 
 
 def _on_threads(name: str, a: Any, **options: Any) -> Any:
-    from .._interop.threaded_fft import MIN_SHARED_ELEMENTS, threaded_transforms
+    from .._interop.threaded_fft import threaded_transforms
 
-    is_shared = a.size >= MIN_SHARED_ELEMENTS and regions.free_processors()
-    functions = threaded_transforms() if is_shared else vars(np.fft)
-    return functions[name.removeprefix("fft.")](a, **options)
+    return threaded_transforms()[name.removeprefix("fft.")](a, **options)
 
 
 _TRANSFORMS = [f"fft.{kind}fft{axes}" for kind in ("", "i", "r", "ir") for axes in ("", "2", "n")]

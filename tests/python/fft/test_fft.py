@@ -1,12 +1,12 @@
 """Fourier transforms have NumPy's bits and errors, on any layout and at any thread count."""
 
-import threading
 
 import numpy as np
 import pytest
 from oracle import DTYPES, assert_same, outcome, pick, random_array, random_shape
 
 import stridewise as sw
+from stridewise._engine import regions
 from stridewise._interop.threaded_fft import MIN_SHARED_ELEMENTS, threaded_transforms
 
 ALONG_AN_AXIS = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
@@ -52,14 +52,29 @@ def test_shared_batches_have_numpys_bits(name, rng, threads):
         assert getattr(sw.fft, name)(a, **options).tobytes() == want.tobytes()
 
 
+def test_a_batch_goes_to_the_engines_threads(monkeypatch):
+    answers, real = [], regions.map_lines
+    monkeypatch.setattr(regions, "map_lines", lambda *a: answers.append(real(*a)) or answers[-1])
+    sw.fft.fft2(sw.ones((192, 1024)))
+    assert answers == [True, True]
+
+
+@pytest.mark.parametrize("dtype", ["float16", "longdouble", ">f8", "bool", "complex128"])
+@pytest.mark.parametrize("n", [None, 1, 100, 200])
+def test_a_batch_may_be_cut_padded_or_of_any_dtype(dtype, n, rng):
+    a = rng.normal(size=(128, 3, 128)).astype(dtype)[:, ::-1]
+    for axis in (0, 2):
+        got, want = threaded_transforms()["ifft"](a, n, axis), np.fft.ifft(a, n, axis)
+        assert got.dtype == want.dtype
+        assert np.array_equal(got, want)
+
+
 @pytest.mark.parametrize("threads", [3], indirect=True)
-def test_a_batch_is_cut_and_has_helpers(monkeypatch, threads):
-    shapes, started, theirs = [], [], np.fft.fft
-    monkeypatch.setattr(np.fft, "fft", lambda a, *rest: shapes.append(a.shape) or theirs(a, *rest))
-    start = threading.Thread.start
-    monkeypatch.setattr(threading.Thread, "start", lambda self: started.append(start(self)))
-    sw.fft.fft(sw.ones((192, 1024)))
-    assert (shapes[-3:], len(started)) == ([(64, 1024)] * 3, 2)
+def test_an_overflow_in_any_line_warns(threads):
+    a = np.ones((512, 256), complex)
+    a[-1] = 1e308
+    with np.errstate(invalid="ignore"), pytest.warns(RuntimeWarning, match="overflow.* in fft"):
+        sw.fft.fft(sw.asarray(a))
 
 
 @pytest.mark.parametrize(

@@ -187,6 +187,7 @@ class Statements(Expressions):
             return self.bind()
         if shape and self.chance(0.15):
             forms = ["np.add({X}, {x}, out=%s)", "np.maximum({X}, {x}, %s)", "np.copyto(%s, {x})"]
+            forms.append("np.divide({X}, {x}, out=%s, where={X} != 0)")
             fill = f"{target}.fill({self.value(kind, (), 1)})"
             return [self.pick([fill, self.fill(self.pick(forms) % target, kind, shape, 1)])]
         return [

@@ -53,6 +53,22 @@ STRIDEWISE_INLINE V root(V x) {
   }
 }
 
+/// Whether a term divides by one power of two, whose reciprocal then gives the same results sooner.
+template <class T>
+STRIDEWISE_INLINE bool try_reciprocal(const Term& term, const Plane* planes, T& reciprocal) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (term.action != Term::divide || term.place != Term::number) return false;
+    const Plane& divisor = planes[term.operand];
+    using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+    constexpr Bits unit = __builtin_bit_cast(Bits, T{2}) - __builtin_bit_cast(Bits, T{1});
+    constexpr Bits twice_one = 2 * __builtin_bit_cast(Bits, T{1});
+    const auto bits = load<Bits>(divisor.data);
+    reciprocal = __builtin_bit_cast(T, twice_one - bits);
+    return divisor.row_stride == 0 && bits % unit == 0 && bits > 0 && bits < twice_one;
+  }
+  return false;
+}
+
 /// Some blocks side by side in some rows. Offsets are in bytes.
 struct Strip {
   int64_t first_row;
@@ -62,10 +78,12 @@ struct Strip {
 };
 
 /// A term with its code and its operand looked up.
+template <class T>
 struct Bound {
   const void* code;
   char* data;
   int64_t row_stride;
+  T number;
 };
 
 // A block has `Columns` vectors in each of `Rows` rows. A narrow one's last vector lies at `last`,
@@ -86,15 +104,17 @@ struct Bound {
     }                                                                      \
   }                                                                        \
   goto * (++term)->code;
+// A wide strip has many blocks in a row, and so moves its terms on once for each row.
+#define STRIDEWISE_ROW (term->data + (is_wide ? 0 : row * term->row_stride))
 #define STRIDEWISE_IN_RUN(name, statement)                                                \
-  STRIDEWISE_EACH(name##_run, term->data + row * term->row_stride + at, term->row_stride, \
+  STRIDEWISE_EACH(name##_run, STRIDEWISE_ROW + at, term->row_stride, \
                   column + 1 == Columns && overlaps ? last : column * size, statement)
 #define STRIDEWISE_IN_SCRATCH(name, statement) \
   STRIDEWISE_EACH(name##_scratch, term->data, Columns* size, column* size, statement)
 #define STRIDEWISE_BINARY(name, result)                                                    \
   STRIDEWISE_IN_RUN(name, const V y = load<V>(operand); x = result)                        \
   STRIDEWISE_IN_SCRATCH(name, const V y = load<V>(operand); x = result)                    \
-  STRIDEWISE_EACH(name##_number, term->data + row * term->row_stride, term->row_stride, 0, \
+  STRIDEWISE_EACH(name##_number, STRIDEWISE_ROW, term->row_stride, 0, \
                   const V y = load<Lane<V>>(operand) - V{};                                \
                   x = result)
 #define STRIDEWISE_UNARY(name, result) STRIDEWISE_EACH(name##_alone, nullptr, 0, 0, x = result)
@@ -110,19 +130,22 @@ template <class V, int Columns, int Rows>
       STRIDEWISE_TERMS(STRIDEWISE_ADDRESSES, STRIDEWISE_ADDRESS){&&store_run, {}, &&store_scratch}};
   const Strip strip = given;
   V scratches[max_scratches][Columns * Rows];
-  Bound terms[max_terms + 1];
-  Bound* term = terms;
+  Bound<Lane<V>> terms[max_terms + 1];
+  auto* term = terms;
   for (; first != end; ++first, ++term) {
     term->code = code[first->action][first->place];
     const bool is_scratch = first->place == Term::scratch;
     term->data = is_scratch ? reinterpret_cast<char*>(scratches[first->operand])
                             : planes[first->operand].data;
     term->row_stride = is_scratch ? 0 : planes[first->operand].row_stride;
+    if (try_reciprocal(*first, planes, term->number))
+      *term = {&&multiply_number, reinterpret_cast<char*>(&term->number), 0, term->number};
   }
   term->code = &&next_block;
 
   constexpr int64_t size = sizeof(V);
-  constexpr bool overlaps = Columns > 1 && Columns < max_registers;
+  constexpr bool is_wide = Columns == max_registers;
+  constexpr bool overlaps = Columns > 1 && !is_wide;
   const int64_t last = strip.end - strip.begin - size;
   int64_t row = strip.first_row;
   int64_t at = strip.begin;
@@ -135,6 +158,9 @@ next_block:
   if ((at += Columns * size) >= strip.end) {
     if ((row += Rows) >= strip.end_row) return;
     at = strip.begin;
+    if constexpr (is_wide) {
+      for (auto* each = terms; each != term; ++each) each->data += each->row_stride;
+    }
   }
   goto*(term = terms)->code;
 }

@@ -51,6 +51,7 @@ const char* name_of(const Elementwise& call) {
 Value try_directly(Pending& pending, const Elementwise& call, const Operands& operands) {
   const kernels::Loop& loop = *operands.loop;
   const DType dtype = operands.result_dtype();
+  if (call.where) return {};
   const Tensor* model = call.out ? &call.out->tensor : nullptr;
   int64_t steps[kernels::max_inputs] = {};
   for (int i = 0; i < loop.inputs; ++i) {
@@ -111,7 +112,7 @@ Value try_directly(Pending& pending, const Elementwise& call, const Operands& op
 Group* shared_group(const Elementwise& call, const Operands& operands) {
   const Array* first = call.out;
   for (const Array* array : operands.each()) first = first ? first : array;
-  if (!first || !first->group) return nullptr;
+  if (!first || !first->group || call.where) return nullptr;
   const std::vector<fuse::Step>& steps = first->group->chain.steps;
   const fuse::Step& model = steps[first->step];
   if (model.mask >= 0 ? operands.loop->cost > max_selected_cost : !model.is_per_row) return nullptr;
@@ -181,6 +182,39 @@ int add_step(Pending& pending, Group& group, const Elementwise& call, const Oper
     step = group.chain.add_cast(step, call.out->tensor.dtype());
   }
   return pending.named(group, step, name_of(call));
+}
+
+/// The same as `out[where] = f(a[where], b[where])`.
+int add_masked_step(Pending& pending, Group& group, const Elementwise& call,
+                    const Operands& operands) {
+  fuse::Chain& chain = group.chain;
+  const kernels::Loop& loop = *operands.loop;
+  const int mask = group.step_of(*call.where);
+  SmallVector<int, kernels::max_inputs> steps;
+  for (int i = 0; i < loop.inputs; ++i) {
+    steps.push_back(operands.arrays[i]
+                        ? chain.add_selection(group.step_of(*operands.arrays[i]), mask)
+                        : chain.add_constant(loop.dtypes[i], operands.elements[i]));
+  }
+  const int chosen = chain.add_operation(call.operation, loop, {steps.begin(), steps.end()});
+  return pending.named(group, chain.add_masked_update(group.step_of(*call.out), mask, chosen),
+                       name_of(call));
+}
+
+/// It needs no cast, and the elements that it leaves out cost little.
+bool can_mask(Pending& pending, const Elementwise& call, const Operands& operands) {
+  const kernels::Loop& loop = *operands.loop;
+  for (int i = 0; i < loop.inputs; ++i) {
+    if (operands.arrays[i] && operands.arrays[i]->tensor.dtype() != loop.dtypes[i]) return false;
+  }
+  for (Array* array : {call.out, call.where}) {
+    if (is_selection(*array)) pending.read(*array);
+  }
+  const Tensor& mask = call.where->tensor;
+  return call.out->tensor.dtype() == operands.result_dtype() && mask.dtype() == DType::bool_ &&
+         mask.ndim() <= call.out->tensor.ndim() &&
+         may_fill(mask.shape(), call.out->tensor.shape()) && loop.cost <= max_selected_cost &&
+         !pending.modes().may_raise;
 }
 
 /// The shape that the arrays broadcast to, if it is also that of `out`.
@@ -254,6 +288,7 @@ Value apply(Pending& pending, const Elementwise& call) {
     return {};
   }
   if (out) pending.end_expression();
+  if (call.where && !can_mask(pending, call, operands)) return {};
   if (Value result = try_directly(pending, call, operands)) return result;
   // If such an update fails, NumPy leaves its target as it was. Its cast warns by itself.
   const auto overlaps = [&](const Array* input) {
@@ -277,9 +312,10 @@ Value apply(Pending& pending, const Elementwise& call) {
     for (Array* array : operands.each()) {
       if (array) pending.prepare_to_read(*array, shape);
     }
+    if (call.where) pending.prepare_to_read(*call.where, shape);
     group = &pending.group_for(shape);
   }
-  const int step = add_step(pending, *group, call, operands);
+  const int step = (call.where ? add_masked_step : add_step)(pending, *group, call, operands);
   if (!out)
     return pending.add_result(*group, step, result_layout(call, operands, shape), call.family);
   Value result = share(*out);

@@ -42,6 +42,7 @@ struct Elementwise {
   Arguments inputs;  ///< At least one is an array.
   Family family;
   Array* out = nullptr;
+  Array* where = nullptr;      ///< With `out`: a mask of the elements to compute.
   unsigned temporaries = 0;    ///< A bit for each input that an operator uses up.
   const char* name = nullptr;  ///< What its warnings call it, if not by its own name.
 };

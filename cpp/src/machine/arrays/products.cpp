@@ -27,6 +27,7 @@ constexpr int64_t max_plain_dot = 4096;
 constexpr int64_t min_blas_terms = 1 << 26;
 constexpr int64_t min_complex_blas_terms = 1 << 14;
 constexpr int64_t min_blas_side = 16;
+constexpr int64_t max_thin_depth = 8;
 /// So is it for a thinner product of matrices that come from main memory.
 constexpr int64_t min_blas_bytes = 8 << 20;
 
@@ -149,7 +150,8 @@ Value matmul(Pending& pending, Array& a, Array& b, Family family, const char* na
       pending.settle();
       return end_own_workers(), Value();
     }
-    const bool is_long_complex = is_complex(dtype) && !is_stack && terms >= min_complex_blas_terms;
+    const bool is_long_complex =
+        is_complex(dtype) && !is_stack && terms >= min_complex_blas_terms && depth > max_thin_depth;
     if (is_long_complex && !pending.takes_everything) return {};
   }
   pending.read(a);

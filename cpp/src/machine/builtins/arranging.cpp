@@ -12,6 +12,13 @@ namespace {
 /// A smaller array is copied sooner than a chain is cut into boxes for it.
 constexpr int64_t min_pending_roll = 1 << 13;
 
+bool repeats(const Tensor& a) {
+  for (int axis = 0; axis < a.ndim(); ++axis) {
+    if (a.strides()[axis] == 0 && a.shape()[axis] > 1) return true;
+  }
+  return false;
+}
+
 /// The arrays of the first argument. NumPy's result lies in C order if they all do.
 std::vector<Tensor> joined_arrays(Call& call) {
   std::vector<Tensor> arrays;
@@ -20,7 +27,7 @@ std::vector<Tensor> joined_arrays(Call& call) {
     call.require(array && array->family == call.family);
     if (!call) break;
     const Tensor& a = call.pending.read(*array);
-    call.require(is_c_ordered(a.layout()) && a.size() > 0);
+    call.require(is_c_ordered(a.layout()) && a.size() > 0 && (a.ndim() == 1 || !repeats(a)));
     // The handle does not keep the host's memory alive, but the argument does.
     arrays.push_back(a);
   }
@@ -44,6 +51,15 @@ Value on_top(Call& call) {
   std::vector<Tensor> arrays = joined_arrays(call);
   for (Tensor& a : arrays) a = a.ndim() == 1 ? expand_dims(a, {0}) : a;
   return call ? call.result(concatenate(arrays)) : Value();
+}
+
+Value in_depth(Call& call) {
+  std::vector<Tensor> arrays = joined_arrays(call);
+  for (Tensor& a : arrays) {
+    call.require(a.ndim() > 1);
+    if (a.ndim() == 2) a = expand_dims(a, {2});
+  }
+  return call ? call.result(concatenate(arrays, 2)) : Value();
 }
 
 Value as_columns(Call& call) {
@@ -101,7 +117,8 @@ Value rolled_along(Call& call) {
 }
 
 Value rolled(Call& call) {
-  return call.has(2) ? rolled_along(call) : seeming_view(rolled_along(call));
+  const bool is_view = !call.has(2) && call.family == Family::numpy;
+  return is_view ? seeming_view(rolled_along(call)) : rolled_along(call);
 }
 
 Value repeated(Call& call) {
@@ -150,6 +167,7 @@ constexpr Builtin table[] = {
     {"hstack", Builtin::function, 1, {""}, side_by_side},
     {"column_stack", Builtin::function, 1, {""}, as_columns},
     {"vstack", Builtin::function, 1, {""}, on_top},
+    {"dstack", Builtin::function, 1, {""}, in_depth},
     {"roll", Builtin::function, 2, {"", "shift", "axis"}, rolled},
     {"repeat", Builtin::both, 2, {"", "repeats", "axis"}, repeated},
     {"triu", Builtin::function, 1, {"", "k"}, triangle<true>},

@@ -43,6 +43,7 @@ bool Call::bind(const Value* self, Arguments arguments, std::span<const Name* co
     takes_more = takes_more || parameters[count][0] == '*';
     given[count++] = argument;
   }
+  positional_count = count;
   for (std::size_t k = 0; k < keywords.size(); ++k) {
     int place = 0;
     while (place < max_arguments && parameters[place] && keywords[k]->spelling != parameters[place])

@@ -78,6 +78,7 @@ class Call {
   std::optional<Family> function_family;
   bool is_method = false;
   int count = 0;
+  int positional_count = 0;
   const Value* given[max_arguments] = {};
 
  private:

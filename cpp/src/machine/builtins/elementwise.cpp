@@ -27,9 +27,10 @@ Value by_c_library(const Call& call) {
                                : Value();
 }
 
-Value apply_to(Call& call, Operation operation, Arguments inputs, Array* out = nullptr) {
+Value apply_to(Call& call, Operation operation, Arguments inputs, Array* out = nullptr,
+               Array* mask = nullptr) {
   if (std::ranges::any_of(inputs, [](const Value* input) { return input->tag == Tag::array; })) {
-    return apply(call.pending, {operation, inputs, call.family, out});
+    return apply(call.pending, {operation, inputs, call.family, out, mask});
   }
   // `where` gives an array without axes, which is the host's.
   return out || operation == where ? Value() : apply_to_numbers(operation, inputs, call.family);
@@ -41,9 +42,11 @@ Value ufunc(Call& call) {
   if (call.has(inputs) && !out) return {};
   // NumPy warns that the third argument of these is no third operand.
   const bool is_extreme = call.builtin.operation == maximum || call.builtin.operation == minimum;
-  if (is_extreme && call.count > inputs && call.pending.instruction->keywords.empty()) return {};
+  if (call.positional_count > inputs + !is_extreme) return {};
+  Array* const mask = call.count > inputs + 1 ? call[inputs + 1].get<Array>() : nullptr;
+  if (call.count > inputs + 1 && !(mask && out)) return {};
   if (Value result = out ? Value() : by_c_library(call)) return result;
-  return apply_to(call, call.builtin.operation, {call.given, call.given + inputs}, out);
+  return apply_to(call, call.builtin.operation, {call.given, call.given + inputs}, out, mask);
 }
 
 Value choose(Call& call) {
@@ -155,6 +158,7 @@ std::vector<Builtin> make_table() {
                      true,
                      c_library_function(operation)});
     table.back().parameters[info.inputs] = "out";
+    table.back().parameters[info.inputs + 1] = "where";
   }
   for (int number = 0; number < dtype_count; ++number) {
     const auto dtype = static_cast<DType>(number);
