@@ -8,6 +8,7 @@
 #include "loop/parallel.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/error.hpp"
+#include "stridewise/indexing.hpp"
 #include "stridewise/views.hpp"
 
 namespace stridewise {
@@ -38,14 +39,16 @@ bool suits(const Tensor& lines, DType dtype) {
 
 /// Its axes lie as those of `lines` do, so that a copy between the two moves whole runs.
 Tensor buffer_like(const Tensor& lines, DType dtype) {
-  if (magnitude(lines.strides()[1]) <= magnitude(lines.strides()[0])) return empty(lines.shape(), dtype);
+  if (magnitude(lines.strides()[1]) <= magnitude(lines.strides()[0]))
+    return empty(lines.shape(), dtype);
   constexpr int64_t padding = 4;
   const int64_t count = lines.shape()[0];
-  return transpose(empty({lines.shape()[1], count + padding}, dtype)(Slice{}, Slice{.stop = count}));
+  return transpose(
+      empty({lines.shape()[1], count + padding}, dtype)(Slice{}, Slice{.stop = count}));
 }
 
 void map_batch(const LineLoop& loop, const Tensor& to, const Tensor& from) {
-  const bool is_direct = suits(from, loop.from_dtype);
+  const bool is_direct = suits(from, loop.from_dtype) && from.bytes() != to.bytes();
   const Tensor input = is_direct ? from : buffer_like(from, loop.from_dtype);
   if (!is_direct) copy_elements(input, from);
   const Tensor output = suits(to, loop.to_dtype) ? to : buffer_like(to, loop.to_dtype);

@@ -15,7 +15,7 @@ struct LineLoop {
 };
 
 /// Each line along the last axis of `from` gives that of `to`, cast on the way if need be. The
-/// other axes are alike, and none is empty. The two are apart. Throws
+/// other axes are alike, and none is empty. The two are apart, or the same view. Throws
 /// MemoryError if the loop has failed.
 void map_lines(const LineLoop& loop, const Tensor& to, const Tensor& from);
 

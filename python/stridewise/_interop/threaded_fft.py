@@ -47,15 +47,18 @@ class _SharedOutput:
 
 
 def run_pass(step: Pass, a: _Array, norm: str | None, out: _Array) -> None:
-    """Transforms `a` into `out`, which is apart from it."""
+    """Transforms `a` into `out`, which is either `a` itself or apart from it."""
     is_shared = out.size >= MIN_SHARED_ELEMENTS and out.size > out.shape[step.axis]
     target = _SharedOutput(out, step.axis) if is_shared else out
     getattr(np.fft, step.kind)(a, step.n, step.axis, norm, target)
 
 
-def _run_passes(passes: list[Pass], a: _Array, norm: str | None) -> _Array:
+def _run_passes(passes: list[Pass], source: _Array, norm: str | None) -> _Array:
+    a = source
     for step in passes:
-        out = np.empty_like(a, result_dtype(step.kind, a.dtype), shape=shape_after(a.shape, step))
+        shape, dtype = shape_after(a.shape, step), result_dtype(step.kind, a.dtype)
+        is_reused = a is not source and (shape, dtype) == (a.shape, a.dtype)
+        out = a if is_reused else np.empty_like(a, dtype, shape=shape)
         run_pass(step, a, norm, out)
         a = out
     return a

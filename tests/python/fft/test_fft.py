@@ -1,6 +1,5 @@
 """Fourier transforms have NumPy's bits and errors, on any layout and at any thread count."""
 
-
 import numpy as np
 import pytest
 from oracle import DTYPES, assert_same, outcome, pick, random_array, random_shape
