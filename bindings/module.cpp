@@ -40,6 +40,7 @@ void connect(const py::kwargs& given) {
   registry.flatiter = reinterpret_cast<PyTypeObject*>(keep(given["flatiter"]));
   registry.numpy_ufunc = reinterpret_cast<PyTypeObject*>(keep(given["numpy_ufunc"]));
   registry.ufuncs_of_numpy = keep(given["ufuncs_of_numpy"]);
+  registry.counterpart = keep(given["counterpart"]);
   registry.as_dtype = keep(given["as_dtype"]);
   registry.dtype_spellings = keep(given["dtype_spellings"]);
   registry.convert_foreign = keep(given["convert_foreign"]);

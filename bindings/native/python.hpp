@@ -79,6 +79,7 @@ struct Registry {
   PyTypeObject* numpy_scalar;  ///< `numpy.generic`, a base of those.
   PyTypeObject* numpy_ufunc;
   PyObject* ufuncs_of_numpy;  ///< A dict from NumPy's ufuncs to ours.
+  PyObject* counterpart;      ///< Gives our function for one of NumPy's.
   PyTypeObject* flags;
   PyTypeObject* flatiter;
   PyObject* dtypes[dtype_count];

@@ -1,4 +1,6 @@
 // Shortcuts for reductions, sorting, searching and rearranging.
+#include <algorithm>
+
 #include "native/errors.hpp"
 #include "native/ufunc.hpp"
 #include "routines/take.hpp"
@@ -47,7 +49,23 @@ constexpr auto finding = [](const Plain& a, MaybeAxis axis, bool keepdims) {
   return scalar_or_array(Find(*a, axis, keepdims));
 };
 
+/// With a NaN among the points, the Python function leaves the search to NumPy.
+Reference interpolated(const Tensor& x, const Tensor& points, const Tensor& values) {
+  constexpr int64_t max_scanned_points = 4096;
+  if (points.dtype() != DType::float64 || points.size() > max_scanned_points ||
+      is_complex(values.dtype()))
+    return {};
+  const Tensor dense = ascontiguousarray(points);
+  const std::span all(reinterpret_cast<const double*>(dense.bytes()), dense.size());
+  if (std::ranges::any_of(all, [](double point) { return point != point; })) return {};
+  return scalar_or_array(interp(x, dense, values));
+}
+
 constexpr Attempt computing[] = {
+    attempt("interp", "x xp fp",
+            [](PlainSource x, const Plain& points, const Plain& values) {
+              return interpolated(x.tensor(), *points, *values);
+            }),
     attempt("sum", "a axis dtype keepdims", reducing_as<Operation::add>),
     attempt("prod", "a axis dtype keepdims", reducing_as<Operation::multiply>),
     attempt("min", "a axis keepdims", reducing<Operation::minimum>),

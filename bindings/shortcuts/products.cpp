@@ -3,6 +3,7 @@
 
 #include "core/tensor.hpp"
 #include "linalg/matmul.hpp"
+#include "linalg/real_product.hpp"
 #include "native/errors.hpp"
 #include "shortcuts/shortcut.hpp"
 #include "stridewise/indexing.hpp"
@@ -12,6 +13,11 @@ namespace stridewise::python {
 namespace {
 
 Reference multiplied(const Tensor& a, const Tensor& b) {
+  if (alignas(8) char sum[8]; a.ndim() == 1 && b.ndim() == 1) {
+    take_float_flags();
+    if (linalg::try_short_dot(sum, a, b) && !take_float_flags())
+      return copy_to_scalar(sum, a.dtype());
+  }
   return scalar_or_array(reporting_float_errors("matmul", [&] { return matmul(a, b); }));
 }
 

@@ -1,4 +1,4 @@
-// The shortcut for NumPy's ufuncs and operators, which come to us through `__array_ufunc__`.
+// Shortcuts for NumPy's own functions, ufuncs and operators, when they are given our arrays.
 #include "native/numpy_operands.hpp"
 #include "native/scalar_calls.hpp"
 #include "native/ufunc.hpp"
@@ -72,7 +72,34 @@ Reference call_for_numpy(PyObject* self, PyObject* ufunc, PyObject* method, PyOb
   return scalar.get() ? std::move(scalar) : call_ufunc(operation, inputs);
 }
 
+Reference call_counterpart(PyObject* function, PyObject* types, PyObject* arguments,
+                           PyObject* options) {
+  if (!PyTuple_CheckExact(types) || !PyTuple_CheckExact(arguments) || !PyDict_CheckExact(options)) {
+    return {};
+  }
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(types); ++i) {
+    const auto* type = reinterpret_cast<PyTypeObject*>(PyTuple_GET_ITEM(types, i));
+    if (type != registry.ndarray && type != numpy_array_type) return {};
+  }
+  const Reference ours = call(registry.counterpart, function);
+  const Py_ssize_t count = PyTuple_GET_SIZE(arguments);
+  SmallVector<PyObject*, 8> values;
+  for (Py_ssize_t i = 0; i < count; ++i) values.push_back(PyTuple_GET_ITEM(arguments, i));
+  const Reference keywords = Reference::steal(PyTuple_New(PyDict_GET_SIZE(options)));
+  PyObject *name = nullptr, *value = nullptr;
+  for (Py_ssize_t place = 0; PyDict_Next(options, &place, &name, &value);) {
+    PyTuple_SET_ITEM(keywords.get(), values.size() - count, Py_NewRef(name));
+    values.push_back(value);
+  }
+  return try_shortcut(ours.get(), Rest(values.begin(), count), keywords.get());
+}
+
 constexpr Attempt answering[] = {
+    attempt(
+        "array_function", "self function types arguments options",
+        [](PyObject*, PyObject* function, PyObject* types, PyObject* arguments, PyObject* options) {
+          return call_counterpart(function, types, arguments, options);
+        }),
     attempt("array_ufunc", "self ufunc method out",
             [](PyObject* self, PyObject* ufunc, PyObject* method, PyObject* outs, Rest inputs) {
               return call_for_numpy(self, ufunc, method, outs, inputs);

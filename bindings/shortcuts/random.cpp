@@ -3,6 +3,8 @@
 
 #include "native/streams.hpp"
 #include "shortcuts/shortcut.hpp"
+#include "stridewise/creation.hpp"
+#include "stridewise/take.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -10,12 +12,17 @@ namespace {
 using Size = std::optional<Shape>;
 using Sampler = Tensor (*)(random::Stream, const Shape&, DType, double, double);
 
+/// None for a generator that gives NumPy's numbers.
+Reference streams_of(PyObject* generator) {
+  static PyObject* const attribute = PyUnicode_InternFromString("_streams");
+  return Reference::steal(PyObject_GetAttr(generator, attribute));
+}
+
 /// A draw from a `Generator` or a `RandomState`; without a size, a Python number.
 Reference drawn(PyObject* generator, Sampler sample, const Size& size, DType dtype = DType::float64,
                 double first = 0, double second = 1) {
-  static PyObject* const attribute = PyUnicode_InternFromString("_streams");
-  const Reference streams = Reference::steal(PyObject_GetAttr(generator, attribute));
-  if (streams.get() == Py_None) return {};  // It gives NumPy's numbers.
+  const Reference streams = streams_of(generator);
+  if (streams.get() == Py_None) return {};
   Tensor samples = sample(next_stream(streams.get()), size ? *size : Shape(), dtype, first, second);
   return size ? wrap(std::move(samples)) : to_number(samples.bytes(), dtype);
 }
@@ -42,7 +49,16 @@ constexpr auto drawing_normal = [](PyObject* self, double mean, double scale, co
   return drawn(self, random::normal, size, DType::float64, mean, scale);
 };
 
+constexpr auto shuffling = [](PyObject* self, const Plain& a) {
+  const Reference streams = streams_of(self);
+  if (streams.get() == Py_None || a->ndim() == 0 || !a->is_writable()) return Reference();
+  assign(*a, take(*a, random::permutation(next_stream(streams.get()), a->shape()[0]), 0));
+  return none();
+};
+
 constexpr Attempt sampling[] = {
+    attempt("Generator.shuffle", "self x", shuffling),
+    attempt("RandomState.shuffle", "self x", shuffling),
     attempt("Generator.random", "self size dtype", drawing_as<random::uniform>),
     attempt("Generator.standard_normal", "self size dtype", drawing_as<random::normal>),
     attempt("Generator.uniform", "self low high size", drawing_uniform),

@@ -232,6 +232,14 @@ Reference make_callable_type(const char* name, newfunc create, bool binds) {
 
 }  // namespace
 
+Reference try_shortcut(PyObject* function, Rest given, PyObject* keywords) {
+  if (Py_TYPE(function)->tp_new != create_shortcut) return {};
+  const Shortcut& self = as_shortcut(function);
+  BoundArguments bound = self.defaults;
+  return bind_arguments(self, given, keywords, bound) ? run_attempt(*self.attempt, bound)
+                                                      : Reference();
+}
+
 void add_shortcut_types(PyObject* module) {
   for (const Reference& type :
        {make_callable_type("stridewise._engine.Shortcut", create_shortcut, true),

@@ -67,6 +67,10 @@ std::span<const Attempt> product_attempts();
 std::span<const Attempt> protocol_attempts();
 std::span<const Attempt> random_attempts();
 
+/// The result of a function's attempt, if it has one that takes the call. The values of `keywords`
+/// follow those `given` in memory.
+Reference try_shortcut(PyObject* function, Rest given, PyObject* keywords);
+
 /// Adds `Shortcut`, and the types of the public functions, which also offer a call to arguments of
 /// other libraries: `Function`, and `StaticFunction` for one that never becomes a method.
 void add_shortcut_types(PyObject* module);

@@ -13,6 +13,7 @@ from ._core.naming import attach
 from ._core.ufunc import ufunc
 from ._interop.borrowed_members import BorrowedArrayMembers, BorrowedUfuncMembers
 from ._interop.function_handover import retry_methods
+from ._interop.numpy_dispatch import _counterpart
 from ._interop.ufunc_handover import Answer, offer_method, offer_operator, offer_ufunc, retry_ufunc
 from ._members import Members
 from ._meta import array, lengths, numbers
@@ -47,6 +48,7 @@ _engine.connect(
         for name, ours in ufuncs.BY_NAME.items()
         if isinstance(vars(np).get(name), np.ufunc)
     },
+    counterpart=_counterpart,
     flags=Flags,
     flatiter=flatiter,
     as_dtype=dtypes.as_dtype,

@@ -268,6 +268,29 @@ bool try_short_dot(char* c, char* a, char* b, int64_t length, DType dtype) {
   return true;
 }
 
+bool try_short_dot(char* c, const Tensor& a, const Tensor& b) {
+  if (a.ndim() != 1 || b.ndim() != 1 || a.dtype() != b.dtype()) return false;
+  const int64_t length = a.shape()[0];
+  const int item = a.itemsize();
+  if (length != b.shape()[0] || length == 0 || length > dot_depth || item < 4 ||
+      is_complex(a.dtype())) {
+    return false;
+  }
+  const Product p{{a.bytes(), 0, a.strides()[0], 0},
+                  {b.bytes(), b.strides()[0], item, 0},
+                  {c, 0, 0, 0},
+                  1,
+                  1,
+                  1,
+                  length};
+  const ProductLoops& loops = loops_for(kernels::product_kernels(), a.dtype());
+  // The loops that `run` picks, so that a sum has the same bits in a stack.
+  (length < min_dot_depth     ? loops.direct
+   : has_dense_depth(p, item) ? loops.dots
+                              : loops.stepped_dot)(p);
+  return true;
+}
+
 void multiply_real(const Tensor& c, const Tensor& a, const Tensor& b, bool conjugates) {
   Problem problem = describe_product(c, a, b);
   problem.product.conjugates = conjugates;

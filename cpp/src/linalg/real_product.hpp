@@ -21,4 +21,8 @@ void add_real_product(const kernels::Product& product);
 /// The dot product of two dense vectors without any planning, if they are real and short.
 bool try_short_dot(char* c, char* a, char* b, std::int64_t length, DType dtype);
 
+/// The same for vectors of any step, if their dtype is also that of their sum. It may raise the
+/// invalid flag for an infinity.
+bool try_short_dot(char* c, const Tensor& a, const Tensor& b);
+
 }  // namespace stridewise::linalg

@@ -104,19 +104,26 @@ class TileMapper {
 
   /// Whether buffers would only add a pass. They pay where they join short rows, or transpose.
   bool is_best_read_in_place(const Tile& tile) const {
-    if (!loop_.run_stepped || tile.columns < min_stepped_columns) return false;
-    bool is_dense = true;
+    if (!loop_.run_stepped || tile.columns * itemsize(loop_.dtypes[0]) < min_unstaged_row_bytes) {
+      return false;
+    }
+    bool are_rows_dense = true;
+    bool is_one_run = true;
     for (int i = 0; i < stages_.size(); ++i) {
       const Plane plane = tile[i];
       const int size = operands_[i]->itemsize();
+      const bool is_stepped = plane.column_stride != size && plane.column_stride != 0;
+      const bool is_transposed = tile.rows > 1 && plane.row_stride == size;
       if (operands_[i]->dtype() != loop_.dtypes[i]) return false;
-      if (tile.rows > 1 && plane.row_stride == size && plane.column_stride != 0) return false;
-      is_dense = is_dense && plane.column_stride == size;
+      if (is_stepped && (is_transposed || tile.columns < min_stepped_columns)) return false;
+      are_rows_dense = are_rows_dense && plane.column_stride == size;
+      is_one_run = is_one_run && is_dense(plane, tile.rows, tile.columns, size);
     }
-    return !is_dense;
+    return is_large_ ? !are_rows_dense && tile.columns >= min_stepped_columns : !is_one_run;
   }
 
   void map_rows_in_place(const Tile& tile) const {
+    if (!is_large_) return loop_.run_stepped(tile[2], tile[0], tile[1], tile.rows, tile.columns);
     for (int64_t row = 0; row < tile.rows; ++row) {
       Runs runs;
       for (int i = 0; i < stages_.size(); ++i) {

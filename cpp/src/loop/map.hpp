@@ -8,6 +8,9 @@
 
 namespace stridewise {
 
+/// A loop's `run_stepped` is slower than buffers on rows that fill no vector.
+inline constexpr std::int64_t min_unstaged_row_bytes = 64;
+
 /// Runs `loop` over `operands`, inputs first, casting each to and from the loop's dtype. All
 /// broadcast to the shape of the outputs, and none needs a copy first. Where the bool array `where`
 /// is false, nothing is computed or written.

@@ -9,9 +9,9 @@ namespace {
 /// the first-level cache when the next piece needs them.
 constexpr int64_t buffer_bytes = 4096;
 
-void map_stepped(kernels::ShortLoop loop, const Runs& runs, int64_t count, bool is_streamed) {
+void map_stepped(kernels::PlaneLoop loop, const Runs& runs, int64_t count, bool is_streamed) {
   const auto run = [&](char* const* at, int64_t length) {
-    loop({at[2], runs[2].step}, {at[0], runs[0].step}, {at[1], runs[1].step}, length);
+    loop({at[2], 0, runs[2].step}, {at[0], 0, runs[0].step}, {at[1], 0, runs[1].step}, 1, length);
   };
   if (is_streamed) return run_streaming(runs, 3, count, run);
   char* const starts[] = {runs[0].data, runs[1].data, runs[2].data};

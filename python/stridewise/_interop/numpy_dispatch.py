@@ -245,6 +245,7 @@ def array_ufunc(
     return result
 
 
+@with_shortcut
 def array_function(
     self: Any, function: _Function, types: Collection[type], arguments: Any, options: Any, /
 ) -> Any:

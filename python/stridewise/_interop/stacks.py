@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import _engine
 from .._core.array import ndarray
-from .._core.foreign import from_numpy, to_numpy
+from .._core.foreign import to_numpy
 from .sharing import share
 
 NumpyArray: TypeAlias = np.ndarray[Any, Any]
@@ -23,8 +23,7 @@ _MAX_GIL_ELEMENTS = 500
 
 def owned(result: NumpyArray) -> ndarray:
     """A copy that owns its memory, as the engine's results do: it can be resized, for example."""
-    view = from_numpy(result)
-    return _engine.astype(view, view.dtype, "C")
+    return _engine.astype(result, result.dtype, "C")
 
 
 def _map_in_pieces(function: MatrixFunction, a: NumpyArray) -> tuple[ndarray, ...]:

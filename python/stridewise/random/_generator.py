@@ -253,6 +253,7 @@ class Generator(GeneratorDistributions):
     def _permuted(self, a: Any, axis: int) -> Any:
         return _take(a, random_order(self._streams, a.shape[normalize_axis(axis, a.ndim)]), axis)
 
+    @with_shortcut
     @on_own_streams
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Put an array's slices, or a list's items, in random order, in place.

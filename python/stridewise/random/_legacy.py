@@ -189,6 +189,7 @@ class RandomState(LegacyDistributions):
         """
         return self._generator.permutation(x)
 
+    @with_shortcut
     @on_own_streams
     def shuffle(self, x: Any) -> None:
         """Put an array's rows, or a list's items, in random order, in place.

@@ -159,3 +159,15 @@ def test_lists_of_scalars(rng):
         want = outcome(np.array, items, dtype)
         for given in items, [ours(items[0]), *items[1:]]:
             assert_same(outcome(sw.array, given, dtype), want, note=(items, dtype))
+
+
+def test_numpys_functions_take_our_arrays_with_and_without_keywords(rng):
+    values = random_values(rng, (3, 4), "float64")
+    for call in (
+        lambda a: np.argmin(a),
+        lambda a: np.max(a, keepdims=True, axis=1),
+        lambda a: np.max(a=a, initial=5),
+        lambda a: np.concatenate([values, a], axis=1),
+        lambda a: np.sum(a, axis=2),
+    ):
+        assert_same(outcome(call, sw.asarray(values)), outcome(call, values))

@@ -24,8 +24,8 @@ SHORTCUTS = {
     for each in (getattr(member, "fget", member) for member in MEMBERS)
     if isinstance(getattr(each, "_implementation", each), _engine.Shortcut)
 }
-#: NumPy is its only caller, so test_numpy_operands.py tests it.
-del SHORTCUTS["array_ufunc"]
+#: NumPy is their only caller, so test_numpy_operands.py tests them.
+del SHORTCUTS["array_ufunc"], SHORTCUTS["array_function"]
 
 
 class Subclass(sw.ndarray):
@@ -98,6 +98,8 @@ def random_call(seed, shortcut):
             )
         if name in ("arrays", "keys"):
             return [operand() for _ in range(rng.integers(4))]
+        if name in ("xp", "fp"):
+            return random_operand(rng, (3,), pick(rng, ("float64", dtype)))
         if name == "weights":
             return pick(rng, (None, operand("float64"), operand()))
         if name == "arrays_and_dtypes":

@@ -85,3 +85,25 @@ def test_long_copies_at_each_distance_within_a_page(rng):
                 a[4096 + distance :][:length] = a[:length]
                 a[8192 + distance :][:length].reshape(1, -1)[[0]] = a[:length]
             assert_same(got, want)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_arithmetic_on_windows_of_a_grid(rng, dtype):
+    for _ in range(400):
+        want = random_values(rng, (2, 6, 45), dtype)
+        got, number = sw.array(want), rng.integers(4)
+        rows, columns = rng.integers(1, 5), rng.integers(1, 41)
+        lead = pick(rng, (0, 0, slice(None)))
+        keys = [
+            (lead, slice(top, top + rows), slice(left, left + columns))
+            for top, left in rng.integers(3, size=(2, 2))
+        ]
+        results = []
+        for a in got, want:
+            x, y = a[keys[0]], a[keys[1]]
+            others = y, y.copy(), y[..., :1], y[..., :1, :], 0.3
+            results.append([ARITHMETIC[number](*pair) for z in others for pair in ((x, z), (z, x))])
+            IN_PLACE[number](x, others[columns % 5])
+            IN_PLACE[number](a[0, :, 3], a[1, :, columns])
+        assert_same(*results)
+        assert_same(got, want)

@@ -25,9 +25,9 @@ bool takes_only(const Loop& loop, DType dtype) {
   return true;
 }
 
-ShortLoop stepped_loop(Operation operation, DType dtype) {
+PlaneLoop stepped_loop(Operation operation, DType dtype) {
   if (dtype != DType::float32 && dtype != DType::float64) return nullptr;
-  const ShortLoop* loops = short_run_kernels().loops[dtype == DType::float64];
+  const PlaneLoop* loops = short_run_kernels().plane_loops[dtype == DType::float64];
   switch (operation) {
     case Operation::add: return loops[0];
     case Operation::subtract: return loops[1];

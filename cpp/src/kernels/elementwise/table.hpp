@@ -85,7 +85,7 @@ struct Loop {
   InnerLoop run;
   ConstantLoop run_with_constant;  ///< May be null.
   UpdateLoop update;               ///< May be null.
-  ShortLoop run_stepped;           ///< May be null.
+  PlaneLoop run_stepped;           ///< May be null.
 
   /// Runs it. `second_is_constant` promises what a `ConstantLoop` needs; the run is still dense.
   void operator()(char* const* operands, std::int64_t count,

@@ -1,6 +1,7 @@
 #include "ops/sort/searchsorted.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/tensor.hpp"
 #include "kernels/elementwise/cast.hpp"
@@ -21,6 +22,7 @@ constexpr int64_t batch_size = 256;
 constexpr int64_t max_itemsize = 16;
 /// Building a tree pays unless the array has more than this many elements per needle.
 constexpr int64_t max_elements_per_needle = 32;
+constexpr int64_t max_treeless_needles = 32;
 /// From this many ascending needles per element on, it pays to search the needles for the elements.
 constexpr int64_t min_needles_per_element = 16;
 constexpr int64_t tree_search_work = 96;
@@ -91,6 +93,35 @@ void bisect(int64_t* ranks, const Batch<Key>& needles, int64_t count, const Hays
   }
 }
 
+/// The same for an array and needles of one plain dtype, which need no keys. NaN comes last.
+template <class T>
+void bisect_elements(int64_t* ranks, const char* needles, int64_t count, const Tensor& a,
+                     bool or_equal) {
+  const auto at = [](const char* element) {
+    T value;
+    std::memcpy(&value, element, sizeof value);
+    return value;
+  };
+  const auto is_less = [](T x, T y) {
+    if constexpr (std::is_integral_v<T>)
+      return x < y;
+    else
+      return static_cast<bool>(!__builtin_isgreaterequal(x, y) & (x == x));
+  };
+  const int64_t stride = a.strides()[0];
+  std::fill_n(ranks, count, 0);
+  for (int64_t candidates = a.size() + 1; candidates > 1; candidates -= candidates / 2) {
+    const int64_t half = candidates / 2;
+    const char* const probes = a.bytes() + (half - 1) * stride;
+    for (int64_t i = 0; i < count; ++i) {
+      const T probed = at(probes + ranks[i] * stride);
+      const T needle = at(needles + i * sizeof(T));
+      const bool is_before = or_equal ? !is_less(needle, probed) : is_less(probed, needle);
+      ranks[i] += half & -int64_t{is_before};
+    }
+  }
+}
+
 template <class Key>
 void read_all(Key* keys, const Haystack& haystack) {
   parallel_for(haystack.elements.size(), 4 * key_pass_work, [&](int64_t begin, int64_t end) {
@@ -133,7 +164,10 @@ template <class Key>
 void search(int64_t* ranks, const Tensor& needles, const Haystack& haystack, bool or_equal,
             const RankVisitor* visit) {
   std::optional<KeyTree<Key>> tree;
-  if (!is_complex(haystack.common) &&
+  const DType dtype = haystack.elements.dtype();
+  const bool is_plain = !haystack.sorter && dtype == needles.dtype() &&
+                        (dtype == DType::float64 || dtype == DType::int64);
+  if (!is_complex(haystack.common) && !(is_plain && needles.size() <= max_treeless_needles) &&
       haystack.elements.size() / max_elements_per_needle <= needles.size()) {
     tree.emplace(haystack.elements.size(), [&](Key* keys) { read_all(keys, haystack); });
   }
@@ -143,10 +177,13 @@ void search(int64_t* ranks, const Tensor& needles, const Haystack& haystack, boo
     int64_t visited[batch_size];
     for (; begin < end; begin += batch_size) {
       const int64_t count = smaller(batch_size, end - begin);
-      batch.read(needles.bytes() + begin * needles.itemsize(), count, needles.dtype(),
-                 haystack.common);
+      const char* const from = needles.bytes() + begin * needles.itemsize();
+      if (tree || !is_plain) batch.read(from, count, needles.dtype(), haystack.common);
       int64_t* to = visit ? visited : ranks + begin;
-      if (!tree) {
+      if (!tree && is_plain) {
+        const auto run = dtype == DType::int64 ? bisect_elements<int64_t> : bisect_elements<double>;
+        run(to, from, count, haystack.elements, or_equal);
+      } else if (!tree) {
         bisect(to, batch, count, haystack, or_equal);
       } else if (!rank_close_needles(to, batch.first, count, *tree, or_equal)) {
         tree->rank(to, batch.first, count, or_equal);

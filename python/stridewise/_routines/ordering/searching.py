@@ -76,6 +76,7 @@ def _wrap_around(xp: ndarray, fp: ndarray, period: float) -> tuple[ndarray, ndar
     return concatenate([xp[-1:] - period, xp, xp[:1] + period]), concatenate([fp[-1:], fp, fp[:1]])
 
 
+@with_shortcut
 def interp(
     x: ArrayLike,
     xp: ArrayLike,

@@ -239,11 +239,11 @@ def test_errors_give_the_shapes():
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "int64"])
 def test_a_dot_product_has_the_same_bits_at_any_step(rng, dtype):
-    for length in (*range(8, 70), 4097, 20_001):
+    for length in (*range(1, 70), 4097, 20_001):
         a, b = (rng.normal(0, 99, 3 * length).astype(dtype) for _ in "ab")
         for x, y in (a[::3], b[::-3]), (a[:length], b[1::3]), (a[::-1][:length], b[:length]):
             got = sw.asarray(x) @ sw.asarray(y)
-            assert got == sw.array(x) @ sw.array(y)
+            assert got == sw.array(x) @ sw.array(y) == (sw.array([x]) @ sw.array(y))[0]
             exact = x.astype("f8") @ y.astype("f8")
             assert abs(got - exact) <= 1e-6 * (abs(x.astype("f8")) @ abs(y))
 
