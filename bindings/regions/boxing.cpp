@@ -18,8 +18,7 @@ constexpr Py_ssize_t max_tuple_size = 16;
 constexpr int max_tuple_depth = 3;
 
 struct KnownFunction {
-  const machine::Builtin* builtin;
-  Family family;
+  machine::Object* builtin;  ///< The one object that stands for it, if the machine does it itself.
   bool has_substitute;
 };
 
@@ -117,15 +116,13 @@ Value unbox_array(PyObject* object, Tensor elements, Family family, bool copies)
 }
 
 Value unbox_other(PyObject* object) {
+  const auto known = known_functions.find(object);
+  if (known != known_functions.end() && known->second.builtin)
+    return machine::share(*known->second.builtin);
   Value value = holding<machine::Object>(object);
   auto& other = value.as<machine::Object>();
-  if (PyModule_CheckExact(object)) {
-    other.module_globals = PyModule_GetDict(object);
-  } else if (const auto known = known_functions.find(object); known != known_functions.end()) {
-    other.builtin = known->second.builtin;
-    other.family = known->second.family;
-    other.has_substitute = known->second.has_substitute;
-  }
+  if (PyModule_CheckExact(object)) other.module_globals = PyModule_GetDict(object);
+  other.has_substitute = known != known_functions.end() && known->second.has_substitute;
   other.is_list = PyList_CheckExact(object);
   other.is_nan = PyFloat_CheckExact(object);
   return value;
@@ -217,8 +214,9 @@ Value unbox(PyObject* object, bool copies) {
 
 void add_builtin(PyObject* function, int number, Family family) {
   KnownFunction& known = known_functions[Py_NewRef(function)];
-  known.builtin = machine::builtins().at(number);
-  known.family = family;
+  known.builtin = &holding<machine::Object>(function).as<machine::Object>().make_builtin(
+      *machine::builtins().at(number), family);
+  known.builtin->has_substitute = known.has_substitute;
 }
 
 void add_substituted(PyObject* function) {

@@ -87,7 +87,8 @@ bool Machine::try_enter(const Value& callable, Arguments arguments,
   }
   Object* const function = callable.get<Object>();
   if (!function || depth_ == max_depth) return false;
-  if (function->epoch != epoch) {
+  // All machines share a builtin, and each counts its own epochs.
+  if (function->epoch != epoch || function->builtin) {
     const Value target = host_->resolve(*function);
     if (!is_identical(target, callable)) return target && try_enter(target, arguments, keywords);
     function->epoch = epoch;

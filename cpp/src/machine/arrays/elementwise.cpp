@@ -35,11 +35,10 @@ constexpr int64_t no_step = INT64_MIN;
   return a.size() <= max_direct_elements && a.is_contiguous() ? a.itemsize() : no_step;
 }
 
-/// Whether nothing but a temporary register has the array or its memory.
-bool is_expendable(const Elementwise& call, int input, DType dtype) {
+/// Whether an input is a temporary that a result of this dtype may overwrite.
+bool can_overwrite(const Elementwise& call, int input, DType dtype) {
   const Array* array = call.inputs[input]->get<Array>();
-  return array && (call.temporaries >> input & 1) && array->references == (array->group ? 2 : 1) &&
-         !array->owner && !array->seems_view && !array->host.handle &&
+  return array && (call.temporaries >> input & 1) && array->is_expendable() &&
          array->tensor.dtype() == dtype;
 }
 
@@ -87,7 +86,7 @@ Value try_directly(Pending& pending, const Elementwise& call, const Operands& op
       copy_run(runs[i], size, operands.arrays[i]->data, steps[i], count, size);
     } else {
       runs[i] = operands.arrays[i]->data;
-      if (!result && is_expendable(call, i, dtype)) result = *call.inputs[i];
+      if (!result && can_overwrite(call, i, dtype)) result = *call.inputs[i];
     }
   }
   if (!result && model->ndim() == 1) result = make_vector(count, dtype, call.family);
@@ -143,7 +142,7 @@ const Array* elided_operand(const Elementwise& call, const Operands& operands, c
     if (array && !(array->tensor.shape() == shape)) return nullptr;
   }
   for (int i = 0; i <= int{commutes} && call.operation != power; ++i) {
-    if (is_expendable(call, i, dtype)) return operands.arrays[i];
+    if (can_overwrite(call, i, dtype)) return operands.arrays[i];
   }
   return nullptr;
 }

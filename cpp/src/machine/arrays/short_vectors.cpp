@@ -29,10 +29,8 @@ static_assert(Operation::add == Operation{0} && Operation::divide == Operation{3
   return try_single(value, number) && (std::memcpy(element, &number, sizeof(number)), true);
 }
 
-bool is_expendable(const Value& value) {
-  const Array* array = value.get<Array>();
-  return array && array->references == 1 && !array->owner && !array->seems_view &&
-         !array->host.handle;
+bool is_temporary_array(const Value& value, bool is_used_up) {
+  return is_used_up && value.tag == Tag::array && value.as<Array>().is_expendable();
 }
 
 }  // namespace
@@ -55,13 +53,14 @@ Value try_short_arithmetic(Pending& pending, const Instruction& instruction, con
   if (a.tag == Tag::array && instruction.has(Instruction::in_place)) {
     const Array* other = b.get<Array>();
     if (!model->tensor.is_writable() || left.step == 0 || !pending.is_empty() ||
-        (other && !is_expendable(b) && must_copy_before_writing(other->tensor, model->tensor))) {
+        (other && !other->is_expendable() &&
+         must_copy_before_writing(other->tensor, model->tensor))) {
       return {};
     }
     result = a;
-  } else if (instruction.uses_up_object && is_expendable(a)) {
+  } else if (is_temporary_array(a, instruction.uses_up_object)) {
     result = a;
-  } else if (instruction.uses_up_second && is_expendable(b)) {
+  } else if (is_temporary_array(b, instruction.uses_up_second)) {
     result = b;
   } else {
     result = make_vector(length, model->tensor.dtype(), model->family);

@@ -30,6 +30,8 @@ bool is_whole_slice(const Value& item) {
 
 /// The view that integers, slices, None and one ellipsis give. A 0-d one stands for an element.
 [[gnu::flatten]] bool try_view(const Layout& from, Arguments key, Layout& view) {
+  view.shape.clear();
+  view.strides.clear();
   view.offset = from.offset;
   int axis = 0;
   bool has_ellipsis = false;

@@ -14,8 +14,9 @@ namespace {
   return function && function->builtin == op.builtin ? function : nullptr;
 }
 
+/// For a builtin, whose references need no count.
 [[gnu::always_inline]] inline void release_function(const MicroOp& op, Registers r) {
-  if (op.instruction->uses_up_object) r[op.in[0]].reset();
+  if (op.instruction->uses_up_object) r[op.in[0]].tag = Tag::unbound;
 }
 
 /// `min` or `max` of two numbers of one type, which gives the first unless the second beats it.

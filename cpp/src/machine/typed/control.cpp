@@ -1,4 +1,6 @@
 // The micro-ops of branches and loops.
+#include <algorithm>
+
 #include "machine/builtins/builtin.hpp"
 #include "machine/typed/specializer.hpp"
 #include "machine/values/arithmetic.hpp"
@@ -12,25 +14,24 @@ const MicroOp* branch(const MicroOp& op, Registers r, Machine& machine, double l
   return go_to(op.exits[0], r, machine, latest);
 }
 
-/// Starts a loop over a `range` of integers, in the three registers from its result on.
-bool try_begin_range(const MicroOp& op, Registers r) {
-  const Object* function = r[op.in[0]].get<Object>();
-  const int count = op.instruction->operands.size() - 1;
-  if (!function || function->builtin != range_builtin || count < 1 || count > 3) return false;
-  int64_t bounds[] = {0, 0, 1};
-  for (int i = 0; i < count; ++i) {
-    const Value& bound = r[op.in[i + 1]];
-    if (!is_among(bound.tag, index_tags) || !is_exact(bound.integer)) return false;
-    bounds[count == 1 ? 1 : i] = bound.integer;
-  }
-  if (bounds[2] == 0) return false;
-  if (op.instruction->program->is_temporary(op.instruction->operands[0])) r[op.in[0]].reset();
-  for (int i = 0; i < 3; ++i) (&r[op.out])[i].set_integer(Tag::integer, bounds[i]);
-  return true;
-}
-
+/// Starts a loop over a `range` of `Count` integers, in the three registers from its result on,
+/// which are known not to be counted. It also enters that loop.
+template <int Count>
 const MicroOp* begin_range(const MicroOp& op, Registers r, Machine& machine, double latest) {
-  return go_to(op.exits[try_begin_range(op, r)], r, machine, latest);
+  const Object* function = r[op.in[0]].get<Object>();
+  const int64_t start = Count == 1 ? 0 : r[op.in[1]].integer;
+  const int64_t stop = r[op.in[Count == 1 ? 1 : 2]].integer;
+  const int64_t step = Count == 3 ? r[op.in[3]].integer : 1;
+  if (!function || function->builtin != range_builtin || !is_exact(start) || !is_exact(stop) ||
+      !is_exact(step) || step == 0 || op.instruction->target->backoff.is_skipping()) [[unlikely]] {
+    return in_general(op, r, machine, latest);
+  }
+  r[op.in[0]].tag = Tag::unbound;
+  for (Value* state = &r[op.out]; const int64_t bound : {start, stop, step}) {
+    state->integer = bound;
+    state++->tag = Tag::integer;
+  }
+  return go_to(&op + 1, r, machine, latest);
 }
 
 bool try_enter_loop(const MicroOp& op, Registers, Machine&) {
@@ -70,7 +71,7 @@ const MicroOp* next_in_range(const MicroOp& op, Registers r, Machine& machine, d
 }
 
 /// The next element of a vector that is walked through, or null.
-const char* next_element(const Iterator& iterator) {
+[[gnu::always_inline]] inline const char* next_element(const Iterator& iterator) {
   const Array* array =
       iterator.kind == Iterator::sequence ? iterator.sources[0].get<Array>() : nullptr;
   const bool has_one = array && array->element != Tag::unbound && array->tensor.ndim() == 1 &&
@@ -78,12 +79,13 @@ const char* next_element(const Iterator& iterator) {
   return has_one ? array->data + iterator.position * array->tensor.strides()[0] : nullptr;
 }
 
-void take_element(Value& to, Iterator& iterator, const char* element) {
+[[gnu::always_inline]] inline void take_element(Value& to, Iterator& iterator,
+                                                const char* element) {
   ++iterator.position;
   load_element(to, iterator.sources[0].as<Array>().element, element);
 }
 
-bool try_next_element(const MicroOp& op, Registers r) {
+[[gnu::always_inline]] inline bool try_next_element(const MicroOp& op, Registers r) {
   auto& iterator = r[op.in[0]].as<Iterator>();
   if (iterator.kind == Iterator::range && iterator.has_more()) {
     r[op.out].set_integer(Tag::integer, iterator.position);
@@ -123,15 +125,26 @@ const MicroOp* next_by(const MicroOp& op, Registers r, Machine& machine, double 
 
 bool try_add_begin_range(Specializer& s) {
   const Instruction& instruction = s.instruction;
-  MicroOp& op = s.add(begin_range);
-  s.link(op.exits[0], (&instruction)[1]);
-  for (const int place : instruction.operands) {
+  const auto& operands = instruction.operands;
+  const Object* function = s.operand(0).get<Object>();
+  const auto is_index = [&](int place) { return is_among(s.require_tag(place), index_tags); };
+  if (!function || function->builtin != range_builtin || operands.size() < 2 ||
+      operands.size() > 4 || !instruction.program->is_temporary(operands[0]) ||
+      !std::all_of(operands.begin() + 1, operands.end(), is_index)) {
+    return false;
+  }
+  for (int i = 0; i < 3; ++i) {
+    if (!s.require_uncounted(instruction.result + i)) return false;
+  }
+  constexpr Handler handlers[] = {begin_range<1>, begin_range<2>, begin_range<3>};
+  s.add(handlers[operands.size() - 2]).can_rejoin = false;
+  for (const int place : operands) {
     if (instruction.program->is_temporary(place)) s.situation.facts.set(place, {Fact::uncounted});
   }
   for (int i = 0; i < 3; ++i)
     s.situation.facts.set(instruction.result + i, Fact::of_tag(Tag::integer));
-  s.link(op.exits[1], *instruction.target);
-  return true;
+  s.situation.latest = -1;
+  return s.go_on_at(*instruction.target->target);
 }
 
 bool try_add_next(Specializer& s) {

@@ -42,6 +42,7 @@ struct MicroOp {
   /// Where it last found an outer variable or an attribute.
   struct Found {
     Value* value;
+    Object* builtin;  ///< The value, if it is one.
     Handle scope;
     std::uint64_t version;
   };

@@ -37,7 +37,9 @@ template <class Find>
                                               const Machine& machine, const Find& find) {
   MicroOp::Found& found = op.found;
   if (found.version != machine.outers.version() || found.scope != scope) [[unlikely]] {
-    found = {find(), scope, machine.outers.version()};
+    Value* const value = find();
+    Object* const object = value ? value->get<Object>() : nullptr;
+    found = {value, object && object->builtin ? object : nullptr, scope, machine.outers.version()};
   }
   return found.value;
 }
@@ -57,7 +59,12 @@ template <bool HasAttribute>
     Value* const variable = machine.outers.find(scope, *load->name);
     return HasAttribute ? find_attribute(variable, *load[1].name, machine) : variable;
   });
-  return known && (r[op.out] = *known, true);
+  Value& out = r[op.out];
+  if (op.found.builtin && !out.is_counted()) {
+    out.counted = op.found.builtin;
+    return out.tag = Tag::object, true;
+  }
+  return known && (out = *known, true);
 }
 
 bool try_store_outer(const MicroOp& op, Registers r, Machine& machine) {

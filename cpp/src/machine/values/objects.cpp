@@ -79,22 +79,6 @@ Value make_view(Array& source, Tensor&& view) {
   return result;
 }
 
-Value make_view(Array& source) {
-  Array& owner = source.owner ? source.owner.as<Array>() : source;
-  Array* const view = owner.spare_view;
-  if (!view || view->tensor.dtype() != source.tensor.dtype() ||
-      view->tensor.is_writable() != source.tensor.is_writable()) {
-    return make_view(source, with_layout(source.tensor, {}));
-  }
-  owner.spare_view = std::exchange(view->spare_view, nullptr);
-  view->references = 1;
-  view->is_plain_view = false;
-  view->owner = share(owner);
-  view->layout().shape.clear();
-  view->layout().strides.clear();
-  return {Tag::array, view};
-}
-
 Value make_vector(int64_t length, DType dtype, Family family) {
   constexpr int64_t min_bytes = 32;
   const int size = itemsize(dtype);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/sanitizer.hpp"
+#include "core/tensor.hpp"
 #include "machine/values/value.hpp"
 
 namespace stridewise::machine {
@@ -44,6 +45,10 @@ struct Array : Counted {
   Array& operator=(const Array&) = delete;
   ~Array();
 
+  /// Whether nothing has it or its memory but one register, and its group if it is pending.
+  bool is_expendable() const {
+    return references == (group ? 2 : 1) && !owner && !seems_view && !host.handle;
+  }
   /// For a view that nothing else refers to yet.
   Layout& layout() { return const_cast<Layout&>(tensor.layout()); }
 
@@ -105,6 +110,14 @@ struct Object : Counted {
   /// Under what its attributes are remembered. Those of a module are its globals.
   Handle scope() const { return module_globals ? module_globals : host.handle; }
 
+  /// It then never ends, so typed code need not count its references.
+  Object& make_builtin(const Builtin& row, Family own) {
+    builtin = &row;
+    family = own;
+    references = INT64_MAX / 2;
+    return *this;
+  }
+
   Held host;
   Handle module_globals = nullptr;
   const Builtin* builtin = nullptr;  ///< What the machine does in place of a call of it.
@@ -151,7 +164,19 @@ Value share(T& counted) {
 Value make_view(Array& source, Tensor&& view);
 
 /// The same, whose layout and `data` are yet to be set.
-Value make_view(Array& source);
+inline Value make_view(Array& source) {
+  Array& owner = source.owner ? source.owner.as<Array>() : source;
+  Array* const view = owner.spare_view;
+  if (!view || view->tensor.dtype() != source.tensor.dtype() ||
+      view->tensor.is_writable() != source.tensor.is_writable()) {
+    return make_view(source, with_layout(source.tensor, {}));
+  }
+  owner.spare_view = std::exchange(view->spare_view, nullptr);
+  view->references = 1;
+  view->is_plain_view = false;
+  view->owner = share(owner);
+  return {Tag::array, view};
+}
 
 /// A vector of at most 16 KiB whose elements are not initialized.
 Value make_vector(int64_t length, DType dtype, Family family);
