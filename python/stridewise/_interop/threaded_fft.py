@@ -26,8 +26,8 @@ def result_dtype(kind: str, dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 @functools.cache
 def _loop_of(ufunc: np.ufunc, a: np.dtype[Any], factor: Any) -> tuple[int, np.dtype[Any]]:
-    """The number of the loop that NumPy picks, and the dtype of its factor."""
-    given, factor, result = ufunc.resolve_dtypes((a, factor, None))
+    """The number of NumPy's loop, and the dtype of its factor. One of no dtype is Python's 1."""
+    given, factor, result = ufunc.resolve_dtypes((a, int if factor is None else factor, None))
     return ufunc.types.index(f"{given.char}{factor.char}->{result.char}"), factor
 
 
@@ -40,7 +40,7 @@ class _SharedOutput:
     def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, a: _Array, factor: Any, **options: Any
     ) -> None:
-        number, dtype = _loop_of(ufunc, a.dtype, getattr(factor, "dtype", type(factor)))
+        number, dtype = _loop_of(ufunc, a.dtype, getattr(factor, "dtype", None))
         lines, out = a.swapaxes(self._axis, -1), self._array.swapaxes(self._axis, -1)
         if not regions.map_lines(ufunc, number, lines, dtype.type(factor).tobytes(), out):
             ufunc(a, factor, **{**options, "out": self._array})
