@@ -212,10 +212,11 @@ Value unbox(PyObject* object, bool copies) {
   return value ? value : unbox_other(object);
 }
 
-void add_builtin(PyObject* function, int number, Family family) {
+void add_builtin(PyObject* function, int number, Family family, bool is_slow) {
   KnownFunction& known = known_functions[Py_NewRef(function)];
   known.builtin = &holding<machine::Object>(function).as<machine::Object>().make_builtin(
       *machine::builtins().at(number), family);
+  known.builtin->is_slow = is_slow;
   known.builtin->has_substitute = known.has_substitute;
 }
 

@@ -13,7 +13,7 @@ Reference box(const Value& value);
 Value unbox(PyObject* object, bool copies = false);
 
 /// From now on, the machine does a call of `function` as the builtin with this number.
-void add_builtin(PyObject* function, int number, Family family);
+void add_builtin(PyObject* function, int number, Family family, bool is_slow);
 
 /// From now on, the machine asks for a substitute where it has no builtin for a large call of it.
 void add_substituted(PyObject* function);

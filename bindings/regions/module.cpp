@@ -162,9 +162,10 @@ PyObject* connect_builtin(PyObject*, PyObject* arguments) {
   PyObject* function = nullptr;
   int number = 0;
   int is_ours = 0;
-  if (!PyArg_ParseTuple(arguments, "Oip", &function, &number, &is_ours)) return nullptr;
+  int is_slow = 0;
+  if (!PyArg_ParseTuple(arguments, "Oipp", &function, &number, &is_ours, &is_slow)) return nullptr;
   return guarded([&] {
-    return add_builtin(function, number, is_ours ? Family::stridewise : Family::numpy),
+    return add_builtin(function, number, is_ours ? Family::stridewise : Family::numpy, is_slow),
            Py_NewRef(Py_None);
   });
 }

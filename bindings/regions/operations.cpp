@@ -176,6 +176,23 @@ bool is_quiet_read(const Value& object, const Value& key) {
          (key.is_index() || key.tag == Tag::slice);
 }
 
+/// Whether `isinstance` asks neither the object nor a metaclass.
+bool is_quiet_type_test(const Value& object, const Value& types) {
+  if (const auto* tuple = types.get<machine::Tuple>()) {
+    return std::ranges::all_of(tuple->items,
+                               [&](const Value& type) { return is_quiet_type_test(object, type); });
+  }
+  const bool is_plain = object.tag == Tag::array || machine::is_number(object.tag) ||
+                        is_atom(&object) || is_container(object);
+  return is_plain && has_type(types, {&PyType_Type});
+}
+
+bool is_isinstance(PyObject* function) {
+  return quiet_functions.contains(function) && PyCFunction_Check(function) &&
+         std::strcmp(reinterpret_cast<PyCFunctionObject*>(function)->m_ml->ml_name, "isinstance") ==
+             0;
+}
+
 bool is_quiet_call(Arguments operands) {
   PyObject* const function = object_of(*operands[0]);
   if (!function) return false;
@@ -187,6 +204,8 @@ bool is_quiet_call(Arguments operands) {
   }
   const machine::Builtin* builtin = operands[0]->as<machine::Object>().builtin;
   if (builtin == machine::len_builtin) return arguments.size() == 1 && is_container(*arguments[0]);
+  if (is_isinstance(function))
+    return arguments.size() == 2 && is_quiet_type_test(*arguments[0], *arguments[1]);
   return quiet_functions.contains(function) && std::ranges::all_of(arguments, is_atom);
 }
 

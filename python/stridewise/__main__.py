@@ -56,6 +56,13 @@ def _take_options(words: list[str]) -> tuple[set[str], list[str]]:
     return flags, packages
 
 
+def _note_unused(packages: list[str]) -> None:
+    """Only at the end is a wrong name certain, since the program may change its path."""
+    for name in packages:
+        if name not in sys.modules:
+            print(f"stridewise: --package {name}: no such module was imported", file=sys.stderr)
+
+
 def _launch(words: list[str], flags: set[str], packages: list[str]) -> None:
     from ._jit.launcher import command, importing
 
@@ -68,6 +75,10 @@ def _launch(words: list[str], flags: set[str], packages: list[str]) -> None:
         importing.accelerate(*packages)
     except ValueError as error:
         raise _usage_error(str(error)) from None
+    if packages:
+        import atexit
+
+        atexit.register(_note_unused, packages)
     if not flags:
         return command.run(target, words, is_module)
     from ._jit.launcher.watching import watched

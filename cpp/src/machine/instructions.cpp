@@ -103,6 +103,12 @@ bool has_foreign_arrays(const Array& array, Arguments others) {
   return false;
 }
 
+/// Whether a builtin is a function of the host's own language, or a method that reduces.
+bool is_slow_in_host(const Value& callee, const Value& result) {
+  const Object* function = callee.get<Object>();
+  return function ? function->is_slow : is_number(result.tag);
+}
+
 Value part_of_number(const Value& number, const Name& name) {
   const bool is_real = name.spelling == "real";
   if (!is_complex(dtype_of_number(number.tag)) || (!is_real && name.spelling != "imag")) return {};
@@ -252,9 +258,7 @@ bool Machine::step() {
     if (is_committed_ || pending.is_running()) throw;
   }
   if (instruction.opcode == Opcode::call) {
-    if (result && is_number(result.tag) &&
-        (operands.back()->tag == Tag::array || operands[0]->tag == Tag::method))
-      balance_ += gain_per_reduction;
+    if (result && is_slow_in_host(*operands[0], result)) balance_ += gain_per_slow_call;
     if (!result) result = ask_for_substitute(instruction, operands);
     if (!result && try_call(instruction, operands)) return true;
   }

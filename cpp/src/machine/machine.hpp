@@ -128,7 +128,7 @@ class Machine final : Pending::Owner {
   static constexpr int max_depth = 48;
   /// In rough nanoseconds that are saved, and in instructions that take as long.
   static constexpr int64_t gain_per_array_operation = 200;
-  static constexpr int64_t gain_per_reduction = 1500;
+  static constexpr int64_t gain_per_slow_call = 2000;
   static constexpr int64_t fuel_per_array_operation = 30;
 
   void drop_unread(const Group& group) override;

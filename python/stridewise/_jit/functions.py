@@ -7,7 +7,7 @@ import contextvars
 import math
 import sys
 import warnings
-from types import BuiltinFunctionType
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from .substitutes import NAMES, substitutes
 
 _ALIASES = {"bool": "bool_"}
 #: With numbers or strings, these neither warn nor call the program's code.
-_QUIET = (abs, bool, complex, divmod, float, int, max, min, pow, range, round, slice)
+_QUIET = (abs, bool, complex, divmod, float, int, isinstance, max, min, pow, range, round, slice)
 _NEVER_RAISE = ("ignore", "warn")
 
 
@@ -26,6 +26,11 @@ def _is_genuine(function: object) -> bool:
     """A program may have put a function of its own in a library's module."""
     code = getattr(function, "__code__", None)
     return callable(function) and (code is None or "/numpy/" in code.co_filename.replace("\\", "/"))
+
+
+def _is_python(function: object) -> bool:
+    """Such a function takes microseconds even on a few elements, which the engine saves."""
+    return isinstance(getattr(function, "__wrapped__", function), FunctionType)
 
 
 def _find(module: object, path: str) -> Any:
@@ -57,7 +62,7 @@ def connect() -> None:
             module, _, name = name.partition(".")
             function = getattr(math if module == "math" else builtins, name)
             if isinstance(function, type | BuiltinFunctionType) and function.__name__ == name:
-                regions.connect_builtin(function, number, False)
+                regions.connect_builtin(function, number, False, _is_python(function))
         elif is_function:
             name = _ALIASES.get(name, name)
             last = name.rpartition(".")[2]
@@ -65,9 +70,9 @@ def connect() -> None:
                 last,
                 last.rstrip("_"),
             ):
-                regions.connect_builtin(function, number, False)
+                regions.connect_builtin(function, number, False, _is_python(function))
             if function := _find(package, name):
-                regions.connect_builtin(function, number, True)
+                regions.connect_builtin(function, number, True, _is_python(function))
     for name in NAMES:
         if _is_genuine(function := _find(np, name)) and name.endswith(function.__name__):
             substitutes.names[function] = name

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from jitted import assert_engine_runs, compare, define, twins
+from jitted import assert_engine_runs, check, compare, define, twins
 
 import stridewise as sw
 from stridewise._jit import substitutes
@@ -98,3 +98,18 @@ def test_draws_keep_their_order_and_explain_makes_none():
     generator = np.random.default_rng(0)
     sw.jit(walk).explain(generator, 5)
     assert generator.random() == np.random.default_rng(0).random()
+
+
+def test_type_tests_and_atleast_give_pythons_answers(xp):
+    class Counting(type):
+        def __instancecheck__(cls, value):
+            print("asked")
+            return True
+
+    anything = Counting("Anything", (), {})
+
+    def f(a, b):
+        kinds = isinstance(a * 2, xp.ndarray), isinstance(a[0], (int, float)), isinstance(2, float)
+        return kinds, isinstance(a, anything), xp.atleast_1d(a), xp.atleast_2d(a), xp.atleast_2d(b)
+
+    check(f, np.arange(3.0), np.ones((2, 2)), xp=xp)

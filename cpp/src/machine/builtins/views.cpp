@@ -103,6 +103,13 @@ Value part(Call& call) {
   return arranged(call, Part);
 }
 
+/// `atleast_1d` and `atleast_2d` of an array that they give back as it is.
+template <int Axes>
+Value at_least(Call& call) {
+  const bool has_enough = call.array(0).tensor.ndim() >= Axes;
+  return call && has_enough && call.array(0).family == call.function_family ? call[0] : Value();
+}
+
 constexpr Builtin table[] = {
     {"shape", Builtin::attribute, 1, {""}, shape_of},
     {"size", Builtin::attribute, 1, {""}, size_of},
@@ -119,6 +126,8 @@ constexpr Builtin table[] = {
     {"flatten", Builtin::method, 1, {""}, flattened},
     {"flip", Builtin::function, 1, {"", "axis"}, flipped},
     {"squeeze", Builtin::both, 1, {"", "axis"}, squeezed},
+    {"atleast_1d", Builtin::function, 1, {""}, at_least<1>},
+    {"atleast_2d", Builtin::function, 1, {""}, at_least<2>},
     {"expand_dims", Builtin::function, 2, {"", "axis"}, expanded},
 };
 

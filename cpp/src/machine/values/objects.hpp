@@ -122,6 +122,7 @@ struct Object : Counted {
   Handle module_globals = nullptr;
   const Builtin* builtin = nullptr;  ///< What the machine does in place of a call of it.
   Family family = Family::numpy;     ///< Of that builtin.
+  bool is_slow = false;              ///< In the host, where that builtin is not compiled code.
   bool has_substitute = false;       ///< See `Host::substitute`.
   bool is_list = false;
   bool is_nan = false;  ///< A float that is NaN stays an object, since programs ask `x is nan`.

@@ -99,6 +99,13 @@ def test_a_bad_command_says_what_is_wrong(project, words, cause):
     assert cause in process.stderr
 
 
+def test_a_package_that_is_never_imported_is_named(project):
+    project.write("script.py", "import probe")
+    process = project.launch("--package", "nosuch", "--package", "probe", "script.py")
+    assert process.returncode == 0
+    assert process.stderr == "stridewise: --package nosuch: no such module was imported\n"
+
+
 def test_a_program_without_numpy_loads_neither_it_nor_the_engine(project):
     text = "import sys\nprint({'numpy', 'stridewise._engine'} & {*sys.modules})"
     project.write("script.py", text, start="")
