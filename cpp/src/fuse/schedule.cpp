@@ -8,7 +8,9 @@ namespace {
 using kernels::Term;
 
 /// From this many bytes a row, going row by row costs less than packing the rows into one run.
-constexpr int64_t min_direct_row_bytes = 64;
+constexpr int64_t min_direct_row_bytes = 128;
+/// The same for a formula, which takes several short rows at once.
+constexpr int64_t min_formula_row_bytes = 64;
 
 /// The term that does a step to its first operand, if it is plain arithmetic.
 Term::Action action_of(const Chain& chain, const Step& step) {
@@ -134,11 +136,14 @@ int Schedule::add_buffer(int itemsize, bool is_per_row) {
   return slots.size() - 1;
 }
 
+bool Schedule::goes_by_rows(int64_t min_row_bytes) const {
+  return tiles.tiling.rows == 1 || tiles.tiling.columns * tiles.widest >= min_row_bytes;
+}
+
 bool Schedule::has_usable_rows(const Slot& slot) const {
-  const Tiling& tiling = tiles.tiling;
   return slot.plane.column_stride == slot.itemsize &&
-         (tiling.rows == 1 || tiling.columns * tiles.widest >= min_direct_row_bytes ||
-          slot.plane.row_stride == tiling.columns * slot.itemsize);
+         (goes_by_rows(min_direct_row_bytes) ||
+          slot.plane.row_stride == tiles.tiling.columns * slot.itemsize);
 }
 
 /// Where a step writes: an output's own memory if it can, and else a buffer.
@@ -180,11 +185,12 @@ int Schedule::run_slot(int number) {
 
 /// A formula also takes one number a row, unless rows are too short to go through one by one.
 int Schedule::term_slot(int number) {
-  const Plane& plane = slots[slot_of_[number]].plane;
-  const bool goes_by_rows =
-      tiles.tiling.rows == 1 || tiles.tiling.columns * tiles.widest >= min_direct_row_bytes;
-  const bool is_number = plane.column_stride == 0 && (plane.row_stride == 0 || goes_by_rows);
-  return is_number ? slot_of_[number] : run_slot(number);
+  const Slot& own = slots[slot_of_[number]];
+  const int64_t step = own.plane.column_stride;
+  const bool is_direct = goes_by_rows(min_formula_row_bytes)
+                             ? step == 0 || step == own.itemsize
+                             : step == 0 && own.plane.row_stride == 0;
+  return is_direct ? slot_of_[number] : run_slot(number);
 }
 
 void Schedule::add_pass(Pass::Kind kind, int number, std::span<const int> operands) {

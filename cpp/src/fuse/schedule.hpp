@@ -72,6 +72,7 @@ class Schedule {
   int result_slot(int number);
   int run_slot(int number);
   int term_slot(int number);
+  bool goes_by_rows(int64_t min_row_bytes) const;
   bool has_usable_rows(const Slot& slot) const;
   void find_flat_passes();
   void find_scratches();

@@ -353,3 +353,13 @@ def test_a_complex_product_does_not_depend_on_its_position(rng):
     for dtype in ("complex64", "complex128"):
         x, y = sw.asarray(random_values(rng, (2, 67), dtype))
         assert (x * y).tolist() == [(x[i : i + 1] * y[i]).item() for i in range(67)]
+
+
+@pytest.mark.parametrize("largest", [1.0, 1e300])
+def test_doubles_are_rounded_on_their_way_through_indices(largest, xp):
+    def f(a, indices, values):
+        a[indices] = values * xp.arange(3)
+
+    values = np.linspace(0.1, largest, 60).reshape(20, 3)
+    # An overflow is Python's to warn of.
+    (check if largest == 1 else compare)(f, np.zeros((30, 3), "f4"), np.arange(20), values, xp=xp)

@@ -6,6 +6,7 @@
 #include "core/tensor.hpp"
 #include "fuse/prepared.hpp"
 #include "loop/overlap.hpp"
+#include "stridewise/creation.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/runtime.hpp"
 
@@ -19,6 +20,9 @@ constexpr int max_hoarded_arrays = 3;
 constexpr int64_t max_hoarded_bytes = 16 << 20;
 /// A smaller result costs less to store than finding out that nothing will read it.
 constexpr int64_t min_dropped_elements = 1 << 14;
+
+/// Integers that broadcasting repeats so often are cast once, beforehand.
+constexpr int64_t min_repeats_per_cast = 16;
 
 bool touches(const Group& group, const Tensor& target) {
   return std::ranges::any_of(
@@ -134,12 +138,18 @@ int Group::step_of(Array& array) {
 }
 
 int Group::step_of(Array& array, DType dtype) {
+  const Tensor& a = array.tensor;
+  if (a.dtype() != dtype && !array.group && !is_inexact(a.dtype()) && can_cast(a.dtype(), dtype) &&
+      a.size() <= element_count(chain.shape) / min_repeats_per_cast) {
+    return chain.add_input(astype(a, dtype));
+  }
   const int step = step_of(array);
   return array.tensor.dtype() == dtype ? step : chain.add_cast(step, dtype);
 }
 
 int Pending::named(Group& group, int step, const char* name) {
-  group.origins.resize(group.chain.steps.size(), {name, instruction, ++order_});
+  const Origin origin{name, instruction, ++order_};
+  while (group.origins.size() < group.chain.steps.size()) group.origins.push_back(origin);
   return step;
 }
 

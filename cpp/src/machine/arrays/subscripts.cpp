@@ -6,6 +6,7 @@
 #include "loop/overlap.hpp"
 #include "machine/arrays/operations.hpp"
 #include "machine/values/elements.hpp"
+#include "stridewise/creation.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/reductions.hpp"
 
@@ -253,6 +254,15 @@ Value gather(Pending& pending, Array& array, Arguments key, bool in_update) {
   return make_result(std::move(result), array.family);
 }
 
+/// Whether values go into a dtype without a word. Floats that it must round are cast here.
+bool try_narrow(Tensor& values, DType dtype) {
+  if (can_cast(values.dtype(), dtype)) return true;
+  if (values.dtype() != DType::float64 || dtype != DType::float32) return false;
+  take_float_flags();
+  values = astype(values, dtype);
+  return !take_float_flags();
+}
+
 bool scatter(Pending& pending, Array& array, Arguments key, const Value& value) {
   if (Array* mask = whole_mask(pending, array, key);
       mask && try_masked_update(pending, array, *mask, value)) {
@@ -262,8 +272,7 @@ bool scatter(Pending& pending, Array& array, Arguments key, const Value& value) 
   Tensor values;
   if (Array* source = value.get<Array>()) {
     values = pending.read(*source);
-    if (!can_cast(values.dtype(), dtype) || extents_overlap(values, pending.read(array)))
-      return false;
+    if (extents_overlap(values, pending.read(array)) || !try_narrow(values, dtype)) return false;
   } else if (values = empty({}, dtype); !try_convert(unwrapped(value), dtype, values.bytes())) {
     return false;
   }

@@ -154,6 +154,7 @@ class Checker:
             for p in sorted(chosen)
         ]
         faults = sum(bool(line.fault) for line in lines.values())
-        title = f"Stridewise: {len(lines)} lines checked against NumPy, {faults} beyond rounding"
+        count = f"{len(lines)} line{'s' * (len(lines) != 1)}"
+        title = f"Stridewise: {count} checked against NumPy, {faults} beyond rounding"
         rest = f"; the {len(rows)} that matter most" if len(rows) < len(lines) else ""
         return Table(title + rest, ("gain", "difference"), rows)
