@@ -2,6 +2,7 @@
 
 #include <structmember.h>
 
+#include <algorithm>
 #include <cstddef>
 
 #include "core/tensor.hpp"
@@ -58,6 +59,17 @@ PyObject* get_dtype(PyObject* self, void*) {
 
 PyObject* get_base(PyObject* self, void*) {
   return Py_NewRef(as_array(self)->base ? as_array(self)->base : Py_None);
+}
+
+PyObject* get_transposed(PyObject* self, void*) {
+  if (!is_exact_array(self)) return PyObject_CallMethod(self, "_transposed", nullptr);
+  return guarded([&] {
+    const Tensor& a = tensor_of(self);
+    Layout layout = a.layout();
+    std::reverse(layout.shape.begin(), layout.shape.end());
+    std::reverse(layout.strides.begin(), layout.strides.end());
+    return wrap_derived(with_layout(a, std::move(layout)), self).release();
+  });
 }
 
 PyObject* get_flags(PyObject* self, void*) {
@@ -118,6 +130,7 @@ PyGetSetDef properties[] = {
     {"nbytes", get_nbytes, nullptr, "The size of all elements, in bytes.", nullptr},
     {"dtype", get_dtype, nullptr, "The type of the elements, a `numpy.dtype`.", nullptr},
     {"base", get_base, nullptr, "The object whose memory this is a view of, or None.", nullptr},
+    {"T", get_transposed, nullptr, "A view with the axes reversed.", nullptr},
     {"flags", get_flags, nullptr, "Facts about the memory.", nullptr},
     {"flat", get_flat, set_flat, "The elements in C order, to iterate over, read and write.",
      nullptr},

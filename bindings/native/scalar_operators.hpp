@@ -13,7 +13,7 @@
 
 namespace stridewise::python {
 
-/// Reads a scalar of type `T`, or a Python number that is exactly one.
+/// Reads a scalar of type `T`, or a Python number that becomes one without a warning.
 template <class T>
 [[gnu::always_inline]] inline bool read_operand(PyObject* object, T& value) {
   constexpr int number = static_cast<int>(dtype_of<T>);
@@ -22,10 +22,10 @@ template <class T>
     std::memcpy(&value, element_of(object), sizeof value);
     return true;
   }
-  if constexpr (std::is_same_v<T, double>) {
+  if constexpr (std::is_floating_point_v<T>) {
     if (PyFloat_CheckExact(object)) {
-      value = PyFloat_AS_DOUBLE(object);
-      return true;
+      value = static_cast<T>(PyFloat_AS_DOUBLE(object));
+      return sizeof(T) == 8 || __builtin_isnormal(value) || PyFloat_AS_DOUBLE(object) == 0;
     }
   }
   if (!PyLong_CheckExact(object)) return false;
@@ -44,6 +44,9 @@ template <class Functor, class T>
 PyObject* apply_to_scalars(PyObject* left, PyObject* right) {
   T a, b;
   if (!read_operand(left, a) || !read_operand(right, b)) return nullptr;
+  if constexpr (requires { Functor::flags(a, b); }) {
+    if (Functor::flags(a, b)) return nullptr;
+  }
   const auto result = Functor::apply(a, b);
   using Result = std::remove_const_t<decltype(result)>;
   if constexpr (std::is_floating_point_v<Result>) {
@@ -78,6 +81,8 @@ PyObject* try_plain_operator(PyObject* left, PyObject* right) {
   if constexpr (Which == subtract) return try_functor<Subtract, reals>(left, right);
   if constexpr (Which == multiply) return try_functor<Multiply, reals>(left, right);
   if constexpr (Which == divide) return try_functor<Divide, floats>(left, right);
+  if constexpr (Which == floor_divide) return try_functor<FloorDivide, integers>(left, right);
+  if constexpr (Which == remainder) return try_functor<Remainder, integers>(left, right);
   if constexpr (Which == left_shift) return try_functor<LeftShift, integers>(left, right);
   if constexpr (Which == right_shift) return try_functor<RightShift, integers>(left, right);
   if constexpr (Which == bitwise_and) return try_functor<BitwiseAnd, integers>(left, right);

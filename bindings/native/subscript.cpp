@@ -88,26 +88,44 @@ std::optional<Tensor> to_value(PyObject* object, DType dtype, bool is_scattered 
   return reporting_float_errors("cast", [&] { return astype(value, dtype); });
 }
 
+/// Stores a Python number, unless that needs a warning first.
+bool try_assign_number(char* element, DType dtype, const Scalar& number) {
+  if (!is_inexact(dtype) || real_dtype(dtype) == DType::float64) {
+    number.store(dtype, element);
+    return true;
+  }
+  alignas(8) char narrowed[8];
+  take_float_flags();
+  number.store(dtype, narrowed);
+  if (take_float_flags()) return false;
+  std::memcpy(element, narrowed, itemsize(dtype));
+  return true;
+}
+
 bool try_store_element(const Tensor& a, PyObject* key, PyObject* value) {
-  // Narrower floats can overflow, which must be reported first.
-  const bool is_number =
-      is_plain_number(value) && (!is_inexact(a.dtype()) || real_dtype(a.dtype()) == DType::float64);
+  const bool is_number = is_plain_number(value);
   Element given;
   if (!is_number && is_array(value)) {
     if (tensor_of(value).ndim() == 0) given = {tensor_of(value).bytes(), tensor_of(value).dtype()};
   } else if (!is_number) {
     given = numpy_element_in(value);
   }
-  const bool is_element = given && given.dtype == a.dtype();
   char* element =
-      (is_number || is_element) && a.is_writable() ? find_element(a, items_of(key)) : nullptr;
+      (is_number || given) && a.is_writable() ? find_element(a, items_of(key)) : nullptr;
   if (!element) return false;
-  if (is_number) {
-    to_scalar(value).store(a.dtype(), element);
-  } else {
+  if (is_number) return try_assign_number(element, a.dtype(), to_scalar(value));
+  if (given.dtype == a.dtype()) {
     std::memmove(element, given.data, a.itemsize());
+    return true;
   }
-  return true;
+  // These scalars are stored just as Python's numbers of their value are.
+  if (!element_in(value)) return false;
+  if (given.dtype == DType::float64 && a.dtype() == DType::float32) {
+    return try_assign_number(element, a.dtype(), *reinterpret_cast<const double*>(given.data));
+  }
+  int64_t integer = 0;
+  return (kind(a.dtype()) == Kind::signed_integer || a.dtype() == DType::float64) &&
+         read_integer_scalar(value, integer) && try_assign_number(element, a.dtype(), integer);
 }
 
 /// Whether both are exactly `ndarray`s, and the key has axes. The result then needs no other class.

@@ -56,7 +56,23 @@ constexpr auto shuffling = [](PyObject* self, const Plain& a) {
   return none();
 };
 
+/// Without a size, `Generator` gives a scalar and `RandomState` an int.
+template <bool GivesInt>
+constexpr auto drawing_integers =
+    [](PyObject* self, int64_t first, std::optional<int64_t> second, const Size& size) {
+      const int64_t low = second ? first : 0;
+      const int64_t high = second.value_or(first);
+      const Reference streams = streams_of(self);
+      if (streams.get() == Py_None || high <= low) return Reference();
+      Tensor samples =
+          random::integers(next_stream(streams.get()), size ? *size : Shape(), low, high - 1);
+      if (size) return wrap(std::move(samples));
+      return GivesInt ? to_number(samples.bytes(), samples.dtype()) : wrap_scalar(samples);
+    };
+
 constexpr Attempt sampling[] = {
+    attempt("Generator.integers", "self low high size", drawing_integers<false>),
+    attempt("RandomState.randint", "self low high size", drawing_integers<true>),
     attempt("Generator.shuffle", "self x", shuffling),
     attempt("RandomState.shuffle", "self x", shuffling),
     attempt("Generator.random", "self size dtype", drawing_as<random::uniform>),

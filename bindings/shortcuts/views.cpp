@@ -31,7 +31,6 @@ constexpr Attempt viewing[] = {
             }),
     attempt("ravel", "a", [](const Plain& a) { return a.derived(ravel(*a)); }),
     attempt("ndarray.flatten", "self", [](const Plain& a) { return wrap(ravel(copy(*a))); }),
-    attempt("Members.T", "self", [](const Plain& a) { return a.derived(transpose(*a)); }),
     attempt("transpose", "a axes",
             [](const Plain& a, const std::optional<Axes>& axes) {
               return a.derived(axes ? transpose(*a, *axes) : transpose(*a));

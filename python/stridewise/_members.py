@@ -186,10 +186,8 @@ class Members:
             raise TypeError(f"an array of {self.dtype} has no imaginary part to set")
         self.imag[...] = asarray(value, self.imag.dtype)
 
-    @property
-    @with_shortcut
-    def T(self: Any) -> ndarray:
-        """A view with the axes reversed."""
+    def _transposed(self: Any) -> ndarray:
+        """`T`, for all but a plain array."""
         return shapes.transpose(self)
 
     @property

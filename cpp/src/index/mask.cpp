@@ -5,6 +5,7 @@
 
 #include "core/tensor.hpp"
 #include "kernels/moving/masks.hpp"
+#include "kernels/moving/offsets.hpp"
 #include "loop/parallel.hpp"
 #include "loop/stage.hpp"
 #include "loop/tile_offsets.hpp"
@@ -149,8 +150,18 @@ void MaskScan::move(kernels::MaskMove direction, char* base, char* packed, int64
 
 SmallVector<Tensor, 2> nonzero(const Tensor& a) {
   const DType dtype = Nonzero::infer(a).dtype;
-  const MaskScan scan(a, dense_layout(a.shape(), 1).strides.data());
   SmallVector<Tensor, 2> indices;
+  // Planning the scan of a short mask would take longer than the scan.
+  constexpr int64_t max_short_mask = 1024;
+  if (a.dtype() == DType::bool_ && a.ndim() == 1 && a.size() <= max_short_mask &&
+      a.is_contiguous()) {
+    int64_t found[max_short_mask + kernels::mask_offsets_slack];
+    const int64_t count = kernels::mask_kernels().mask_offsets(found, a.bytes(), a.size(), 0, 1);
+    std::memcpy(indices.emplace_back(empty({count}, dtype)).bytes(), found,
+                count * sizeof(int64_t));
+    return indices;
+  }
+  const MaskScan scan(a, dense_layout(a.shape(), 1).strides.data());
   for (int axis = 0; axis < a.ndim(); ++axis) indices.push_back(empty({scan.count()}, dtype));
   scan.for_each(offset_work * a.ndim(), [&](int64_t first, const int64_t* offsets, int64_t count) {
     if (a.ndim() > 1) return unravel(a.shape(), indices, first, offsets, count);

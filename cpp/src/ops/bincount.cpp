@@ -102,7 +102,9 @@ void add_weights(double* sums, int64_t bins, const Tensor& x, const Tensor& weig
       if (weights.dtype() != DType::float64)
         cast(converted, std::exchange(terms, converted), count);
       double* const table = sums;
-      for (int64_t i = 0, limit = bins; i < count; ++i) {
+      const int64_t limit = bins;
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < count; ++i) {
         add_to_bin(table, limit, numbers + i, reinterpret_cast<const double*>(terms)[i]);
       }
     });

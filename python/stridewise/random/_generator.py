@@ -184,6 +184,7 @@ class Generator(GeneratorDistributions):
         mean = as_scale(scale)
         return as_drawn(mean * self.standard_exponential(shape_for(size, mean)), size)
 
+    @with_shortcut
     @on_own_streams
     def integers(
         self,

@@ -97,6 +97,7 @@ class RandomState(LegacyDistributions):
         """
         return self._generator.standard_normal(shape or None)
 
+    @with_shortcut
     @on_own_streams
     def randint(
         self, low: ArrayLike, high: ArrayLike = None, size: Size = None, dtype: DTypeLike = int

@@ -44,7 +44,7 @@ def test_operators_with_numpys_operand_on_either_side(rng):
 def test_operators_on_scalars_at_the_limits_of_their_dtype(rng, dtype):
     limits = np.iinfo(dtype) if "int" in dtype else np.finfo("f2" if dtype == "bool" else dtype)
     values = np.array([0, 1, 7, 65, limits.min, limits.max], "O").astype(dtype)
-    numbers = 0, 3, -1, 64, 255, 256, 2**24 + 1, 2**53 + 1, 2**63, 2**64, 0.5, np.nan, True
+    numbers = 0, 3, -1, 64, 255, 256, 2**24 + 1, 2**53 + 1, 2**63, 2**64, 0.1, 1e300, np.nan, True
     for operation in (*OPERATORS, operator.lshift, operator.rshift):
         for x in sw.asarray(values):
             for y in (*numbers, sw.asarray(values)[rng.integers(6)]):
@@ -171,3 +171,33 @@ def test_numpys_functions_take_our_arrays_with_and_without_keywords(rng):
         lambda a: np.sum(a, axis=2),
     ):
         assert_same(outcome(call, sw.asarray(values)), outcome(call, values))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_one_element_is_stored_as_numpy_stores_it(dtype):
+    scalars = (
+        np.int64(-3),
+        np.int64(2**40 + 1),
+        np.uint64(2**63),
+        np.float64(0.1),
+        np.float64(1e300),
+    )
+    for value in (0.1, 1e300, 1e-300, 2**24 + 1, True, np.int8(5), *scalars):
+        for given in value, ours(value) if isinstance(value, np.generic) else value:
+            want, got = np.zeros(2, dtype), sw.zeros(2, dtype)
+            if dtype.startswith("uint") and value is scalars[-1]:
+                continue  # NumPy casts it, with a result that depends on the processor.
+            if dtype.startswith("uint") and isinstance(value, np.generic):
+                expected = outcome(want.__setitem__, 1, np.asarray(value))
+            else:
+                expected = outcome(want.__setitem__, 1, value)
+            assert_same(outcome(got.__setitem__, 1, given), expected, note=given)
+            assert_same(got, want, note=given)
+
+
+def test_storing_an_element_warns_before_it_writes():
+    a = sw.zeros(1, "float32")
+    for value in 1e300, sw.float64(1e300):
+        with pytest.raises(RuntimeWarning, match="overflow"):
+            a[0] = value
+    assert a[0] == 0
