@@ -53,7 +53,7 @@ struct Band {
   int64_t step;
 };
 
-/// Where a tile finds the lines of `a` that it fetches for the next band.
+/// Where a tile finds the lines of `a` that it fetches for the next band, if it fetches any.
 struct Ahead {
   const char* data;
   int64_t line_step;
@@ -74,7 +74,7 @@ template <class T, int Vectors>
     Vector<T> b[Vectors];
     STRIDEWISE_UNROLLED for (int j = 0; j < Vectors; ++j) {
       b[j] = load<Vector<T>>(strip + j * vector_bytes);
-      if constexpr (is_avx512)
+      if (vector_bytes > 16 && j * vector_bytes % cache_line == 0)
         __builtin_prefetch(strip + prefetched_steps * tile_bytes + j * vector_bytes);
     }
     tile.add([&](int i) { return a + band.offsets[i]; }, b);
@@ -84,9 +84,11 @@ template <class T, int Vectors>
   int64_t remaining = p.depth;
   if constexpr (std::is_floating_point_v<T>) {
     for (; remaining >= steps_per_turn; remaining -= steps_per_turn) {
-      STRIDEWISE_UNROLLED for (int i = 0; i < 8; ++i)
-          __builtin_prefetch(ahead.data + i * ahead.line_step, 0, 2);
-      ahead.data += steps_per_turn * p.a.column_step;
+      if (ahead.data) {
+        STRIDEWISE_UNROLLED for (int i = 0; i < 8; ++i)
+            __builtin_prefetch(ahead.data + i * ahead.line_step, 0, 2);
+        ahead.data += steps_per_turn * p.a.column_step;
+      }
       // A step nearly fills the processor's front end, so several share the loop's upkeep.
       // Unrolled in the source, they would make GCC spill sums.
 #pragma GCC unroll 4
@@ -147,7 +149,8 @@ void multiply(const char* strips, const Product& p) {
                 : Ahead{next + (tile_rows - 1) * p.a.row_step + tile % 2 * p.a.column_step,
                         2 * p.a.column_step};
     visit_width<tile_vectors>(at_most(row_bytes - at, tile_bytes), [&]<int N>(Prefix last) {
-      multiply_tile<T, N>(band, strips + at * p.depth, ahead, p.c.data + at, last, p);
+      multiply_tile<T, N>(band, strips + at * p.depth, tile < 2 ? ahead : Ahead{}, p.c.data + at,
+                          last, p);
     });
   }
 }
