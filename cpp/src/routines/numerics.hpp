@@ -1,11 +1,18 @@
 // Rounding to decimal places, and differences of neighbours.
 #pragma once
 
-#include <cstdlib>
-
 #include "routines/vocabulary.hpp"
 
 namespace stridewise::routines {
+
+/// 10 to the magnitude of `exponent`. Beyond 22 it is inexact, with the same errors as NumPy's.
+inline double power_of_ten(int64_t exponent) {
+  constexpr int64_t largest = 308;
+  if (exponent > largest || exponent < -largest) return __builtin_inf();
+  double power = 1;
+  for (int64_t left = exponent < 0 ? -exponent : exponent; left > 0; --left) power *= 10;
+  return power;
+}
 
 template <class Array>
 Array round(const Array& a, int64_t decimals) {
@@ -18,8 +25,7 @@ Array round(const Array& a, int64_t decimals) {
     assign_parts(result, routines::round(real(a), decimals), routines::round(imag(a), decimals));
     return result;
   }
-  // `pow` need not give the nearest double.
-  const double scale = std::strtod(message({"1e", magnitude(decimals)}).c_str(), nullptr);
+  const double scale = power_of_ten(decimals);
   Array rounded = rint_in_place(decimals > 0 ? a * scale : a / scale);
   decimals > 0 ? rounded /= scale : rounded *= scale;
   return cast(rounded, dtype);

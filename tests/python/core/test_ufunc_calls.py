@@ -223,6 +223,12 @@ def test_clip_and_round(rng):
             assert_same(outcome(sw.round, a, decimals), outcome(np.round, a, decimals), note=dtype)
 
 
+@pytest.mark.parametrize("decimals", [22, 25, 40, -30, 300, -300])
+def test_round_scales_by_numpys_inexact_powers_of_ten(rng, decimals):
+    a = rng.normal(0, 1000, 50) * 10.0**-decimals
+    assert_same(sw.round(a, decimals), np.round(a, decimals))
+
+
 @pytest.mark.parametrize("dtype", ["uint8", "float16", "int32", "complex128"])
 def test_vectors_of_any_step_beside_scalars(rng, dtype):
     for length in (1, 2, 255, 257, 4096, 4097, 9000):
