@@ -27,6 +27,12 @@ TEST(map_takes_any_strides_dtypes_and_sizes) {
   CHECK_SAME(map(mix, unaligned, 1), zeros(70, DType::float32));
 }
 
+TEST(map_takes_a_selection) {
+  const Tensor a = array({1.0, 2.0, 3.0});
+  const auto mix = [](auto x, auto y, auto z) { return x * y + z; };
+  CHECK_SAME(map(mix, a.oindex(array({2, 0})), 2, a(1)), array({8.0, 4.0}));
+}
+
 TEST(map_takes_its_types_from_the_function) {
   const Tensor a = array({1, 2, 3});
   CHECK_SAME(map(twice, a), array({2, 4, 6}, DType::int32));

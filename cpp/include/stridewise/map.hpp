@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "stridewise/operators.hpp"
 #include "stridewise/tensor.hpp"
 
 namespace stridewise {
@@ -96,11 +97,13 @@ using Repeated = T;
 /// inputs promote. Several threads may call the function at once, in any order. An exception from
 /// it ends the work, and reaches the caller.
 template <class T = void, class Function, class... Inputs>
-  requires(sizeof...(Inputs) > 0 && (std::is_convertible_v<const Inputs&, Operand> && ...))
+  requires(sizeof...(Inputs) > 0 && (std::is_convertible_v<Inputs, Operand> && ...))
 Tensor map(Function function, const Inputs&... inputs) {
   using detail::KernelOf;
   using detail::Repeated;
-  if constexpr (!std::is_void_v<T>) {
+  if constexpr ((std::is_same_v<Inputs, Selection> || ...)) {
+    return stridewise::map<T>(function, detail::read(inputs)...);
+  } else if constexpr (!std::is_void_v<T>) {
     return KernelOf<Function, Repeated<T, Inputs>...>::map(function, {inputs...});
   } else if constexpr (std::is_pointer_v<Function>) {
     return decltype(detail::kernel_of<Function>(function))::map(function, {inputs...});
