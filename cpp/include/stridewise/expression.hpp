@@ -40,6 +40,8 @@ class Expression : detail::by_argument::FindsOverloads {
   const Shape& shape() const noexcept;
   /// The length of one axis; negative ones count from the end. Throws AxisError.
   std::int64_t shape(std::int64_t axis) const;
+  /// An axis is an integer.
+  void shape(detail::Real auto axis_must_be_an_integer) const = delete;
   /// The number of axes.
   int ndim() const noexcept { return shape().size(); }
   /// The number of elements.

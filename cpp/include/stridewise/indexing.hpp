@@ -53,7 +53,7 @@ Key make_key(const Items&... items) {
 
 /// The elements of an array that a key selects, to be read or written. operators.hpp gives it `+=`
 /// and the like, which update a repeated index once, as in NumPy; `apply_at` counts repeats.
-class Selection {
+class Selection : detail::by_argument::FindsOverloads {
  public:
   /// The selection `array[key]`. The key is checked when it is used.
   Selection(Tensor array, Key key, Indexing indexing)

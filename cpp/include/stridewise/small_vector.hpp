@@ -15,6 +15,10 @@ namespace detail {
 template <class T>
 concept Integer = std::is_integral_v<T> && !std::is_same_v<T, bool> && !std::is_same_v<T, char>;
 
+/// A type that C++ would silently cut down to an integer.
+template <class T>
+concept Real = std::is_floating_point_v<T>;
+
 /// A `std::vector`, `std::span`, `std::array` or the like of integers.
 template <class T>
 concept IntegerList = requires(const T& list) {

@@ -58,6 +58,8 @@ class Tensor : detail::by_argument::FindsOverloads {
   const Shape& shape() const noexcept { return layout_.shape; }
   /// The length of one axis; negative ones count from the end. Throws AxisError.
   std::int64_t shape(std::int64_t axis) const;
+  /// An axis is an integer.
+  void shape(detail::Real auto axis_must_be_an_integer) const = delete;
   /// The step along each axis, in bytes.
   const Strides& strides() const noexcept { return layout_.strides; }
   /// Shape, strides and offset together.
