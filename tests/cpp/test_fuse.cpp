@@ -1,5 +1,6 @@
 // A fused function gives the bits, the layout, the flags and the errors of its operations one by
 // one.
+#include <cfenv>
 #include <random>
 #include <thread>
 #include <tuple>
@@ -210,6 +211,39 @@ TEST(fuse_sees_the_present_values_of_numbers_and_captures) {
   CHECK_SAME(fuse([](auto x) { return matmul(x + 1, x) + x; })(a), array({9.0, 10.0}));
   const auto [low, high] = fuse([](auto x) { return std::pair(x - 1, cumsum(x)); })(a);
   CHECK_SAME(stack({low, high}), array({{0.0, 1.0}, {1.0, 3.0}}));
+}
+
+TEST(fuse_may_wrap_its_local_variables) {
+  const auto weigh = fuse([](auto x, double first) {
+    std::vector<double> weights{first, 2, 3};
+    std::vector<int> order{2, 0, 1};
+    const auto result = (x * wrap(weights)(Slice{.step = -1}))(wrap(order));
+    weights.assign(3, 0);  // As their destructors might.
+    order.assign(3, 0);
+    return result;
+  });
+  const auto shift = fuse([](auto x, double first) {
+    std::vector<double> offsets{first, 2, 3};
+    const auto result = x + wrap(offsets);
+    offsets.assign(3, 0);
+    return result;
+  });
+  std::vector<double> data{1, 1, 1};
+  for (const double first : {4, 5, 6, 7}) {
+    CHECK_SAME(weigh(wrap(data), first), array({first, 3, 2}));
+    CHECK_SAME(shift(wrap(data), first), array({first + 1, 3, 4}));
+  }
+  // What is wrapped outside is not copied.
+  CHECK(fuse([](auto x) { return x(Slice{1}); })(wrap(data)).data<double>() == &data[1]);
+}
+
+TEST(fuse_converts_numbers_in_the_present_rounding_mode) {
+  const Tensor a = ones(3, DType::float32);
+  const auto tenth = fuse([](auto x) { return x * 0.1; });
+  for (const int mode : {FE_TONEAREST, FE_TONEAREST, FE_DOWNWARD, FE_DOWNWARD, FE_TONEAREST}) {
+    std::fesetround(mode);
+    CHECK_SAME(tenth(a), a * 0.1);
+  }
 }
 
 TEST(fuse_computes_the_input_of_a_qualified_call) {

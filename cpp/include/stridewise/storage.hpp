@@ -4,6 +4,9 @@
 #include <utility>
 
 namespace stridewise {
+namespace detail {
+struct Lending;
+}  // namespace detail
 
 /// A shared handle on a range of bytes. The bytes are released with the last handle.
 class Storage {
@@ -50,6 +53,8 @@ class Storage {
   friend bool operator==(const Storage& a, const Storage& b) noexcept = default;
 
  private:
+  friend struct detail::Lending;
+
   struct Block {
     std::int64_t handles;
     char* data;
@@ -58,6 +63,7 @@ class Storage {
     void* context;
     bool writable;
     bool borrowed;
+    bool fleeting = false;
   };
 
   explicit Storage(Block* block) noexcept : block_(block) {}

@@ -26,6 +26,8 @@ class FloatMode {
     if (current.x87_ != x87_) asm volatile("fldcw %0" : : "m"(x87_));
   }
 
+  bool rounds_as(const FloatMode& other) const noexcept { return vector_ == other.vector_; }
+
  private:
   unsigned vector_;
   std::uint16_t x87_ = 0;  // The C library reads the rounding direction here.
@@ -35,9 +37,11 @@ class FloatMode {
  public:
   FloatMode() noexcept { std::fegetenv(&environment_); }
   void install() const noexcept { std::fesetenv(&environment_); }
+  bool rounds_as(const FloatMode& other) const noexcept { return direction_ == other.direction_; }
 
  private:
   std::fenv_t environment_{};
+  int direction_ = std::fegetround();
 };
 #endif
 

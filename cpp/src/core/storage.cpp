@@ -4,6 +4,7 @@
 #include <cstring>
 #include <new>
 
+#include "core/lending.hpp"
 #include "core/message.hpp"
 #include "core/page_cache.hpp"
 #include "core/sanitizer.hpp"
@@ -63,8 +64,9 @@ Storage Storage::borrow(void* data, std::int64_t bytes, bool writable, Release r
     if (release) release(context);
     fail_to_allocate(sizeof(Block));
   }
-  return Storage(new (memory)
-                     Block{1, static_cast<char*>(data), bytes, release, context, writable, true});
+  const bool is_fleeting = !release && detail::Lending::fused_calls > 0;
+  return Storage(new (memory) Block{1, static_cast<char*>(data), bytes, release, context, writable,
+                                    true, is_fleeting});
 }
 
 void Storage::drop(Block* block) noexcept {

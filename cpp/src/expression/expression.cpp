@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/lending.hpp"
 #include "expression/eager.hpp"
 #include "expression/memo.hpp"
 #include "ops/reduce/reduction_rules.hpp"
@@ -12,7 +13,10 @@ namespace stridewise {
 
 using detail::Node;
 
-Expression::Expression(const Tensor& array) : node_(new Node(Node::computed, array)) {}
+Expression::Expression(const Tensor& array)
+    : node_(new Node(Node::computed, detail::Lending::is_fleeting(array.storage())
+                                         ? copy(array, Order::keep)
+                                         : array)) {}
 
 Expression::Expression(const Expression& other) noexcept : node_(other.node_) {
   ++node_->references;
@@ -223,6 +227,7 @@ void Node::set_elements(Tensor elements) {
 
 Expression input_node(Memo* memo, const Tensor& array) {
   if (!memo) return Expression(array);
+  if (Lending::is_fleeting(array.storage())) return input_node(memo, copy(array, Order::keep));
   const Expression* known = memo->recall([&](const Node& node) {
     const Tensor& last = node.array;
     return node.kind == Node::computed && last.dtype() == array.dtype() &&

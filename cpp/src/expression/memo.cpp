@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/float_flags.hpp"
+#include "core/lending.hpp"
 #include "core/tensor.hpp"
 #include "expression/sweep_chain.hpp"
 
@@ -44,6 +45,7 @@ bool Memo::prepare() {
   take_float_flags();
   SweepChain built(sweep);
   constant_flags_ = float_flags();
+  constant_mode_ = FloatMode();
   // Two arrays that are one input of this chain could be apart next time.
   if (built.inputs.size() != std::ssize(built.chain.inputs)) return false;
   inputs_ = built.inputs;
@@ -55,7 +57,8 @@ bool Memo::prepare() {
 
 bool Memo::can_finish(const Expression& result) {
   return next_ > 0 && next_ == nodes_.size() && &Node::of(nodes_.back()) == &Node::of(result) &&
-         is_held_only_by_result() && (chain_ || prepare());
+         is_held_only_by_result() &&
+         ((chain_ && constant_mode_.rounds_as(FloatMode())) || prepare());
 }
 
 Tensor Memo::finish(bool& is_done) {
@@ -82,9 +85,11 @@ FusedCall::FusedCall(MemoSlot& slot) : slot_(slot) {
   // A function that is called once would only pay for a memo.
   if (!memo_ && __atomic_exchange_n(&slot.was_called_, true, __ATOMIC_RELAXED)) memo_ = new Memo;
   if (memo_) memo_->rewind();
+  ++Lending::fused_calls;
 }
 
 FusedCall::~FusedCall() {
+  --Lending::fused_calls;
   if (!memo_) return;
   if (!is_kept_) memo_->forget();
   delete __atomic_exchange_n(&slot_.memo_, memo_, __ATOMIC_ACQ_REL);

@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include "core/float_mode.hpp"
 #include "expression/node.hpp"
 #include "fuse/prepared.hpp"
 
@@ -56,6 +57,7 @@ class Memo {
   int next_ = 0;
   SmallVector<Node*, 8> inputs_;  ///< Of the chain, in its order.
   int constant_flags_ = 0;        ///< What converting its numbers raised.
+  FloatMode constant_mode_;       ///< In which they were converted.
   std::unique_ptr<fuse::PreparedChain> chain_;
 };
 
