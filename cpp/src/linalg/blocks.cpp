@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/dimension.hpp"
+#include "kernels/elementwise/table.hpp"
 #include "kernels/moving/move.hpp"
 #include "linalg/real_product.hpp"
 #include "linalg/vector_products.hpp"
@@ -15,7 +16,7 @@ namespace {
 constexpr int64_t max_plain_products = 384;
 /// And so few take less than a call of a loop over columns.
 constexpr int64_t max_plain_vector_products = 16;
-/// Smaller blocks are not worth a call of the loop that copies tiles.
+/// Smaller blocks are not worth a call of the loops that copy and divide.
 constexpr int64_t min_tile_elements = 32;
 
 template <class T>
@@ -118,7 +119,14 @@ void set_identity(const Block<T>& block) {
 }
 
 void divide_column(const Block<double>& x, double divisor) {
-  for (int64_t i = 0; i < x.rows; ++i) x.data[i] /= divisor;
+  if (x.rows < min_tile_elements) {
+    for (int64_t i = 0; i < x.rows; ++i) x.data[i] /= divisor;
+    return;
+  }
+  const Plane column{reinterpret_cast<char*>(x.data), 0, sizeof(double)};
+  kernels::operation_info(Operation::divide)
+      .exact[static_cast<int>(DType::float64)]
+      ->run_stepped(column, column, {reinterpret_cast<char*>(&divisor), 0, 0}, 1, x.rows);
 }
 
 /// Complex division is slow, so it is kept for a reciprocal that would overflow or lose digits, and

@@ -26,7 +26,10 @@ void factor(const Block<T>& a) {
       if (std::real(panel(j, j)) <= 0) fail<LinAlgError>({"Matrix is not positive definite"});
       const double root = std::sqrt(std::real(panel(j, j)));
       panel(j, j) = root;
-      for (int64_t i = j + 1; i < panel.rows; ++i) panel(i, j) /= root;
+      // A complex column is a real one of twice the length.
+      constexpr int64_t parts = sizeof(T) / sizeof(double);
+      double* const below = reinterpret_cast<double*>(&panel(j, j) + 1);
+      divide_column(Block<double>{below, (panel.rows - j - 1) * parts, 1, 1, 0}, root);
       set_zero(a.part(0, first + j, first + j, 1));
     }
   }

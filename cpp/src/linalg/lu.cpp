@@ -18,10 +18,15 @@ constexpr int64_t panel_columns = 8;
 /// Exchanges each row `k` below `count` with row `pivots[k]`, in turn.
 template <class T>
 void exchange_rows(const Block<T>& a, const int64_t* pivots, int64_t count) {
-  for (int64_t j = 0; j < a.columns; ++j) {
-    T* column = &a(0, j);
-    for (int64_t k = 0; k < count; ++k) std::swap(column[k], column[pivots[k]]);
-  }
+  constexpr int64_t exchange_work = 48;
+  int64_t first = 0;
+  while (first < count && pivots[first] == first) ++first;
+  parallel_for(a.columns, (count - first) * exchange_work, [&](int64_t begin, int64_t end) {
+    for (int64_t j = begin; j < end; ++j) {
+      T* column = &a(0, j);
+      for (int64_t k = first; k < count; ++k) std::swap(column[k], column[pivots[k]]);
+    }
+  });
 }
 
 /// Pivots are the largest by `abs(real) + abs(imag)`, as in LAPACK.

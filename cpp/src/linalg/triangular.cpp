@@ -1,6 +1,8 @@
 #include "linalg/triangular.hpp"
 
+#include "core/dimension.hpp"
 #include "linalg/vector_products.hpp"
+#include "loop/parallel.hpp"
 
 namespace stridewise::linalg {
 namespace {
@@ -9,6 +11,9 @@ namespace {
 constexpr int64_t max_plain_triangle = 16;
 /// Rows of so many doubles repay a transposed copy.
 constexpr int64_t min_substituted_row = 12;
+/// Up to this size, most of the time goes to steps that are too short to share one by one.
+constexpr int64_t max_shared_triangle = 512;
+constexpr int64_t max_panel_columns = 112;
 
 template <class T>
 void substitute(const Block<T> triangle, bool is_lower, bool has_unit_diagonal, const Block<T> b) {
@@ -40,6 +45,21 @@ void substitute_rows(const Block<T> triangle, bool is_lower, bool has_unit_diago
   copy_block(b, rows.transposed());
 }
 
+/// Each thread solves for whole panels of `b`, which then stay in its cache. The panels do not
+/// depend on the number of threads.
+template <class T>
+void solve_by_panels(const Block<T>& triangle, Part part, bool has_unit_diagonal,
+                     const Block<T>& b) {
+  const int64_t width = count_steps(b.columns, 2 * count_steps(b.columns, 2 * max_panel_columns));
+  const int64_t work = triangle.rows * (triangle.rows + 256) * width * parts_of<T> * parts_of<T>;
+  parallel_for(count_steps(b.columns, width), work, [&](int64_t begin, int64_t end) {
+    for (int64_t first = begin * width; first < smaller(end * width, b.columns); first += width) {
+      const Block<T> panel = b.part(0, first, b.rows, smaller(width, b.columns - first));
+      solve_triangular(triangle, part, has_unit_diagonal, panel);
+    }
+  });
+}
+
 }  // namespace
 
 template <class T>
@@ -47,6 +67,9 @@ void solve_triangular(const Block<T>& triangle, Part part, bool has_unit_diagona
                       const Block<T>& b) {
   const bool is_lower = part == Part::lower;
   const int64_t size = triangle.rows;
+  if (b.columns > max_panel_columns && size <= max_shared_triangle) {
+    return solve_by_panels(triangle, part, has_unit_diagonal, b);
+  }
   if (size <= max_plain_triangle) {
     const bool is_wide = b.columns * parts_of<T> >= min_substituted_row;
     return (is_wide ? substitute_rows<T> : substitute<T>)(triangle, is_lower, has_unit_diagonal, b);

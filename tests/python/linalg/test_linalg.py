@@ -136,3 +136,13 @@ def test_array_api_forms(rng, name):
         count = 1 if name in ("diagonal", "trace") else 2
         shapes = [(*random_shape(rng, 2, (3,)), pick(rng, (2, 3, 3))) for _ in range(count)]
         check(name, *(random_array(rng, shape, pick(rng, ("i8", "c16"))) for shape in shapes))
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+@pytest.mark.parametrize(("size", "sides"), [(3, 1000), (40, 113), (130, 225), (530, 120)])
+def test_many_right_hand_sides_at_any_thread_count(rng, dtype, size, sides, threads):
+    a, b = random_array(rng, (size, size), dtype), random_array(rng, (size, sides), dtype)
+    x = sw.linalg.solve(a, b)
+    assert_same(x, np.linalg.solve(a, b), 1e-7, 1e-8)
+    sw.set_num_threads(threads % 3 + 1)
+    assert sw.linalg.solve(a, b).tobytes() == x.tobytes()
