@@ -19,7 +19,15 @@ _PARSED = (str, numbers.Number)
 _READ_DIRECTLY = (int, float, complex, np.generic, AnyScalar)
 
 
-class generic(AnyScalar, metaclass=ScalarType):
+class _NoIndex(AnyScalar):
+    """From Python 3.12 on, `SupportsIndex` looks past `Absent`, and then must find this."""
+
+    __slots__ = ()
+    if not TYPE_CHECKING:
+        __index__ = None
+
+
+class generic(_NoIndex, metaclass=ScalarType):
     """The base of the scalar types. Each also names its dtype, and calling it converts.
 
     >>> sw.float32(1.5), sw.zeros(1, dtype=sw.int8).dtype

@@ -80,7 +80,10 @@ def _over_axes(kind: str, usual_axes: Any) -> Callable[..., Any]:
 
 
 def _threaded(name: str, plan: Callable[..., Any]) -> Callable[..., Any]:
-    theirs = getattr(np.fft, name)
+    theirs: Callable[..., Any] = getattr(np.fft, name)
+    # There the last bits depend on how a batch is cut, and `rfftn` has another order of passes.
+    if np.__version__.startswith("2.1."):
+        return theirs
 
     @functools.wraps(theirs, updated=())
     def transform(*arguments: Any, **options: Any) -> Any:

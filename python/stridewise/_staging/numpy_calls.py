@@ -80,5 +80,7 @@ def for_numpys(function: _Function, arguments: Any) -> tuple[Any, ...]:
     if type(owner) is np.ndarray:
         return _call_ours, getattr(as_array(owner), function.__name__, function)
     has_names = not isinstance(owner, np.ufunc) and hasattr(function, "__name__")
-    ours = counterpart(function) if has_names and getattr(function, "__module__", None) else None
+    # Before NumPy 2.2, a ufunc knows no module.
+    has_home = isinstance(function, np.ufunc) or getattr(function, "__module__", None)
+    ours = counterpart(function) if has_names and has_home else None
     return _call_ours, ours or function
