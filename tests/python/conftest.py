@@ -2,12 +2,15 @@ import os
 import zlib
 
 import numpy as np
+import numpy_releases
 import pytest
 
 import stridewise as sw
 
 # SciPy reads this once, when it is imported.
 os.environ["SCIPY_ARRAY_API"] = "1"
+# A free-threaded child would otherwise warn that the engine turns the GIL on.
+os.environ["PYTHON_GIL"] = "1"
 
 
 #: The test files that reach the loops which are compiled per instruction set.
@@ -25,6 +28,8 @@ PLAIN_BUILD_TESTS = {
     "its time goes to libraries that are not instrumented": {"dask", "libraries", "onnx_export"},
 }
 
+OTHER_NUMPY_TESTS = [entry for entry in numpy_releases.entries() if not entry[2]]
+
 
 def pytest_itemcollected(item):
     name = item.path.stem.removeprefix("test_")
@@ -33,6 +38,9 @@ def pytest_itemcollected(item):
     for reason, names in PLAIN_BUILD_TESTS.items():
         if names & {name, item.path.parent.name}:
             item.add_marker(pytest.mark.plain_build(reason))
+    for file, pattern, _, reason in OTHER_NUMPY_TESTS:
+        if file == name and numpy_releases.matches(pattern, item.name):
+            item.add_marker(pytest.mark.skip(reason=reason))
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import warnings
 
 import ml_dtypes
 import numpy as np
+from numpy_releases import ANY_EXPIRED, EXPIRED
 
 import stridewise as sw
 
@@ -61,8 +62,12 @@ def outcome(function, *arguments, **keywords):
     """The function's result, or the exception that it raises. Warnings are ignored."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
+        warnings.filterwarnings("error", ANY_EXPIRED, DeprecationWarning)
         try:
             return function(*arguments, **keywords)
+        except DeprecationWarning as warning:
+            kinds = (kind for start, kind in EXPIRED.items() if str(warning).startswith(start))
+            return next(kinds, DeprecationWarning)(str(warning))
         except Exception as error:
             return error
 

@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import importlib.util
 import inspect
 import pkgutil
 
@@ -14,6 +15,8 @@ MODULES = ["stridewise"] + [
     module.name
     for module in pkgutil.walk_packages(sw.__path__, "stridewise.")
     if not module.name.endswith(("__main__", "_engine"))
+    # This one is only ever imported by Numba.
+    and (module.name != "stridewise._interop.numba" or importlib.util.find_spec("numba"))
 ]
 
 

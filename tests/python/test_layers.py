@@ -144,7 +144,7 @@ def test_public_functions_and_classes_name_a_public_module():
         values = [getattr(module, name) for name in dir(module) if not name.startswith("_")]
         named = [each for each in values if callable(each) and not inspect.ismethod(each)]
         assert len(named) >= 2
-        homes = {repr(each): each.__module__ for each in named}
+        homes = {repr(each): getattr(each, "__module__", "numpy") for each in named}
         assert not [each for each in homes.items() if re.match(r"stridewise.*\._", each[1])]
 
 

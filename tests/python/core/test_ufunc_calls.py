@@ -2,6 +2,7 @@
 
 import itertools
 import operator
+import sys
 import threading
 
 import numpy as np
@@ -211,7 +212,8 @@ def test_errstate_is_per_thread():
         thread = threading.Thread(target=lambda: seen.append(sw.geterr()["over"]))
         thread.start()
         thread.join()
-    assert seen == ["warn"]
+    # Free-threaded Python starts a thread in a copy of its parent's context, for NumPy too.
+    assert seen == ["raise" if getattr(sys.flags, "thread_inherit_context", False) else "warn"]
 
 
 def test_clip_and_round(rng):

@@ -73,6 +73,8 @@ def check_statement(statement, **options):
 
 @pytest.mark.parametrize("statement", STATEMENTS)
 def test_chunks_stay_ours(statement):
+    if statement.startswith("x[da.from_array(") and dask.__version__.startswith("2025.1."):
+        pytest.skip("this Dask takes every key that is one of its arrays for a mask")
     check_statement(statement, scheduler="threads")
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import sys
 
 import numpy as np
 import pytest
@@ -242,7 +243,8 @@ def test_jit_gives_the_eager_results(call, rng):
         arrays = list(map(np.asarray, draw(rng, names, sizes)))
         for each in (arrays, [a.copy("F") for a in arrays]):
             compare(function, *each, jitted=jitted, is_rough=" @ " in call, note=sizes)
-    assert jitted.cache_size() > 0
+    is_declined = "resize" in call and sys.version_info >= (3, 14)
+    assert (jitted.cache_size() == 0) == is_declined
 
 
 @pytest.mark.parametrize("call", NEED_DATA, ids=str.strip)

@@ -42,7 +42,8 @@ def check_partitions(rng, a, ours, axis=-1):
     for result in (arranged, np.take_along_axis(a, order, axis)):
         pieces = [np.sort(p, axis, stable=True) for p in np.split(comparable(result), cuts, axis)]
         expected = np.sort(comparable(a), axis, stable=True)
-        np.testing.assert_array_equal(np.concatenate(pieces, axis), expected)
+        with np.errstate(invalid="ignore"):  # Before 2.4, NumPy warns of a signaling NaN here.
+            np.testing.assert_array_equal(np.concatenate(pieces, axis), expected)
 
 
 @pytest.mark.parametrize("dtype", ALL_DTYPES, ids=str)
