@@ -1,5 +1,6 @@
 #include "linalg/primitives.hpp"
 #include "linalg/stack.hpp"
+#include "linalg/vector_products.hpp"
 
 namespace stridewise::linalg {
 namespace {
@@ -27,9 +28,8 @@ void factor(const Block<T>& a) {
       const double root = std::sqrt(std::real(panel(j, j)));
       panel(j, j) = root;
       // A complex column is a real one of twice the length.
-      constexpr int64_t parts = sizeof(T) / sizeof(double);
       double* const below = reinterpret_cast<double*>(&panel(j, j) + 1);
-      divide_column(Block<double>{below, (panel.rows - j - 1) * parts, 1, 1, 0}, root);
+      divide_column(Block<double>{below, (panel.rows - j - 1) * parts_of<T>, 1, 1, 0}, root);
       set_zero(a.part(0, first + j, first + j, 1));
     }
   }
