@@ -93,8 +93,10 @@ int Chain::add_row_gather(const Tensor& table, const Tensor& indices) {
 int Chain::add_selection(int value, int mask) {
   const DType dtype = steps[value].dtype;
   const int operands[] = {mask, value};
-  return add({.kind = Step::select, .dtype = dtype, .mask = mask, .loop = &where_loop(dtype)},
-             operands);
+  const int number = add(
+      {.kind = Step::select, .dtype = dtype, .mask = mask, .loop = &where_loop(dtype)}, operands);
+  steps[number].is_per_row = false;  // It is given whole rows, whatever it selects from.
+  return number;
 }
 
 int Chain::add_masked_update(int base, int mask, int value) {

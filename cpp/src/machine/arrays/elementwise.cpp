@@ -183,6 +183,13 @@ int add_step(Pending& pending, Group& group, const Elementwise& call, const Oper
   return pending.named(group, step, name_of(call));
 }
 
+/// Whether a mask is mostly there to keep its last operand from raising a flag, which 1 never does.
+bool has_forbidden_operands(Operation operation) {
+  using enum Operation;
+  constexpr Operation partial[] = {divide, reciprocal, sqrt, log, log2, log10};
+  return std::ranges::count(partial, operation) > 0;
+}
+
 /// The same as `out[where] = f(a[where], b[where])`.
 int add_masked_step(Pending& pending, Group& group, const Elementwise& call,
                     const Operands& operands) {
@@ -191,9 +198,18 @@ int add_masked_step(Pending& pending, Group& group, const Elementwise& call,
   const int mask = group.step_of(*call.where);
   SmallVector<int, kernels::max_inputs> steps;
   for (int i = 0; i < loop.inputs; ++i) {
-    steps.push_back(operands.arrays[i]
-                        ? chain.add_selection(group.step_of(*operands.arrays[i]), mask)
-                        : chain.add_constant(loop.dtypes[i], operands.elements[i]));
+    if (!operands.arrays[i]) {
+      steps.push_back(chain.add_constant(loop.dtypes[i], operands.elements[i]));
+      continue;
+    }
+    int step = group.step_of(*operands.arrays[i]);
+    // A flag from an element that is left out would have its tile done again, step by step.
+    alignas(16) char one[16];
+    if (i + 1 == loop.inputs && has_forbidden_operands(call.operation) &&
+        try_convert(Value(Tag::integer, 1), loop.dtypes[i], one)) {
+      step = chain.add_masked_update(chain.add_constant(loop.dtypes[i], one), mask, step);
+    }
+    steps.push_back(chain.add_selection(step, mask));
   }
   const int chosen = chain.add_operation(call.operation, loop, {steps.begin(), steps.end()});
   return pending.named(group, chain.add_masked_update(group.step_of(*call.out), mask, chosen),

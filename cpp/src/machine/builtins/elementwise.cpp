@@ -49,6 +49,15 @@ Value ufunc(Call& call) {
   return apply_to(call, call.builtin.operation, {call.given, call.given + inputs}, out, mask);
 }
 
+/// `clip` makes an array of its first argument, so a Python number there keeps its own dtype.
+Value clipped(Call& call) {
+  Value first = unwrapped(call[0]);
+  if (!is_plain_number(first.tag)) return ufunc(call);
+  first.tag = scalar_tag(call.family, dtype_of_number(first.tag));
+  const Value* const inputs[] = {&first, call.given[1], call.given[2]};
+  return call.has(3) ? Value() : apply_to(call, clip, inputs);
+}
+
 Value choose(Call& call) {
   if (call.count == 3) return apply_to(call, where, {call.given, 3});
   const Tensor& a = call.tensor(0);
@@ -141,7 +150,7 @@ std::vector<Builtin> make_table() {
   std::vector<Builtin> table = {
       {"where", Builtin::function, 1, {"", "", ""}, choose, where},
       {"nonzero", Builtin::both, 1, {""}, choose},
-      {"clip", Builtin::both, 3, {"", "", "", "out"}, ufunc, clip},
+      {"clip", Builtin::both, 3, {"", "", "", "out"}, clipped, clip},
       {"outer", Builtin::function, 2, {"", ""}, outer},
   };
   for (int row = 0; row < kernels::operation_count; ++row) {
@@ -179,7 +188,8 @@ std::optional<Operation> operation_of_call(const Value& callee, int count) {
   const Object* function = callee.get<Object>();
   const Builtin* builtin = function ? function->builtin : nullptr;
   if (builtin && builtin->run == ufunc && builtin->required == count) return builtin->operation;
-  if (builtin && builtin->operation == where && count == 3) return where;
+  if (builtin && (builtin->operation == where || builtin->operation == clip) && count == 3)
+    return builtin->operation;
   return {};
 }
 
@@ -187,7 +197,7 @@ std::optional<Elementwise> elementwise_of(const Instruction& instruction, Argume
   if (instruction.opcode != Opcode::call) return of_operator(instruction, operands);
   const Arguments inputs = operands.subspan(1);
   const auto operation = operation_of_call(*operands[0], static_cast<int>(inputs.size()));
-  if (!operation) return {};
+  if (!operation || (operation == clip && is_plain_number(inputs[0]->tag))) return {};
   const std::optional<Family> family = common_family(inputs, operands[0]->as<Object>().family);
   return family ? std::optional(Elementwise{*operation, inputs, *family}) : std::nullopt;
 }
