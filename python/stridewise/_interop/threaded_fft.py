@@ -66,15 +66,16 @@ def _run_passes(passes: list[Pass], source: _Array, norm: str | None) -> _Array:
 
 def _along_one_axis(kind: str) -> Callable[..., Any]:
     def plan(a: _Array, n: Any = None, axis: Any = -1, norm: Any = None) -> Any:
-        return [pass_along(kind, a.shape, n, axis)], norm
+        return [] if n is True else [pass_along(kind, a.shape, n, axis)], norm
 
     return plan
 
 
 def _over_axes(kind: str, usual_axes: Any) -> Callable[..., Any]:
     def plan(a: _Array, s: Any = None, axes: Any = usual_axes, norm: Any = None) -> Any:
-        is_deprecated = s is not None and (axes is None or None in s)
-        return [] if is_deprecated else passes_over(kind, a.shape, s, axes), norm
+        # NumPy warns of these, or refuses them.
+        is_unusual = s is not None and (axes is None or any(n is None or n is True for n in s))
+        return [] if is_unusual else passes_over(kind, a.shape, s, axes), norm
 
     return plan
 
@@ -84,11 +85,13 @@ def _threaded(name: str, plan: Callable[..., Any]) -> Callable[..., Any]:
     # There the last bits depend on how a batch is cut, and `rfftn` has another order of passes.
     if np.__version__.startswith("2.1."):
         return theirs
+    # NumPy words the error for a complex operand of `rfft`, and the warnings of a cast to float16.
+    codes = "?fdg" + np.typecodes["AllInteger"] + ("" if name.startswith("rfft") else "FDG")
 
     @functools.wraps(theirs, updated=())
     def transform(*arguments: Any, **options: Any) -> Any:
         a = arguments[0] if arguments else None
-        if type(a) is not np.ndarray or a.size < MIN_SHARED_ELEMENTS or a.dtype.kind not in "biufc":
+        if type(a) is not np.ndarray or a.size < MIN_SHARED_ELEMENTS or a.dtype.char not in codes:
             return theirs(*arguments, **options)
         try:
             passes, norm = plan(*arguments, **options)

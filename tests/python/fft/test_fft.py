@@ -120,3 +120,18 @@ def test_frequencies_equal_numpys(name):
 def test_shifts_equal_numpys(name, axes):
     a = np.arange(60).reshape(3, 4, 5)
     assert_same(getattr(sw.fft, name)(a, axes), getattr(np.fft, name)(a, axes))
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "arguments"),
+    [("rfft", "D", (3,)), ("fft", "d", (True,)), ("irfft2", "d", ((True, 4),)), ("irfft", "e", ())],
+)
+def test_a_threaded_transform_fails_and_warns_in_numpys_words(name, dtype, arguments):
+    a = np.full((2, MIN_SHARED_ELEMENTS), 60_000, dtype)
+    with np.errstate(all="raise", under="ignore"):
+        got, want = (
+            outcome(transform, a, *arguments, norm="forward")
+            for transform in (threaded_transforms()[name], getattr(np.fft, name))
+        )
+    assert isinstance(want, Exception)
+    assert repr(got) == repr(want)
