@@ -160,6 +160,7 @@ Value Machine::read_attribute(const Instruction& instruction, const Value& value
   if (object->builtin) return ufunc_attribute(value, name);
   Value result = host_->attribute_of(value, name);
   if (result) outers.remember(object->scope(), name, result, value);
+  if (!object->module_globals) count_quiet_operation({});
   return result;
 }
 

@@ -31,6 +31,14 @@ Value iterator_over(const Value& iterable) {
   return result;
 }
 
+Value peek(Pending& pending, const Iterator& iterator) {
+  if (iterator.kind == Iterator::range && iterator.has_more())
+    return Value(Tag::integer, iterator.position);
+  if (iterator.kind != Iterator::sequence) return {};
+  const Array* array = iterator.sources[0].get<Array>();
+  return array && array->group ? Value() : item_at(pending, iterator.sources[0], iterator.position);
+}
+
 Value advance(Pending& pending, Iterator& iterator) {
   const int64_t position = iterator.position;
   const bool has_more = iterator.has_more();

@@ -14,6 +14,7 @@ constexpr int64_t loss_per_quiet_operation = 60;
 constexpr int64_t loss_per_host_operation = 700;
 constexpr int64_t loss_per_host_frame = 1500;
 constexpr int64_t loss_per_host_array = 400;
+constexpr int64_t loss_per_report = 6000;
 constexpr int64_t loss_per_start = 150;
 /// A loop in which the balance falls this far under its best is left to the host.
 constexpr int64_t max_loss = 100'000;
@@ -29,7 +30,14 @@ void Machine::open_accounts() {
   balance_ = best_balance_ = last_pause_ns_ = pending.elements = 0;
 }
 
-void Machine::count_quiet_operation() { balance_ -= loss_per_quiet_operation; }
+/// It may have taken any time, as a large draw does, so the clock says when the fuel is used up.
+void Machine::count_quiet_operation(const Value& result) {
+  balance_ -= loss_per_quiet_operation;
+  if ((++quiet_operations_ % 16 == 0 || result.tag == Tag::array) && is_pause_due())
+    fuel_given_ -= std::exchange(fuel, 0);
+}
+
+void Machine::count_report() { balance_ -= loss_per_report; }
 
 /// Notes whether a call that is ending has saved time.
 void Machine::judge(const Activation& activation) {
@@ -66,10 +74,14 @@ bool Machine::try_refuel(const Instruction& jump) {
   return true;
 }
 
-void Machine::pause_if_due() {
+bool Machine::is_pause_due() {
   const int64_t now = now_ns();
   if (last_pause_ns_ == 0) last_pause_ns_ = now;
-  if (now - last_pause_ns_ < pause_interval_ns) return;
+  return now - last_pause_ns_ >= pause_interval_ns;
+}
+
+void Machine::pause_if_due() {
+  if (!is_pause_due()) return;
   pause();
   last_pause_ns_ = now_ns();
 }

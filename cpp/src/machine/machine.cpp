@@ -177,8 +177,8 @@ Value Machine::ask_quietly(const Instruction& instruction, Arguments operands) {
     return operand->is_counted() && operand->tag != Tag::object;
   };
   if (pending.is_strict() || std::ranges::any_of(operands, may_hold_array)) settle_arrays();
-  count_quiet_operation();
   Value result = host_->try_quietly(instruction, operands);
+  count_quiet_operation(result);
   if (result && instruction.opcode == Opcode::set_attribute) {
     outers.forget(*instruction.name);
     outers.remember(operands[0]->as<Object>().scope(), *instruction.name, *operands[1],
@@ -213,7 +213,7 @@ void Machine::complete(const Instruction& instruction, Value&& result) {
         (!holds_pending(result) && std::ranges::any_of(instruction.operands, waits)))
       pending.settle();
   }
-  if (pending.has_reports()) pending.deliver_reports(activation.current);
+  if (pending.has_reports()) deliver_reports();
   if (result.tag == Tag::array) count_array_operation();
   release_operands(instruction, activation);
   const bool jumps = instruction.opcode == Opcode::jump ||
@@ -232,12 +232,22 @@ void Machine::resume(Value result) {
   complete(*top().current, std::move(result));
 }
 
+/// A report may call a hook of the program's, which reads and writes its variables.
+void Machine::deliver_reports() {
+  pending.settle();
+  outers.write_back();
+  pending.deliver_reports(top().current);
+  outers.forget_all();
+  pending.forget_modes();
+  count_report();
+}
+
 void Machine::settle_arrays() {
   pending.settle();
   if (!pending.has_reports()) return;
   // What this throws is the error of earlier work, and no reason to decline the present one.
   const bool was_committed = std::exchange(is_committed_, true);
-  pending.deliver_reports(top().current);
+  deliver_reports();
   is_committed_ = was_committed;
 }
 

@@ -152,16 +152,19 @@ class Machine final : Pending::Owner {
   void release_operands(const Instruction& instruction, const Activation& activation) {
     for (const int place : instruction.used_up) registers_of(activation)[place].reset();
   }
+  void deliver_reports();
   bool timed_step();
   void refresh(Value& value);
   bool try_refuel(const Instruction& jump);
+  bool is_pause_due();
   void pause_if_due();
   void pause();
   /// Whether it is time to look at the clock, which recursion without loops must do too.
   bool count_call() { return ++calls_ % 1024 == 0; }
   int64_t balance();
   void open_accounts();
-  void count_quiet_operation();
+  void count_quiet_operation(const Value& result);
+  void count_report();
   void judge(const Activation& activation);
 
   Host* host_ = nullptr;
@@ -177,6 +180,7 @@ class Machine final : Pending::Owner {
   int64_t best_balance_ = 0;
   int64_t last_pause_ns_ = 0;
   unsigned calls_ = 0;
+  unsigned quiet_operations_ = 0;
 };
 
 }  // namespace stridewise::machine

@@ -1,9 +1,13 @@
 """A jitted function needs no more memory, stack or copies than the plain one."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from child import run_python
-from jitted import check, compare
+from jitted import check, compare, is_interpreted
+
+import stridewise as sw
 
 PRELUDE = "import resource, sys, numpy as np, stridewise as sw\n"
 
@@ -74,3 +78,32 @@ def test_an_array_can_be_resized_in_an_assignment():
         return own
 
     compare(grow, np.ones(3), xp=np)
+
+
+def quotients(a):
+    for _ in range(20):
+        b = 1 / a + a
+    return b
+
+
+def total_mass(bodies):
+    total = 0
+    for body in bodies:
+        total += body.mass
+    return total
+
+
+@pytest.mark.parametrize(
+    ("function", "gaining", "losing"),
+    [
+        (quotients, np.ones(9), np.zeros(9)),
+        (total_mass, [SimpleNamespace(mass=1)] * 99, [SimpleNamespace(mass=1) for _ in range(99)]),
+    ],
+)
+def test_warnings_and_attributes_of_ever_other_objects_count_as_losses(function, gaining, losing):
+    def is_ever_left_to_python(argument):
+        jitted = sw.jit(function)
+        return any(is_interpreted(function, lambda: jitted(argument)) for _ in range(20))
+
+    assert not is_ever_left_to_python(gaining)
+    assert is_ever_left_to_python(losing)

@@ -55,6 +55,18 @@ except KeyboardInterrupt as error:
     assert output_of_script(tmp_path, step, ending) == "True spin"
 
 
+@pytest.mark.parametrize("step", ["x = rng.normal(0, 1, 10**6)", "x = text + text"])
+def test_a_signal_does_not_wait_for_many_long_operations_of_pythons(tmp_path, step):
+    ending = """
+rng, text = np.random.default_rng(0), "a" * 10**7
+signal.signal(signal.SIGPROF, lambda *_: state.__setitem__(1, 1))
+signal.setitimer(signal.ITIMER_PROF, 0.02)
+spin(state, x)
+print(state[0] < 500)
+"""
+    assert output_of_script(tmp_path, step, ending) == "True"
+
+
 @pytest.mark.parametrize("step", STEPS)
 def test_another_thread_gets_its_turn(tmp_path, step):
     ending = """

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from jitted import check, compare, define
+from jitted import assert_same_facts, check, compare, define, observe, twins
 from oracle import pick, random_array
 
 import stridewise as sw
@@ -198,6 +198,84 @@ def test_a_ufunc_leaves_out_what_its_mask_does(shape, rng, xp):
 
     a, b = rng.integers(-2, 3, (2, *shape)).astype(float)
     assert "Python" not in check(f, a, b, xp=xp)
+
+
+@pytest.mark.parametrize("operator", [*OPERATORS, "<<"])
+def test_unsigned_integers_of_64_bits_meet_others(operator, xp):
+    f = define(f"def f(x, y):\n    return x {operator} y")["f"]
+    wide = [xp.uint64(n) for n in (0, 3, 63, 64, 2**32, 2**63, 2**64 - 1)]
+    for x, y in itertools.product(wide, [*wide, 0, 5, 64, -1, 2**62, True, xp.int8(2)]):
+        compare(f, x, y, note=(x, y))
+        compare(f, y, x, note=(y, x))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "x in a",
+        "i, x in enumerate(a, 2)",
+        "i, x in zip(range(9), a)",
+        "x, i in zip(a, b)",
+        "i, (x, _) in enumerate(zip(a, b))",
+    ],
+)
+def test_a_loop_walks_through_ever_other_sequences(header, xp):
+    f = define(f"""
+def f(a, b):
+    i, seen = 0, []
+    for {header}:
+        seen.append((i, x * 2))
+        if type(a) is list and len(a) < 5:
+            a.append(7)
+    return seen""")["f"]
+    vector, matrix = np.arange(4.0), np.arange(12).reshape(3, 4)
+    makers = [vector.copy, matrix.copy, lambda: [1, "a", 2.5], lambda: (3, 1j), tuple]
+    for first in makers:
+        jitted = sw.jit(f)
+        for a, b in [(first, first), *itertools.product(makers, repeat=2)]:
+            got, want = (observe(each, twins((a(), b()), xp)) for each in (jitted, f))
+            assert_same_facts(got, want)
+
+
+def test_elements_are_written_while_other_work_is_pending(xp):
+    def f(a, b, c):
+        doubled = a * 2 + b[::-1]
+        for i in range(5):
+            c[i] += i + 0.5
+            c[1:][i] = i
+        for i in range(5):
+            b[i] = -1
+        return doubled
+
+    a = np.arange(20_000.0)
+    for c in (np.zeros(9), np.zeros(9, "uint8"), np.zeros(3)):
+        compare(f, a, a, c, xp=xp)
+
+
+@pytest.mark.parametrize("size", [4, 100, 100_000])
+def test_a_hook_for_floating_point_errors_shares_the_programs_globals(size):
+    text = """
+count, seen = 0, []
+
+def hook(kind, flags):
+    global count
+    seen.append(step)
+    count += 1
+
+def f(a):
+    global count, step
+    total = 0
+    for step in range(5):
+        quotient = 1 / a
+        total += count
+        count += 10
+    return total, count, seen"""
+    results = []
+    for wrap in (sw.jit, lambda f: f):
+        scope = define(text)
+        with np.errstate(all="call", call=scope["hook"]):
+            results.append(wrap(scope["f"])(np.zeros(size)))
+    assert results[0] == results[1] == (115, 55, [0, 1, 2, 3, 4])
 
 
 def test_joined_arrays_lie_as_numpys_do(xp):

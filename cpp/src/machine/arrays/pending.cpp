@@ -190,6 +190,11 @@ void Pending::run_touching(const Tensor& target, const Group* spared) {
   }
 }
 
+bool Pending::is_touching(const Tensor& target) const {
+  return std::any_of(groups_.begin(), groups_.begin() + open_count_,
+                     [&](const auto& group) { return touches(*group, target); });
+}
+
 void Pending::prepare_to_write(const Tensor& target) {
   const Group* own = nullptr;
   for (int i = 0; i < open_count_; ++i) {

@@ -90,6 +90,8 @@ class Pending {
   void before_writing(const Tensor& target) {
     if (!is_empty()) run_touching(target, nullptr);
   }
+  /// Whether `before_writing` would run anything.
+  bool is_touching(const Tensor& target) const;
   void run(Group& group);
   /// Runs a chain while nothing is pending, and returns the flags of its steps.
   int run(fuse::PreparedChain& chain, std::span<char* const> starts);

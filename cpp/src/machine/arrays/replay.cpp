@@ -16,9 +16,9 @@ constexpr std::size_t max_plans = 4;
 /// A larger result gains more from waiting, since later statements may share its pass. NumPy would
 /// also begin to reuse temporaries, which decides the order of their axes.
 constexpr int64_t max_computed_elements = 1 << 13;
-/// A costlier operation on fewer elements than the result has is not repeated for each of those.
-constexpr int max_repeated_cost = 2;
-constexpr int64_t max_repeated_elements = 64;
+/// An operation on fewer elements than the result has is repeated for each of those. Beyond this,
+/// in the units of `cost_per_element`, a pass of its own takes less time.
+constexpr int64_t max_repeated_cost = 1 << 16;
 /// Fewer operations on short vectors are faster one by one, as are those on stepped ones.
 constexpr std::size_t min_short_operations = 3;
 
@@ -41,6 +41,12 @@ struct Pattern {
   DType dtype;
   Family family;
 };
+
+/// As a multiple of an addition in registers.
+int64_t cost_per_element(Operation operation, const kernels::Loop& loop) {
+  if (loop.cost > 1) return int64_t{32} * loop.cost;
+  return operation == Operation::divide || operation == Operation::sqrt ? 16 : 1;
+}
 
 std::intptr_t distance(const char* from, const char* to) {
   return reinterpret_cast<std::intptr_t>(to) - reinterpret_cast<std::intptr_t>(from);
@@ -96,7 +102,8 @@ class Replay::Plan {
   std::vector<FunctionLeaf> functions_;
   std::optional<Pattern> target_;
   std::optional<Pattern> result_;
-  int64_t fewest_costly_elements_ = INT64_MAX;
+  int64_t element_cost_ = 0;  ///< Of all operations, for one element of the result.
+  int64_t needed_cost_ = 0;   ///< Of each operation on its own shape.
   int64_t work_ = 0;
   std::vector<Origin> origins_;
   std::vector<char*> starts_;
@@ -142,8 +149,10 @@ Value Replay::Plan::add_node(Group& group, const Node& node, const Value* leaves
                     !(call->out->tensor.shape() == shape) || call->out->family != call->family)) {
     return {};
   }
-  if (loop.cost > max_repeated_cost)
-    fewest_costly_elements_ = smaller(fewest_costly_elements_, element_count(shape));
+  if (element_count(shape) >= min_deferred_bytes) return {};
+  const int64_t cost = cost_per_element(call->operation, loop);
+  element_cost_ += cost;
+  needed_cost_ += cost * element_count(shape);
   const int step = group.chain.add_operation(call->operation, loop, {steps.begin(), steps.end()});
   origins_.resize(group.chain.steps.size(), {name(call->operation), node.instruction});
   Value result = group.make_pending(step, result_layout(*call, operands, shape), call->family);
@@ -153,7 +162,7 @@ Value Replay::Plan::add_node(Group& group, const Node& node, const Value* leaves
 
 bool Replay::Plan::is_worthwhile(const fuse::Chain& chain, std::size_t node_count) const {
   const int64_t count = element_count(chain.shape);
-  if (fewest_costly_elements_ < count && count > max_repeated_elements) return false;
+  if (element_cost_ * count - needed_cost_ > max_repeated_cost) return false;
   if (chain.shape.size() > 1 || count > max_short_length || kind(result_->dtype) != Kind::floating)
     return true;
   const auto is_dense = [](const ArrayLeaf& each) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "machine/builtins/builtin.hpp"
+#include "machine/iteration.hpp"
 #include "machine/typed/specializer.hpp"
 #include "machine/values/arithmetic.hpp"
 #include "machine/values/elements.hpp"
@@ -85,7 +86,7 @@ const MicroOp* next_in_range(const MicroOp& op, Registers r, Machine& machine, d
   load_element(to, iterator.sources[0].as<Array>().element, element);
 }
 
-[[gnu::always_inline]] inline bool try_next_element(const MicroOp& op, Registers r) {
+[[gnu::always_inline]] inline bool try_next_element(const MicroOp& op, Registers r, Machine&) {
   auto& iterator = r[op.in[0]].as<Iterator>();
   if (iterator.kind == Iterator::range && iterator.has_more()) {
     r[op.out].set_integer(Tag::integer, iterator.position);
@@ -95,16 +96,21 @@ const MicroOp* next_in_range(const MicroOp& op, Registers r, Machine& machine, d
   return element && (take_element(r[op.out], iterator, element), true);
 }
 
+constexpr int max_joined = 4;
+
+/// Whether an iterator is an `enumerate` or a `zip` with an item for each target of its loop.
+bool fills_targets(const Iterator& joined, const Instruction& unpack) {
+  return joined.kind > Iterator::sequence && joined.sources.size() <= max_joined &&
+         unpack.number == (joined.kind == Iterator::enumerate) + joined.sources.size();
+}
+
 /// A turn of `for i, x in enumerate(a)` or of `for x, y in zip(a, b)` over vectors, with no tuple.
-bool try_next_unpacked(const MicroOp& op, Registers r) {
+bool try_next_unpacked(const MicroOp& op, Registers r, Machine&) {
   auto& joined = r[op.in[0]].as<Iterator>();
   const Instruction& unpack = *op.instruction->target;
+  if (!fills_targets(joined, unpack)) return false;
   const int first = joined.kind == Iterator::enumerate;
-  const char* elements[4];
-  if (joined.kind <= Iterator::sequence || unpack.number != first + joined.sources.size() ||
-      joined.sources.size() > std::ssize(elements)) {
-    return false;
-  }
+  const char* elements[max_joined];
   for (int i = 0; i < joined.sources.size(); ++i) {
     elements[i] = next_element(joined.sources[i].as<Iterator>());
     if (!elements[i]) return false;
@@ -117,10 +123,49 @@ bool try_next_unpacked(const MicroOp& op, Registers r) {
   return true;
 }
 
-template <bool (*Try)(const MicroOp&, Registers)>
+// The same two for lists, tuples and the rows of arrays.
+
+void take_item(Value& to, Iterator& iterator, Value& item, Machine& machine) {
+  iterator.position += iterator.step;
+  if (item.tag == Tag::array) machine.count_array_operation();
+  to = std::move(item);
+}
+
+[[gnu::noinline]] bool try_next_item(const MicroOp& op, Registers r, Machine& machine) {
+  auto& iterator = r[op.in[0]].as<Iterator>();
+  Value item = peek(machine.pending, iterator);
+  return item && (take_item(r[op.out], iterator, item, machine), true);
+}
+
+[[gnu::noinline]] bool try_next_items(const MicroOp& op, Registers r, Machine& machine) {
+  auto& joined = r[op.in[0]].as<Iterator>();
+  const Instruction& unpack = *op.instruction->target;
+  if (!fills_targets(joined, unpack)) return false;
+  const int first = joined.kind == Iterator::enumerate;
+  Value found[max_joined];
+  for (int i = 0; i < joined.sources.size(); ++i) {
+    found[i] = peek(machine.pending, joined.sources[i].as<Iterator>());
+    if (!found[i]) return false;
+  }
+  Value* const items = &r[Registers::offset_of(unpack.result)];
+  if (first) items[0].set_integer(Tag::integer, joined.position);
+  ++joined.position;
+  for (int i = 0; i < joined.sources.size(); ++i)
+    take_item(items[first + i], joined.sources[i].as<Iterator>(), found[i], machine);
+  return true;
+}
+
+template <bool (*Try)(const MicroOp&, Registers, Machine&)>
 const MicroOp* next_by(const MicroOp& op, Registers r, Machine& machine, double latest) {
-  if (!try_take_fuel(op, machine) || !Try(op, r)) return in_general(op, r, machine, latest);
+  if (!try_take_fuel(op, machine) || !Try(op, r, machine))
+    return in_general(op, r, machine, latest);
   return jump_back(op, r, machine, latest);
+}
+
+bool walks_vector(const Value& iterator) {
+  const auto& own = iterator.as<Iterator>();
+  const Array* array = own.kind == Iterator::sequence ? own.sources[0].get<Array>() : nullptr;
+  return array && array->tensor.ndim() == 1;
 }
 
 bool try_add_begin_range(Specializer& s) {
@@ -160,13 +205,18 @@ bool try_add_next(Specializer& s) {
     return s.link(op.exits[1], body), true;
   }
   if (state != Tag::iterator) return false;
-  const bool unpacks = s.operand(0).as<Iterator>().kind > Iterator::sequence &&
-                       body.opcode == Opcode::unpack && body.operands[0] == instruction.result &&
-                       body.has_temporaries;
-  if (!unpacks) return s.branch(s.add(next_by<try_next_element>));
-  MicroOp& op = s.add(next_by<try_next_unpacked>);
+  const auto& iterator = s.operand(0).as<Iterator>();
+  const bool unpacks = iterator.kind > Iterator::sequence && body.opcode == Opcode::unpack &&
+                       body.operands[0] == instruction.result && body.has_temporaries;
+  if (!unpacks) {
+    const bool has_numbers = iterator.kind == Iterator::range || walks_vector(s.operand(0));
+    return s.branch(s.add(has_numbers ? next_by<try_next_element> : next_by<try_next_item>));
+  }
+  const bool has_numbers = std::ranges::all_of(iterator.sources, walks_vector);
+  MicroOp& op = s.add(has_numbers ? next_by<try_next_unpacked> : next_by<try_next_items>);
   op.can_rejoin = false;
-  for (int i = 0; i < body.number; ++i) s.situation.facts.set(body.result + i, {Fact::uncounted});
+  for (int i = 0; i < body.number; ++i)
+    s.situation.facts.set(body.result + i, {has_numbers ? Fact::uncounted : Fact::unknown});
   return s.link(op.exits[1], (&body)[1]), true;
 }
 

@@ -62,13 +62,27 @@ struct Converted {};
 /// And for a double that is the handlers' `latest`.
 struct Latest {};
 
+/// Work on other memory may stay pending for all of a long loop.
+template <int Axes, Extra Does>
+[[gnu::noinline]] const MicroOp* set_with_care(const MicroOp& op, Registers r, Machine& machine,
+                                               double latest) {
+  const Array& array = r[op.in[1]].as<Array>();
+  char* const element = locate<Axes>(array, op, r, 2);
+  if (!element || !array.tensor.is_writable() || machine.pending.is_touching(array.tensor) ||
+      !try_convert(r[op.in[0]], array.tensor.dtype(), element)) {
+    return in_general(op, r, machine, latest);
+  }
+  if constexpr (Does == Extra::release) r[op.in[1]].reset();
+  return go_to(&op + 1, r, machine, latest);
+}
+
 template <class T, int Axes, Extra Does>
 const MicroOp* set(const MicroOp& op, Registers r, Machine& machine, double latest) {
   const Value& value = r[op.in[0]];
   const Array& array = r[op.in[1]].as<Array>();
   char* const element = Does == Extra::update ? machine.located : locate<Axes>(array, op, r, 2);
   if (!element || !array.tensor.is_writable() || !machine.pending.is_empty()) [[unlikely]] {
-    return in_general(op, r, machine, latest);
+    return set_with_care<Axes, Does>(op, r, machine, latest);
   }
   if constexpr (std::is_same_v<T, Converted>) {
     if (!try_convert(value, array.tensor.dtype(), element))

@@ -95,6 +95,32 @@ bool may_overflow(Operation operation, const Value& a, const Value& b, const Val
                                  : __builtin_mul_overflow(x, y, &exact);
 }
 
+/// For a uint64 beside another or beside a Python integer, as in hashes, if nothing overflows.
+Value operate_on_unsigned(Operation operation, const Value& a, const Value& b) {
+  const Tag tag = is_scalar(a.tag) ? a.tag : b.tag;
+  const auto fits = [&](const Value& x) {
+    return x.tag == tag || (x.tag == Tag::integer && x.integer >= 0);
+  };
+  if (dtype_of_number(tag) != DType::uint64 || !fits(a) || !fits(b)) return {};
+  const auto x = static_cast<std::uint64_t>(a.integer);
+  const auto y = static_cast<std::uint64_t>(b.integer);
+  const auto result = [&](std::uint64_t bits) { return Value(tag, static_cast<int64_t>(bits)); };
+  std::uint64_t exact = 0;
+  switch (operation) {
+    case add: return __builtin_add_overflow(x, y, &exact) ? Value() : result(exact);
+    case subtract: return x < y ? Value() : result(x - y);
+    case multiply: return __builtin_mul_overflow(x, y, &exact) ? Value() : result(exact);
+    case floor_divide: return y == 0 ? Value() : result(x / y);
+    case remainder: return y == 0 ? Value() : result(x % y);
+    case bitwise_and: return result(x & y);
+    case bitwise_or: return result(x | y);
+    case bitwise_xor: return result(x ^ y);
+    case left_shift: return result(y < 64 ? x << y : 0);
+    case right_shift: return result(y < 64 ? x >> y : 0);
+    default: return {};
+  }
+}
+
 bool is_of(const Value& number, Family family) {
   return is_scalar(number.tag) && family_of(number.tag) == family;
 }
@@ -153,6 +179,7 @@ Value apply_to_numbers(Operation operation, std::span<const Value* const> inputs
 }
 
 Value operate(Operation operation, const Value& a, const Value& b) {
+  if (Value result = operate_on_unsigned(operation, a, b)) return result;
   const bool is_ours = is_of(a, Family::stridewise) || is_of(b, Family::stridewise);
   const bool is_numpys = is_of(a, Family::numpy) || is_of(b, Family::numpy);
   if (is_ours && is_numpys) return {};
