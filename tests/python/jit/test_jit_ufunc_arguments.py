@@ -31,3 +31,12 @@ def test_a_number_that_is_clipped_keeps_its_own_dtype(number, dtype, xp):
 
     compare(f, number, np.arange(6, dtype=dtype).reshape(3, 2), xp=xp)
     compare(f, number, np.arange(6, dtype=dtype), xp=xp)
+
+
+def test_an_exponent_of_ldexp_may_be_too_large():
+    def f(a, exponents):
+        for exponent in exponents:
+            a = np.ldexp(a, exponent) + 1
+        return a
+
+    compare(f, np.ones((3, 3)), (1, 2, -(2**31), -(2**40)), xp=np)

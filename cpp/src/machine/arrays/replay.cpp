@@ -100,14 +100,14 @@ class Replay::Plan {
   std::vector<ArrayLeaf> arrays_;
   std::vector<NumberLeaf> numbers_;
   std::vector<FunctionLeaf> functions_;
-  std::optional<Pattern> target_;
-  std::optional<Pattern> result_;
+  std::unique_ptr<Pattern> target_;
+  std::unique_ptr<Pattern> result_;
   int64_t element_cost_ = 0;  ///< Of all operations, for one element of the result.
   int64_t needed_cost_ = 0;   ///< Of each operation on its own shape.
   int64_t work_ = 0;
   std::vector<Origin> origins_;
   std::vector<char*> starts_;
-  std::optional<fuse::PreparedChain> chain_;
+  std::unique_ptr<fuse::PreparedChain> chain_;
 };
 
 Value Replay::Plan::add_node(Group& group, const Node& node, const Value* leaves,
@@ -138,8 +138,9 @@ Value Replay::Plan::add_node(Group& group, const Node& node, const Value* leaves
     } else {
       if (input < loop.inputs)
         steps.push_back(group.chain.add_constant(loop.dtypes[input], operands.elements[input]));
-      // An exponent chooses among ways to raise to it.
-      const bool is_fixed = input >= loop.inputs || call->operation == Operation::power;
+      // An exponent chooses among ways to raise to it, or may be refused.
+      const bool is_fixed = input >= loop.inputs || call->operation == Operation::power ||
+                            call->operation == Operation::ldexp;
       numbers_.push_back({leaf, *given[i], is_fixed ? -1 : steps.back()});
     }
   }
@@ -209,7 +210,7 @@ bool Replay::Plan::try_aim(fuse::Chain& chain, int step, const Value* leaves,
 std::unique_ptr<Replay::Plan> Replay::Plan::make(std::span<const Node> nodes, const Value* leaves,
                                                  const Array* target, bool takes_everything) {
   auto plan = std::make_unique<Plan>();
-  Group group;
+  Group group;  // It gets its shape last, since it would otherwise cast repeated inputs just once.
   fuse::Chain& chain = group.chain;
   std::vector<Value> stack;
   for (const Node& node : nodes) {
@@ -219,7 +220,8 @@ std::unique_ptr<Replay::Plan> Replay::Plan::make(std::span<const Node> nodes, co
   }
   auto& root = stack[0].as<Array>();
   chain.shape = root.tensor.shape();
-  Pattern& result = plan->result_.emplace(root);
+  plan->result_ = std::make_unique<Pattern>(root);
+  Pattern& result = *plan->result_;
   const int64_t count = element_count(chain.shape);
   if (count == 0 || !(takes_everything || plan->is_worthwhile(chain, nodes.size()))) return nullptr;
   plan->place_inputs(chain, leaves);
@@ -232,7 +234,7 @@ std::unique_ptr<Replay::Plan> Replay::Plan::make(std::span<const Node> nodes, co
         !has_plain_cast(result.dtype, written.dtype())) {
       return nullptr;
     }
-    plan->target_.emplace(*target);
+    plan->target_ = std::make_unique<Pattern>(*target);
     step = group.step_of(root, result.dtype = written.dtype());
     plan->origins_.resize(chain.steps.size(), {"cast"});
     plan->writes_target = plan->try_aim(chain, step, leaves, written);
@@ -243,7 +245,7 @@ std::unique_ptr<Replay::Plan> Replay::Plan::make(std::span<const Node> nodes, co
   }
   if (!plan->writes_target) chain.outputs.emplace_back(step, allocate(result.layout, result.dtype));
   plan->work_ = count * std::ssize(chain.steps);
-  plan->chain_.emplace(std::move(chain));
+  plan->chain_ = std::make_unique<fuse::PreparedChain>(std::move(chain));
   return plan;
 }
 

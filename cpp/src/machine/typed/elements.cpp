@@ -25,7 +25,8 @@ template <int Axes>
     auto position = static_cast<std::uint64_t>(r[op.in[first + axis]].integer) + op.shifts[axis];
     const auto length = static_cast<std::uint64_t>(lengths[axis]);
     if (position >= length) [[unlikely]] {
-      if ((position += length) >= length) return nullptr;
+      position += length;
+      if (position >= length) return nullptr;
     }
     element += static_cast<int64_t>(position) * strides[axis];
   }

@@ -73,6 +73,11 @@ bool Operands::resolve(Operation chosen, std::span<const Value* const> inputs) {
     if (info.has(traits::compares) && !has_floats && is_inexact(loop->dtypes[i])) return false;
     if (!try_convert(unwrapped(*inputs[i]), loop->dtypes[i], elements[i])) return false;
   }
+  // NumPy takes a Python integer there for a C `int`.
+  if (operation == Operation::ldexp && inputs[1]->tag == Tag::integer &&
+      inputs[1]->integer != static_cast<std::int32_t>(inputs[1]->integer)) {
+    return false;
+  }
   const bool refuses_negatives =
       info.has(traits::refuses_negative_exponent) && kind(loop->dtypes[1]) == Kind::signed_integer;
   return !refuses_negatives || (!arrays[1] && inputs[1]->integer >= 0);
