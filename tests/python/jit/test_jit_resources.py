@@ -107,3 +107,21 @@ def test_warnings_and_attributes_of_ever_other_objects_count_as_losses(function,
 
     assert not is_ever_left_to_python(gaining)
     assert is_ever_left_to_python(losing)
+
+
+def test_typed_code_stops_growing_when_operands_keep_changing_their_types(tmp_path):
+    names = [f"x{i}" for i in range(22)]
+    text = f"""
+def total(a, rows):
+    for {", ".join(names)} in rows:
+        result = {" + ".join(f"a * ({name} + 1)" for name in names)}
+    return result
+
+a, jitted = np.ones((4, 4)), sw.jit(total)
+rows = [[(1, 0.5)[i] for i in row] for row in np.random.default_rng(0).integers(0, 2, (9000, 22))]
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+jitted(a, rows[:3000])
+before = peak()
+print((jitted(a, rows) == total(a, rows)).all(), peak() < 1.5 * before)
+"""
+    assert output_of_script(tmp_path, text) == "True True"

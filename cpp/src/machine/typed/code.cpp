@@ -108,8 +108,10 @@ const MicroOp* Code::extend(Stub& stub, const Value* registers) {
     return first;
   }
   const bool is_full =
-      (chunks_.size() - 1) * chunk_size > max_ops_per_instruction * program_.instructions.size();
-  if (!chunks_.empty() && is_full && stub.source != &instruction && situation.deferred.empty()) {
+      chunks_.size() > 1 + max_ops_per_instruction * program_.instructions.size() / chunk_size;
+  // Code that has deferred work cannot be shared, so each guard in it could double the rest.
+  if (is_full && situation.misses > 0 && !situation.deferred.empty()) situation.may_defer = false;
+  if (is_full && stub.source != &instruction && situation.deferred.empty()) {
     situation.facts = {};
     stub.seeks_version = true;
   }

@@ -180,7 +180,7 @@ void Specializer::add_general() {
 }
 
 void Specializer::run() {
-  const bool may_guard = situation.misses < max_misses;
+  const bool may_guard = situation.misses < max_misses && (situation.may_defer || !is_deferring());
   if (may_guard && try_defer(*this)) return;
   if (may_guard && can_cover(instruction) && try_typed()) return;
   is_deferring() ? add_replays(*this) : add_general();
