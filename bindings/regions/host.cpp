@@ -208,10 +208,12 @@ Value PythonHost::take_result(const Instruction& instruction, PyObject* result) 
 
 Value PythonHost::half_scalar(const Tensor& element) { return take(wrap_scalar(element).get()); }
 
-Value PythonHost::item_of(const machine::Object& list, std::int64_t position) {
-  return position < PyList_GET_SIZE(object_of(list))
-             ? take(PyList_GET_ITEM(object_of(list), position))
-             : Value();
+Value PythonHost::item_of(const Value& sequence, std::int64_t position) {
+  if (PyObject* const list = object_of(sequence); list && PyList_CheckExact(list))
+    return position < PyList_GET_SIZE(list) ? take(PyList_GET_ITEM(list, position)) : Value();
+  PyObject* const item = PySequence_GetItem(box(sequence).get(), position);
+  if (!item && PyErr_ExceptionMatches(PyExc_IndexError)) return PyErr_Clear(), Value();
+  return take(Reference::steal(item).get());
 }
 
 std::string_view PythonHost::text_of(const machine::Object& object) {

@@ -39,7 +39,7 @@ class PythonHost : public machine::Host {
   Value try_quietly(const Instruction& instruction, Arguments operands) override;
   Value substitute(const Instruction& instruction, Arguments operands) override;
   Value half_scalar(const Tensor& element) override;
-  Value item_of(const machine::Object& list, std::int64_t position) override;
+  Value item_of(const Value& sequence, std::int64_t position) override;
   std::string_view text_of(const machine::Object& object) override;
   std::optional<DType> dtype_of(const machine::Object& object, Family family) override;
   Value resolve(machine::Object& callable) override;

@@ -44,8 +44,9 @@ class Host {
   virtual Value substitute(const Instruction& instruction, Arguments operands) = 0;
   /// Stridewise's scalar with the element of a 0-d array of 16-bit floats, which has no tag.
   virtual Value half_scalar(const Tensor& element) = 0;
-  /// An item of a list; unbound past its end.
-  virtual Value item_of(const Object& list, int64_t position) = 0;
+  /// An item of a list, or of an array that the host has given a dtype without scalars of the
+  /// machine's. Unbound past its end.
+  virtual Value item_of(const Value& sequence, int64_t position) = 0;
   /// The letters of an ASCII string, as options take them; empty for any other object.
   virtual std::string_view text_of(const Object& object) = 0;
   /// What an object means as `dtype=` of a family's function, if that is plain.

@@ -9,7 +9,9 @@ Value item_at(Pending& pending, const Value& sequence, int64_t position) {
   if (const Tuple* tuple = sequence.get<Tuple>()) {
     return position < tuple->items.size() ? tuple->items[position] : Value();
   }
-  if (const Object* list = sequence.get<Object>()) return pending.host->item_of(*list, position);
+  const Array* array = sequence.get<Array>();
+  if (!array || !has_scalars(array->tensor.dtype()))
+    return pending.host->item_of(sequence, position);
   const Value index(Tag::integer, position);
   const Value* const key[] = {&index};
   return get_item(pending, sequence.as<Array>(), key, false);

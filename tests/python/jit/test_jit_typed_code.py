@@ -237,6 +237,18 @@ def f(a, b):
             assert_same_facts(got, want)
 
 
+@pytest.mark.parametrize("dtype", ["S8", ">f8", "float16", "int32"])
+def test_an_array_gets_another_dtype_while_a_loop_walks_through_it(dtype):
+    def f(a):
+        seen = []
+        for i, x in enumerate(a):
+            seen.append((i, x))
+            a.dtype = dtype
+        return seen
+
+    compare(f, np.arange(6.0), xp=np)
+
+
 def test_elements_are_written_while_other_work_is_pending(xp):
     def f(a, b, c):
         doubled = a * 2 + b[::-1]

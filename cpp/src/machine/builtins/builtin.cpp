@@ -122,7 +122,7 @@ SmallVector<Value, 4> Call::items(const Value& sequence) {
   const Object* list = sequence.get<Object>();
   require(list && list->is_list);
   while (*this) {
-    Value item = pending.host->item_of(*list, all.size());
+    Value item = pending.host->item_of(sequence, all.size());
     if (!item) break;
     all.push_back(std::move(item));
     require(all.size() <= max_list_items);
