@@ -1,8 +1,8 @@
 #include "regions/lines.hpp"
 
-#include "loop/lines.hpp"
 #include "native/errors.hpp"
 #include "native/numpy_api.hpp"
+#include "ops/lines.hpp"
 #include "regions/numpy.hpp"
 #include "stridewise/runtime.hpp"
 // clang-format off: it needs the arrays' header first

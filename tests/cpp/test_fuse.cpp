@@ -292,6 +292,32 @@ TEST(fuse_has_the_eager_errors_and_flags) {
   CHECK(take_float_flags() == (invalid | divide_by_zero));
 }
 
+TEST(fuse_refuses_a_write_to_what_it_has_read) {
+  const Tensor a = array({1.0, 2.0});
+  const auto after_reading = [&](auto write) {
+    const auto function = fuse([&](auto x) {
+      Tensor t = ones(2);
+      write(t);
+      const auto sum = x + t;
+      write(t);
+      return sum;
+    });
+    for (int call = 0; call < 3; ++call) CHECK_THROWS(ValueError, "has read", function(a));
+  };
+  after_reading([](Tensor& t) { t += 1; });
+  after_reading([](Tensor& t) { t.at(0) = 5; });
+  after_reading([](Tensor& t) { t.at(t > 0) = 5; });
+  after_reading([](Tensor& t) { assign(t(Slice{1}), 5); });
+
+  const auto own_array = fuse([](auto x) {
+    Tensor t = x * 2;
+    t += 1;
+    return x + t;
+  });
+  for (int call = 0; call < 3; ++call) CHECK_SAME(own_array(a), array({4.0, 7.0}));
+  assign(a, 0);
+}
+
 TEST(fuse_serves_several_threads_at_once) {
   const auto square = fuse([](auto x) { return x * x + 1; });
   int wrong[2] = {};

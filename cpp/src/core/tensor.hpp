@@ -1,6 +1,7 @@
 // What the engine itself does with tensors, beyond the public class.
 #pragma once
 
+#include "core/lending.hpp"
 #include "core/shape_rules.hpp"
 #include "stridewise/tensor.hpp"
 
@@ -44,6 +45,7 @@ inline Tensor as_tensor(const Operand& operand, DType dtype) {
 
 inline void check_writable(const Tensor& target, const char* role = "assignment destination") {
   if (!target.is_writable()) fail<ValueError>({role, " is read-only"});
+  if (detail::Lending::fused_calls > 0) detail::Lending::check_unread(target.storage());
 }
 
 }  // namespace stridewise

@@ -16,7 +16,9 @@ using detail::Node;
 Expression::Expression(const Tensor& array)
     : node_(new Node(Node::computed, detail::Lending::is_fleeting(array.storage())
                                          ? copy(array, Order::keep)
-                                         : array)) {}
+                                         : array)) {
+  detail::Lending::note_read(node_->array.storage());
+}
 
 Expression::Expression(const Expression& other) noexcept : node_(other.node_) {
   ++node_->references;
@@ -43,6 +45,7 @@ int64_t Expression::size() const noexcept { return node_->array.size(); }
 
 const Tensor& Expression::get() const {
   detail::compute_together({this, 1});
+  if (node_->references > 1) detail::Lending::note_read(node_->array.storage());
   return node_->array;
 }
 
@@ -236,6 +239,7 @@ Expression input_node(Memo* memo, const Tensor& array) {
   });
   if (known) {
     Node::of(*known).take_memory(array);
+    Lending::note_read(array.storage());
     return *known;
   }
   const Expression input(array);

@@ -89,7 +89,7 @@ FusedCall::FusedCall(MemoSlot& slot) : slot_(slot) {
 }
 
 FusedCall::~FusedCall() {
-  --Lending::fused_calls;
+  Lending::end_call();
   if (!memo_) return;
   if (!is_kept_) memo_->forget();
   delete __atomic_exchange_n(&slot_.memo_, memo_, __ATOMIC_ACQ_REL);

@@ -18,9 +18,8 @@ void Schedule::find_flat_passes() {
   bool are_masked_flat = true;
   for (Pass& pass : passes) {
     pass.is_flat = std::all_of(pass.slots, pass.slots + pass.slot_count, is_flat) &&
-                   std::all_of(
-                       terms.begin() + pass.first_term, terms.begin() + pass.end_term,
-                       [&](const kernels::Term& term) { return is_flat(term.operand); });
+                   std::all_of(terms.begin() + pass.first_term, terms.begin() + pass.end_term,
+                               [&](const kernels::Term& term) { return is_flat(term.operand); });
     if (pass.mask >= 0) are_masked_flat &= pass.is_flat && is_flat(pass.mask);
   }
   for (Pass& pass : passes) pass.is_flat &= pass.mask < 0 || are_masked_flat;

@@ -46,7 +46,8 @@ bool takes_result(const Tensor& out, const kernels::Loop& loop, const Shape& sha
   for (const Operand& input : inputs) {
     if (input.tensor() && must_copy_before_writing(*input.tensor(), out)) return false;
   }
-  return out.dtype() == loop.dtypes[loop.inputs] && out.is_writable() && out.shape() == shape;
+  return out.dtype() == loop.dtypes[loop.inputs] && out.is_writable() && out.shape() == shape &&
+         detail::Lending::fused_calls == 0;
 }
 
 Stream as_run(const Tensor& a) {

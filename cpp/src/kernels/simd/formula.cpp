@@ -106,16 +106,16 @@ struct Bound {
   goto * (++term)->code;
 // A wide strip has many blocks in a row, and so moves its terms on once for each row.
 #define STRIDEWISE_ROW (term->data + (is_wide ? 0 : row * term->row_stride))
-#define STRIDEWISE_IN_RUN(name, statement)                                                \
+#define STRIDEWISE_IN_RUN(name, statement)                           \
   STRIDEWISE_EACH(name##_run, STRIDEWISE_ROW + at, term->row_stride, \
                   column + 1 == Columns && overlaps ? last : column * size, statement)
 #define STRIDEWISE_IN_SCRATCH(name, statement) \
   STRIDEWISE_EACH(name##_scratch, term->data, Columns* size, column* size, statement)
-#define STRIDEWISE_BINARY(name, result)                                                    \
-  STRIDEWISE_IN_RUN(name, const V y = load<V>(operand); x = result)                        \
-  STRIDEWISE_IN_SCRATCH(name, const V y = load<V>(operand); x = result)                    \
-  STRIDEWISE_EACH(name##_number, STRIDEWISE_ROW, term->row_stride, 0, \
-                  const V y = load<Lane<V>>(operand) - V{};                                \
+#define STRIDEWISE_BINARY(name, result)                                 \
+  STRIDEWISE_IN_RUN(name, const V y = load<V>(operand); x = result)     \
+  STRIDEWISE_IN_SCRATCH(name, const V y = load<V>(operand); x = result) \
+  STRIDEWISE_EACH(name##_number, STRIDEWISE_ROW, term->row_stride, 0,   \
+                  const V y = load<Lane<V>>(operand) - V{};             \
                   x = result)
 #define STRIDEWISE_UNARY(name, result) STRIDEWISE_EACH(name##_alone, nullptr, 0, 0, x = result)
 #define STRIDEWISE_ADDRESSES(name, result) {&&name##_run, &&name##_number, &&name##_scratch},

@@ -1,4 +1,4 @@
-#include "loop/lines.hpp"
+#include "ops/lines.hpp"
 
 #include <bit>
 
