@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/shape_rules.hpp"
+#include "core/message.hpp"
 
 namespace stridewise::detail {
 namespace {
