@@ -101,6 +101,23 @@ bool is_tree_reduction(Operation operation) {
          operation == logical_and || operation == logical_or;
 }
 
+/// A tile lies within the two innermost axes that are left after merging. Where those are tiny, as
+/// in the distances between points, it is faster to store the array, in tiles of a better shape.
+bool has_large_planes(const Chain& chain, const Layout& layout) {
+  constexpr int64_t min_plane_elements = 96;
+  constexpr int64_t min_planes = 16;
+  if (chain.shape.size() < 3) return true;
+  LoopNest nest(chain.shape);
+  nest.add(nullptr, layout);
+  for (const Step& step : chain.steps) {
+    if (step.kind == Step::input) nest.add(chain.inputs[step.source].array);
+  }
+  nest.order_by_stride();
+  nest.merge();
+  const int64_t plane = nest.axes[0].size * nest.axes[1].size;
+  return plane >= min_plane_elements || nest.size() < min_planes * plane;
+}
+
 struct Plan {
   Plan(DType stored, const Layout& layout, const Reduction& reduction)
       : dtype(reduction.operation ? reduction_loop(*reduction.operation, stored, {}).dtypes[0]
@@ -122,7 +139,7 @@ bool can_reduce(const Chain& chain, int step, const Layout& layout, const Reduct
   if (reduction.operation && !is_tree_reduction(*reduction.operation)) return false;
   if (chain.has_rolls || chain.has_row_reductions || chain.steps[step].mask >= 0) return false;
   const Plan plan(chain.steps[step].dtype, layout, reduction);
-  return plan.shape.count > 1 && !plan.reducer.takes_parts;
+  return plan.shape.count > 1 && !plan.reducer.takes_parts && has_large_planes(chain, layout);
 }
 
 Tensor run_and_reduce(Chain& chain, int watched, int step, const Layout& layout,
