@@ -100,8 +100,12 @@ void Schedule::assign_buffers() {
 }
 
 void Schedule::choose_prefetches() {
-  const int streams = tiles.operand_of_input(static_cast<int>(chain.inputs.size()));
-  for (int number = 0; number < streams; ++number) {
+  // Shorter pieces would not outweigh the calls. It is a multiple of what a formula holds.
+  constexpr int64_t piece_bytes = 1536;
+  const bool stores_late = saved >= 0 || first_closing < passes.size();
+  if (passes.size() > 1 && !stores_late && !chain.has_row_reductions)
+    piece = piece_bytes / tiles.widest;
+  for (int number = 0; number < tiles.stream_count(); ++number) {
     const Slot& slot = slots[number];
     const bool is_repeated = slot.plane.row_stride == 0 && tiles.nest.axes[1].size > 1;
     if (slot.plane.column_stride != slot.itemsize || is_repeated || slot.last_use < 0) continue;

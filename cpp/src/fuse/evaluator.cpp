@@ -158,10 +158,27 @@ void Evaluator::prefetch_share(int pass, const Tile& tile) const {
   }
 }
 
+/// The passes that can be done again.
+void Evaluator::run_opening(const Tile& tile) {
+  for (int i = 0; i < schedule_.first_closing; ++i) {
+    if (!schedule_.prefetched.empty()) prefetch_share(i, tile);
+    execute(schedule_.passes[i], tile.rows, tile.columns);
+  }
+}
+
+/// While one pass works, the others' memory falls idle, so each gets only a short piece at a time.
+void Evaluator::run_in_pieces(const Tile& tile) {
+  const int streams = schedule_.tiles.stream_count();
+  for (int64_t done = 0; done < tile.columns; done += schedule_.piece) {
+    Tile piece = tile;
+    piece.columns = smaller(schedule_.piece, tile.columns - done);
+    run_opening(piece);
+    for (int i = 0; i < streams; ++i) planes_[i].data += piece.columns * planes_[i].column_stride;
+  }
+}
+
 void Evaluator::point_at(const Tile& tile) {
-  const int streams =
-      schedule_.tiles.operand_of_input(static_cast<int>(schedule_.chain.inputs.size()));
-  for (int i = 0; i < streams; ++i) planes_[i].data = tile.data[i];
+  for (int i = 0; i < schedule_.tiles.stream_count(); ++i) planes_[i].data = tile.data[i];
 }
 
 /// Runs passes that are one step each, and returns whether one of them raised a flag.
@@ -190,10 +207,7 @@ bool Evaluator::trace(const Tile& tile) {
 void Evaluator::evaluate(const Tile& tile) {
   if (!is_tracing_) {
     point_at(tile);
-    for (int i = 0; i < schedule_.first_closing; ++i) {
-      if (!schedule_.prefetched.empty()) prefetch_share(i, tile);
-      execute(schedule_.passes[i], tile.rows, tile.columns);
-    }
+    schedule_.piece > 0 && tile.rows == 1 ? run_in_pieces(tile) : run_opening(tile);
     if (!(take_float_flags() & watched_)) {
       run_and_note(schedule_.first_closing, schedule_.passes.size(), tile);
       return;

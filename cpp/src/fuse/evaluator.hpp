@@ -28,6 +28,8 @@ class Evaluator {
 
   void fill_constants();
   void point_at(const Tile& tile);
+  void run_opening(const Tile& tile);
+  void run_in_pieces(const Tile& tile);
   bool trace(const Tile& tile);
   bool run_and_note(int first, int end, const Tile& tile);
   void prefetch_share(int pass, const Tile& tile) const;

@@ -17,6 +17,9 @@ Term::Action action_of(const Chain& chain, const Step& step) {
   if (step.kind != Step::apply || step.is_per_row) return Term::none;
   if (!formula_loop(step.dtype) || step.loop->dtypes[0] != step.dtype) return Term::none;
   switch (step.operation) {
+    case Operation::bitwise_and: return Term::bitwise_and;
+    case Operation::bitwise_or: return Term::bitwise_or;
+    case Operation::bitwise_xor: return Term::bitwise_xor;
     case Operation::minimum: return Term::minimum;
     case Operation::maximum: return Term::maximum;
     case Operation::add: return Term::add;
@@ -280,7 +283,7 @@ void Schedule::add_outputs(bool in_place) {
     if (output.is_in_place == in_place) {
       if (from != i) add_copy(i, from, output.target.shape() != chain.shape);
     } else if (!in_place && from >= tiles.first_input && !slots[from].needs_buffer &&
-               from < tiles.operand_of_input(static_cast<int>(chain.inputs.size()))) {
+               from < tiles.stream_count()) {
       // An input that is to be copied may be overwritten first, as in a swap.
       const int saved = add_buffer(slots[from].itemsize, false);
       add_copy(saved, from);

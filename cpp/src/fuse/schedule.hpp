@@ -55,6 +55,7 @@ class Schedule {
   SmallVector<int, 16> prefetched;            ///< Slots whose memory is asked for ahead.
   int first_closing = 0;  ///< From this pass on, inputs are overwritten: none can be done twice.
   int saved = -1;  ///< The slot with the first output's old elements, if it is overwritten sooner.
+  int64_t piece = 0;  ///< If not 0, so many elements of a tile go through all passes at a time.
   int buffer_count = 0;
 
  private:

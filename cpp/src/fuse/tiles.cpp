@@ -35,8 +35,10 @@ int64_t work_of(const Step& step) {
 }  // namespace
 
 Tiles::Tiles(const Chain& chain, const Shape& corner, const Shape& shape, bool keeps_order)
-    : nest(shape), first_input(static_cast<int>(chain.outputs.size())) {
-  const int operands = first_input + static_cast<int>(chain.inputs.size()) + 1;
+    : nest(shape),
+      first_input(static_cast<int>(chain.outputs.size())),
+      input_count(static_cast<int>(chain.inputs.size())) {
+  const int operands = stream_count() + 1;
   nest.data.reserve(operands);
   for (LoopAxis& axis : nest.axes) axis.strides.reserve(operands);
 

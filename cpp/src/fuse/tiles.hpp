@@ -13,6 +13,7 @@ struct Tiles {
   Tiles(const Chain& chain, const Shape& corner, const Shape& shape, bool keeps_order = false);
 
   int operand_of_input(int source) const { return first_input + source; }
+  int stream_count() const { return first_input + input_count; }
   /// An operand's first tile.
   Plane plane(int operand) const {
     return {nest.data[operand], nest.axes[tiling.row_axis].strides[operand],
@@ -22,6 +23,7 @@ struct Tiles {
   LoopNest nest;
   Tiling tiling = {};
   int first_input;
+  int input_count;
   int widest = 1;            ///< The largest item size.
   int64_t work = 0;          ///< Of one element, in the units of `parallel_for`.
   bool is_streamed = false;  ///< The arrays are too large for the caches.

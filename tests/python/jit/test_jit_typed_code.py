@@ -168,6 +168,8 @@ def test_a_view_that_slides_over_its_target_is_read_before_it_is_overwritten():
 def test_formulas_take_rows_of_any_width(dtype, rng):
     def f(a, b, column):
         a[:, 1:] += np.minimum(b[:, 1:] * column, a[:, 1:] - b[:, :-1]) * np.maximum(3, b[:, 1:])
+        if a.dtype.kind == "i":
+            return (a * 3 & b | column) ^ 5
 
     jitted = sw.jit(f)
     for rows, columns in itertools.product([1, 5, 13], [*range(2, 60), 97, 98, 105, 194, 210]):

@@ -10,20 +10,23 @@
 namespace stridewise::kernels {
 
 // What can happen to the running value `x`, with an operand `y` and without one.
-#define STRIDEWISE_TERMS(BINARY, UNARY) \
-  BINARY(load, y)                       \
-  BINARY(add, x + y)                    \
-  BINARY(subtract, x - y)               \
-  BINARY(subtract_from, y - x)          \
-  BINARY(multiply, x* y)                \
-  BINARY(divide, quotient(x, y))        \
-  BINARY(divide_into, quotient(y, x))   \
-  BINARY(minimum, least(x, y))          \
-  BINARY(minimum_after, least(y, x))    \
-  BINARY(maximum, greatest(x, y))       \
-  BINARY(maximum_after, greatest(y, x)) \
-  UNARY(square, x* x)                   \
-  UNARY(sqrt, root(x))                  \
+#define STRIDEWISE_TERMS(BINARY, UNARY)   \
+  BINARY(load, y)                         \
+  BINARY(add, x + y)                      \
+  BINARY(subtract, x - y)                 \
+  BINARY(subtract_from, y - x)            \
+  BINARY(multiply, x* y)                  \
+  BINARY(divide, quotient(x, y))          \
+  BINARY(divide_into, quotient(y, x))     \
+  BINARY(minimum, least(x, y))            \
+  BINARY(minimum_after, least(y, x))      \
+  BINARY(maximum, greatest(x, y))         \
+  BINARY(maximum_after, greatest(y, x))   \
+  BINARY(bitwise_and, on_bits<'&'>(x, y)) \
+  BINARY(bitwise_or, on_bits<'|'>(x, y))  \
+  BINARY(bitwise_xor, on_bits<'^'>(x, y)) \
+  UNARY(square, x* x)                     \
+  UNARY(sqrt, root(x))                    \
   UNARY(negative, -x)
 
 /// One thing that happens to the running value.
@@ -56,7 +59,7 @@ using FormulaLoop = void (*)(const Term* first, const Term* end, const Plane* pl
 struct FormulaKernels {
   FormulaLoop float32;
   FormulaLoop float64;
-  /// These have no quotients or roots.
+  /// These have no quotients or roots, and they alone have operations on bits.
   FormulaLoop int32;
   FormulaLoop int64;
 };

@@ -42,6 +42,13 @@ STRIDEWISE_INLINE V quotient(V a, V b) {
   return a;
 }
 
+template <char Sign, class V>
+STRIDEWISE_INLINE V on_bits(V a, V b) {
+  if constexpr (std::is_integral_v<Lane<V>>)
+    return Sign == '&' ? a & b : Sign == '|' ? a | b : a ^ b;
+  return a;
+}
+
 template <class V>
 STRIDEWISE_INLINE V root(V x) {
   if constexpr (!std::is_floating_point_v<Lane<V>>) {
