@@ -4,21 +4,22 @@
 #include <vector>
 
 #include "core/message.hpp"
+#include "system/per_thread.hpp"
 
 namespace stridewise::detail {
 namespace {
 
-thread_local std::vector<Storage> read_storages;
+std::vector<Storage>& read_storages() { return system::per_thread<std::vector<Storage>>(); }
 
 }  // namespace
 
 void Lending::end_call() noexcept {
-  if (--fused_calls == 0) read_storages.clear();
+  if (--fused_calls == 0) read_storages().clear();
 }
 
 void Lending::note_read(const Storage& storage) {
   if (fused_calls == 0 || storage.size() == 0) return;
-  std::vector<Storage>& read = read_storages;
+  std::vector<Storage>& read = read_storages();
   // What nothing else refers to can be neither read nor written any more.
   std::erase_if(read,
                 [&](const Storage& each) { return each == storage || each.use_count() == 1; });
@@ -33,7 +34,7 @@ void Lending::check_unread(const Storage& storage) {
     return start(read) < start(storage) + storage.size() &&
            start(storage) < start(read) + read.size();
   };
-  if (std::ranges::any_of(read_storages, meets)) {
+  if (std::ranges::any_of(read_storages(), meets)) {
     fail<ValueError>(
         {"a fused function cannot write to an array that it has read, since its "
          "operations run later: make a new array, as in `t = t + 1`"});
