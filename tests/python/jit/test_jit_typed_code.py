@@ -300,3 +300,10 @@ def test_joined_arrays_lie_as_numpys_do(xp):
     compare(f, a, a, xp=xp)
     got, want = (each(a, np.broadcast_to(a[:1], (3, 4)))[0] for each in (sw.jit(f), f))
     assert got.strides == want.strides
+
+
+def test_a_result_lies_as_the_computed_temporary_that_numpy_reuses():
+    def f(a, b):
+        return b + np.zeros_like(a), np.ones_like(a) - b, b - np.ones_like(a), a * np.sort(b)
+
+    check(f, np.ones((260, 270), order="F"), np.ones((260, 270)), xp=np)

@@ -162,8 +162,10 @@ template <class V, int Columns, int Rows>
   STRIDEWISE_IN_RUN(store, store(operand, x))
   STRIDEWISE_IN_SCRATCH(store, store(operand, x))
 next_block:
-  if ((at += Columns * size) >= strip.end) {
-    if ((row += Rows) >= strip.end_row) return;
+  at += Columns * size;
+  if (at >= strip.end) {
+    row += Rows;
+    if (row >= strip.end_row) return;
     at = strip.begin;
     if constexpr (is_wide) {
       for (auto* each = terms; each != term; ++each) each->data += each->row_stride;

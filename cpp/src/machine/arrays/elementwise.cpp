@@ -229,7 +229,7 @@ bool can_mask(Pending& pending, const Elementwise& call, const Operands& operand
   return call.out->tensor.dtype() == operands.result_dtype() && mask.dtype() == DType::bool_ &&
          mask.ndim() <= call.out->tensor.ndim() &&
          may_fill(mask.shape(), call.out->tensor.shape()) && loop.cost <= max_selected_cost &&
-         !pending.modes().may_raise;
+         !pending.modes().may_raise && !is_sparse(pending, *call.where);
 }
 
 /// The shape that the arrays broadcast to, if it is also that of `out`.
@@ -330,9 +330,10 @@ Value apply(Pending& pending, const Elementwise& call) {
     if (call.where) pending.prepare_to_read(*call.where, shape);
     group = &pending.group_for(shape);
   }
+  // Before the group holds the operands, which are then no temporaries any more.
+  Layout layout = out ? Layout() : result_layout(call, operands, shape);
   const int step = (call.where ? add_masked_step : add_step)(pending, *group, call, operands);
-  if (!out)
-    return pending.add_result(*group, step, result_layout(call, operands, shape), call.family);
+  if (!out) return pending.add_result(*group, step, std::move(layout), call.family);
   Value result = share(*out);
   if (out->group) {
     out->step = step;

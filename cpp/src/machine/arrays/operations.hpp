@@ -63,6 +63,9 @@ Value converted(Pending& pending, Array& array, DType dtype, Order order);
 /// `view[...] = value`, for a view of `array`.
 bool assign(Pending& pending, Array& array, const Tensor& view, const Value& value);
 
+/// Whether a mask is known to choose so few elements that a pass over all would lose.
+bool is_sparse(Pending& pending, Array& mask);
+
 /// `array[key]` if the array is not pending and that is a view; else unbound.
 Value try_view_of(Array& array, Arguments key);
 

@@ -13,11 +13,11 @@
 namespace stridewise::machine {
 namespace {
 
-/// Where a mask chooses fewer than one element in this many, visiting just those is faster.
-constexpr int64_t sparse_mask_spacing = 10;
 /// A smaller gather is in a cache when the next step reads it, so it gains nothing from waiting.
 constexpr int64_t min_pending_gather = 1 << 14;
 constexpr int64_t max_short_gather = 32;
+/// Where a mask chooses fewer than one element in this many, visiting just those is faster.
+constexpr int64_t sparse_mask_spacing = 10;
 constexpr int64_t min_elements_per_checked_index = 16;
 
 bool has_arrays(Arguments key) {
@@ -115,11 +115,7 @@ Array* whole_mask(const Pending& pending, const Array& array, Arguments key) {
 
 Value select(Pending& pending, Array& array, Array& mask) {
   const Shape& shape = array.tensor.shape();
-  if (!mask.group && !pending.takes_everything &&
-      count_nonzero(pending.read(mask)).item<int64_t>() <
-          mask.tensor.size() / sparse_mask_spacing) {
-    return {};
-  }
+  if (is_sparse(pending, mask)) return {};
   for (Array* each : {&array, &mask}) pending.prepare_to_read(*each, shape);
   Group& group = pending.group_for(shape);
   const int truths = group.step_of(mask);
@@ -293,6 +289,12 @@ bool scatter(Pending& pending, Array& array, Arguments key, const Value& value) 
 }
 
 }  // namespace
+
+bool is_sparse(Pending& pending, Array& mask) {
+  return !mask.group && !pending.takes_everything &&
+         count_nonzero(pending.read(mask)).item<int64_t>() <
+             mask.tensor.size() / sparse_mask_spacing;
+}
 
 Value try_view_of(Array& array, Arguments key) {
   Value result = make_view(array);
