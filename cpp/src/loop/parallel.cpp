@@ -8,6 +8,7 @@
 #include "core/dimension.hpp"
 #include "core/float_flags.hpp"
 #include "core/float_mode.hpp"
+#include "loop/other_threads.hpp"
 #include "loop/paused_workers.hpp"
 #include "loop/team.hpp"
 #include "loop/workers.hpp"
@@ -232,6 +233,12 @@ PausedWorkers::PausedWorkers() {
 int threads_for(int64_t work) {
   if (work < min_parallel_work || this_thread.job || is_in_parallel_region()) return 1;
   return static_cast<int>(smaller(get_num_threads(), work / (min_parallel_work / 2)));
+}
+
+void make_room_for_other_threads(int64_t ns) {
+  constexpr int64_t spinning_ns = 50'000'000;
+  end_own_workers();
+  paused_until_ns = now_ns() + smaller(ns, max_pause_ns) + spinning_ns;
 }
 
 bool is_crowded() { return now_ns() < paused_until_ns; }

@@ -4,8 +4,8 @@
 #include "core/tensor.hpp"
 #include "kernels/functors/arithmetic.hpp"
 #include "linalg/real_product.hpp"
+#include "loop/other_threads.hpp"
 #include "loop/parallel.hpp"
-#include "loop/team.hpp"
 #include "machine/arrays/operations.hpp"
 #include "machine/values/elements.hpp"
 #include "stridewise/linalg.hpp"
@@ -26,6 +26,7 @@ constexpr int64_t max_plain_dot = 4096;
 /// its threads and the engine's take turns. It is ahead sooner for complex numbers.
 constexpr int64_t min_blas_terms = 1 << 26;
 constexpr int64_t min_complex_blas_terms = 1 << 14;
+constexpr int64_t blas_terms_per_ns = 32;
 constexpr int64_t min_blas_side = 16;
 constexpr int64_t max_thin_depth = 8;
 /// So is it for a thinner product of matrices that come from main memory.
@@ -148,7 +149,7 @@ Value matmul(Pending& pending, Array& a, Array& b, Family family, const char* na
                              (left.size() + right.size()) * left.itemsize() >= min_blas_bytes;
     if (has_blas_dtype && (is_large || is_streamed) && !pending.takes_everything) {
       pending.settle();
-      return end_own_workers(), Value();
+      return make_room_for_other_threads(terms / blas_terms_per_ns), Value();
     }
     const bool is_long_complex =
         is_complex(dtype) && !is_stack && terms >= min_complex_blas_terms && depth > max_thin_depth;
