@@ -302,6 +302,7 @@ def test_joined_arrays_lie_as_numpys_do(xp):
     assert got.strides == want.strides
 
 
+@pytest.mark.plain_build("NumPy reuses no temporaries there")
 def test_a_result_lies_as_the_computed_temporary_that_numpy_reuses():
     def f(a, b):
         return b + np.zeros_like(a), np.ones_like(a) - b, b - np.ones_like(a), a * np.sort(b)
