@@ -22,13 +22,19 @@ inline constexpr int type_numbers[dtype_count] = {
 inline constexpr int plain_flags = NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_F_CONTIGUOUS |
                                    NPY_ARRAY_OWNDATA | NPY_ARRAY_ALIGNED | NPY_ARRAY_WRITEABLE;
 
+inline std::optional<DType> dtype_of_type_number(int number) {
+  const int* found = std::ranges::find(type_numbers, number);
+  if (found == std::end(type_numbers)) return {};
+  return static_cast<DType>(found - type_numbers);
+}
+
 inline std::optional<DType> dtype_of_descriptor(PyArray_Descr* descriptor) {
-  const int* found = std::ranges::find(type_numbers, descriptor->type_num);
-  if (found == std::end(type_numbers) || !PyArray_ISNBO(descriptor->byteorder) ||
-      PyDataType_METADATA(descriptor) || PyDataType_HASFIELDS(descriptor)) {
+  const std::optional<DType> dtype = dtype_of_type_number(descriptor->type_num);
+  if (!dtype || !PyArray_ISNBO(descriptor->byteorder) || PyDataType_METADATA(descriptor) ||
+      PyDataType_HASFIELDS(descriptor)) {
     return {};
   }
-  return static_cast<DType>(found - type_numbers);
+  return dtype;
 }
 
 }  // namespace stridewise::python

@@ -12,16 +12,11 @@
 namespace stridewise::python::regions {
 namespace {
 
-std::optional<DType> dtype_of_operand(const PyUFuncObject& ufunc, int loop, int operand) {
-  const int* found = std::ranges::find(type_numbers, ufunc.types[3 * loop + operand]);
-  if (found == std::end(type_numbers)) return {};
-  return static_cast<DType>(found - type_numbers);
-}
-
 bool try_map_lines(const PyUFuncObject& ufunc, int number, const Tensor& from, const char* factor,
                    const Tensor& to) {
-  const std::optional<DType> from_dtype = dtype_of_operand(ufunc, number, 0);
-  const std::optional<DType> to_dtype = dtype_of_operand(ufunc, number, 2);
+  const int first = 3 * number;  // Each loop lists its input, its factor and its output.
+  const std::optional<DType> from_dtype = dtype_of_type_number(ufunc.types[first]);
+  const std::optional<DType> to_dtype = dtype_of_type_number(ufunc.types[first + 2]);
   if (!from_dtype || !to_dtype || from.size() == 0 || to.size() == 0) return false;
   const auto run = [&](const Plane& out, const Plane& in, std::int64_t count) {
     char* operands[] = {in.data, const_cast<char*>(factor), out.data};

@@ -2,8 +2,6 @@
 
 #include <structmember.h>
 
-#include "loop/parallel.hpp"
-#include "loop/team.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "machine/values/arithmetic.hpp"
 #include "native/slots.hpp"
