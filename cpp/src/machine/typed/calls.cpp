@@ -60,7 +60,7 @@ template <int First>
   Value result = try_short_dot(a, r[op.in[First + 1]].as<Array>());
   // The sign of a zero depends on which function it is; see `product`.
   if (!result || (result.real == 0 && a.tensor.shape()[0] == 1)) return false;
-  for (const int place : op.instruction->used_up) r[Registers::offset_of(place)].reset();
+  r.release_used_up(*op.instruction);
   r[op.out] = std::move(result);
   machine.has_computed = true;
   machine.count_array_operation();

@@ -17,6 +17,9 @@ struct Registers {
 
   static int offset_of(int place) { return place * static_cast<int>(sizeof(Value)); }
   Value& operator[](int offset) const { return *reinterpret_cast<Value*>(base + offset); }
+  [[gnu::always_inline]] void release_used_up(const Instruction& instruction) const {
+    for (const int place : instruction.used_up) (*this)[offset_of(place)].reset();
+  }
 };
 
 struct MicroOp {

@@ -99,7 +99,6 @@ struct Form {
 
 template <Operation Which>
 Handler handler_for(const Form& form) {
-  constexpr bool is_bitwise = Which >= Operation::bitwise_and && Which <= Operation::bitwise_xor;
   if (form.width == NumberRule::integers) {
     if (form.is_narrow && !compares<Which>) {
       return form.branches ? on_integers<Which, !compares<Which>, true>
@@ -107,8 +106,8 @@ Handler handler_for(const Form& form) {
     }
     return form.branches ? on_integers<Which, false, true> : on_integers<Which, false, false>;
   }
-  if (is_bitwise || form.width == NumberRule::singles) return attempt<try_on_reals<Which>>;
-  if constexpr (is_bitwise) {
+  if (is_bitwise(Which) || form.width == NumberRule::singles) return attempt<try_on_reals<Which>>;
+  if constexpr (is_bitwise(Which)) {
     return nullptr;
   } else {
     const auto [left, right] = form.sources;

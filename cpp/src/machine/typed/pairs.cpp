@@ -14,9 +14,6 @@ constexpr Operation integer_operations[] = {add,        subtract,    multiply,  
                                             bitwise_or, bitwise_xor, left_shift, right_shift};
 constexpr Operation real_operations[] = {add, subtract, multiply, divide};
 
-constexpr bool is_bitwise(Operation operation) {
-  return operation >= bitwise_and && operation <= bitwise_xor;
-}
 constexpr bool commutes(Operation operation) {
   return operation == add || operation == multiply || is_bitwise(operation);
 }

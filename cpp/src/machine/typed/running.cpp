@@ -75,7 +75,7 @@ const MicroOp* conclude(const MicroOp& op, Registers r, Machine& machine, Value&
     machine.resume(std::move(result));
     return machine.enter_typed_code();
   }
-  for (const int place : last.used_up) r[Registers::offset_of(place)].reset();
+  r.release_used_up(last);
   if (last.result >= 0) r[op.out] = std::move(result);
   machine.count_array_operation();
   if (!Held::wants_pause) return &op + 1;

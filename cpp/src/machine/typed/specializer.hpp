@@ -63,6 +63,10 @@ class Specializer {
 /// Guards an operand and the key after it. Returns the fact of their view, if they give one.
 Fact require_view(Specializer& s, int object);
 
+constexpr bool is_bitwise(Operation operation) {
+  return operation >= Operation::bitwise_and && operation <= Operation::bitwise_xor;
+}
+
 // Each returns false if it has added nothing but guards.
 
 bool try_add_operator(Specializer& s);

@@ -104,7 +104,7 @@ Handler view_handler(const Specializer& s) {
 bool try_skip_store(const MicroOp& op, Registers r, Machine&) {
   const Array* value = r[op.in[0]].get<Array>();
   if (!value || !value->is_plain_view || value->host.handle) return false;
-  for (const int place : op.instruction->used_up) r[Registers::offset_of(place)].reset();
+  r.release_used_up(*op.instruction);
   return true;
 }
 
