@@ -194,7 +194,10 @@ Reference box(const Value& value) {
                   [&] { return box_method(value.as<machine::Method>()); });
     case Tag::tuple: {
       auto& tuple = value.as<machine::Tuple>();
-      return kept(tuple, [&] { return box_tuple({tuple.items.begin(), tuple.items.end()}); });
+      return kept(tuple, [&] {
+        Reference items = box_tuple({tuple.items.begin(), tuple.items.end()});
+        return tuple.is_list ? Reference::steal(PySequence_List(items.get())) : std::move(items);
+      });
     }
     case Tag::iterator: return box_iterator(value.as<machine::Iterator>());
     case Tag::object: return Reference::borrow(object_of(value));

@@ -10,4 +10,8 @@ namespace stridewise::python::regions {
 /// numbers for arguments.
 bool is_plain_draw(const Instruction& instruction, Arguments operands);
 
+/// Does such an instruction by the generator's source of bits, if it draws one uniform number; else
+/// unbound. NumPy spends a microsecond or two on the arguments of such a call.
+Value draw_number(const Instruction& instruction, Arguments operands);
+
 }  // namespace stridewise::python::regions

@@ -154,11 +154,13 @@ class Link {
 
   void check() { run_.raise_kept_error(); }
 
-  /// The value to return, or what is left of a loop that Python takes over.
-  Reference operand() {
+  /// An operand of the current instruction. The first of a loop is what is left of it.
+  Reference operand(Py_ssize_t number) {
     check();
-    Value* const value = registers() + activation().current->operands[0];
-    if (activation().current->opcode == Opcode::give_back || value->tag != Tag::integer)
+    const Instruction& instruction = *activation().current;
+    if (number < 0 || number >= instruction.operands.size()) fail<IndexError>({"no such operand"});
+    Value* const value = registers() + instruction.operands[static_cast<int>(number)];
+    if (instruction.opcode != Opcode::enter_loop || number > 0 || value->tag != Tag::integer)
       return box(*value);
     Value rest = machine::make<machine::Iterator>();
     auto& range = rest.as<machine::Iterator>();
@@ -296,8 +298,9 @@ PyObject* frame_check(PyObject* self, PyObject*) {
   return with_link(self, [](Link& link) { return link.check(), Py_NewRef(Py_None); });
 }
 
-PyObject* frame_operand(PyObject* self, PyObject*) {
-  return with_link(self, [](Link& link) { return link.operand().release(); });
+PyObject* frame_operand(PyObject* self, PyObject* number) {
+  return with_link(self,
+                   [&](Link& link) { return link.operand(PyLong_AsSsize_t(number)).release(); });
 }
 
 PyObject* frame_follow(PyObject* self, PyObject* callable) {
@@ -321,7 +324,7 @@ Reference make_frame_type() {
                                   {"give", frame_give, METH_O, nullptr},
                                   {"go_on_at", frame_go_on_at, METH_O, nullptr},
                                   {"check", frame_check, METH_NOARGS, nullptr},
-                                  {"operand", frame_operand, METH_NOARGS, nullptr},
+                                  {"operand", frame_operand, METH_O, nullptr},
                                   {"follow", frame_follow, METH_O, nullptr},
                                   {}};
   PyType_Slot slots[] = {{Py_tp_methods, methods}, {}};

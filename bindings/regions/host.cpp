@@ -35,7 +35,7 @@ bool ends_silently(PyObject* object, bool looks_inside = true) {
 PyObject* replaced_by(const Instruction& instruction, Arguments operands) {
   PyObject* old = nullptr;
   if (instruction.opcode == Opcode::set_item)
-    old = PySequence_GetItem(object_of(*operands[1]), operands[2]->integer);
+    old = PyObject_GetItem(object_of(*operands[1]), box(*operands[2]).get());
   if (instruction.opcode == Opcode::set_attribute &&
       has_plain_attribute(object_of(*operands[0]), text_of_name(*instruction.name))) {
     old = PyObject_GetAttr(object_of(*operands[0]), text_of_name(*instruction.name));
@@ -175,6 +175,10 @@ bool PythonHost::is_quiet(const Instruction& instruction, Arguments operands) {
          (!copies_ && !watchers.reporter && is_plain_draw(instruction, operands));
 }
 
+Value PythonHost::try_draw(const Instruction& instruction, Arguments operands) {
+  return draw_number(instruction, operands);
+}
+
 Value PythonHost::substitute(const Instruction& instruction, Arguments operands) {
   const Value function = take(callbacks.substitute);
   SmallVector<const Value*, 8> all{&function};
@@ -214,6 +218,12 @@ Value PythonHost::item_of(const Value& sequence, std::int64_t position) {
   PyObject* const item = PySequence_GetItem(box(sequence).get(), position);
   if (!item && PyErr_ExceptionMatches(PyExc_IndexError)) return PyErr_Clear(), Value();
   return take(Reference::steal(item).get());
+}
+
+Value PythonHost::make_list(const Value& items) { return take(box(items).get()); }
+
+void PythonHost::append(const machine::Object& list, const Value& item) {
+  if (PyList_Append(object_of(list), box(item).get()) < 0) throw ErrorAlreadySet{};
 }
 
 std::string_view PythonHost::text_of(const machine::Object& object) {

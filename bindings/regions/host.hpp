@@ -37,9 +37,12 @@ class PythonHost : public machine::Host {
   machine::Handle cell_of(machine::Handle function, int number) override;
   bool is_quiet(const Instruction& instruction, Arguments operands) override;
   Value try_quietly(const Instruction& instruction, Arguments operands) override;
+  Value try_draw(const Instruction& instruction, Arguments operands) override;
   Value substitute(const Instruction& instruction, Arguments operands) override;
   Value half_scalar(const Tensor& element) override;
   Value item_of(const Value& sequence, std::int64_t position) override;
+  Value make_list(const Value& items) override;
+  void append(const machine::Object& list, const Value& item) override;
   std::string_view text_of(const machine::Object& object) override;
   std::optional<DType> dtype_of(const machine::Object& object, Family family) override;
   Value resolve(machine::Object& callable) override;

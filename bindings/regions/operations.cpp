@@ -93,8 +93,10 @@ PyObject* call_with(const Instruction& instruction, Objects objects) {
 PyObject* fail_unbound(const Instruction& instruction) {
   constexpr bool is_old = PY_VERSION_HEX < 0x030B0000;
   PyObject* const name = text_of_name(*instruction.name);
-  if (instruction.opcode == Opcode::check ||
-      instruction.number >= instruction.program->free_count) {
+  const bool is_global = instruction.opcode != Opcode::check && instruction.number < 0;
+  const bool is_own =
+      instruction.opcode == Opcode::check || instruction.number >= instruction.program->free_count;
+  if (is_own && !instruction.has(Instruction::is_free)) {
     return PyErr_Format(
         PyExc_UnboundLocalError,
         is_old ? "local variable '%U' referenced before assignment"
@@ -106,7 +108,7 @@ PyObject* fail_unbound(const Instruction& instruction) {
              : "cannot access free variable '%U' where it is not associated with a value in "
                "enclosing scope";
   const Reference text = Reference::steal(
-      PyUnicode_FromFormat(instruction.number < 0 ? "name '%U' is not defined" : of_cell, name));
+      PyUnicode_FromFormat(is_global ? "name '%U' is not defined" : of_cell, name));
   const Reference error = call(PyExc_NameError, text.get());
   if (PyObject_SetAttrString(error.get(), "name", name) == 0)
     PyErr_SetObject(PyExc_NameError, error.get());
@@ -175,6 +177,9 @@ bool is_quiet_read(const Value& object, const Value& key) {
   return (is_container(object) || object.tag == Tag::tuple) &&
          (key.is_index() || key.tag == Tag::slice);
 }
+
+/// A dict with such a key may be an object's attributes, some of which the machine remembers.
+bool may_be_name(const Value& key) { return has_type(key, {&PyUnicode_Type}); }
 
 /// Whether `isinstance` asks neither the object nor a metaclass.
 bool is_quiet_type_test(const Value& object, const Value& types) {
@@ -247,9 +252,13 @@ bool runs_quietly(const Instruction& instruction, Arguments operands) {
                                      &PyBytesIter_Type});
     case Opcode::get_item: return has_one_key && is_quiet_read(*operands[0], *operands[1]);
     case Opcode::contains:
-      return has_type(*operands[1], {&PyDict_Type}) && is_quiet_read(*operands[1], *operands[0]);
+      return has_type(*operands[1], {&PySet_Type}) ? is_atom(operands[0])
+                                                   : has_type(*operands[1], {&PyDict_Type}) &&
+                                                         is_quiet_read(*operands[1], *operands[0]);
     case Opcode::set_item:
-      return has_one_key && has_type(*operands[1], {&PyList_Type}) && operands[2]->is_index();
+      return has_one_key && has_type(*operands[1], {&PyList_Type, &PyDict_Type}) &&
+             operands[2]->tag != Tag::slice && is_quiet_read(*operands[1], *operands[2]) &&
+             (has_type(*operands[1], {&PyList_Type}) || !may_be_name(*operands[2]));
     case Opcode::set_attribute:
       return object_of(*operands[0]) &&
              is_stored_plainly(object_of(*operands[0]), text_of_name(*instruction.name));

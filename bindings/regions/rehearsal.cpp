@@ -9,6 +9,8 @@ namespace {
 
 /// The second turn of a loop shows what types its variables settle on.
 constexpr int max_turns = 3;
+/// A short comprehension is finished, since later lines depend on its length.
+constexpr int max_comprehension_turns = 16;
 constexpr int max_steps = 100'000;
 
 class Rehearsal final : public PythonHost {
@@ -62,6 +64,10 @@ class Rehearsal final : public PythonHost {
     return writes || appends ? Value(Tag::none) : PythonHost::try_quietly(instruction, operands);
   }
 
+  void append(const machine::Object& list, const Value& item) override {
+    if (list.is_list) PythonHost::append(list, item);
+  }
+
   machine::FloatModes float_modes() override { return {0, false}; }
   void pause() override { end_dropped_objects(); }
 
@@ -93,10 +99,16 @@ class Rehearsal final : public PythonHost {
   }
 
   bool is_last_turn(const Instruction& instruction) {
+    if (instruction.opcode == Opcode::enter_loop) turns_.erase(&instruction);
     if (instruction.opcode != Opcode::next && instruction.opcode != Opcode::repeat) return false;
-    if (++turns_[&instruction] <= max_turns) return false;
-    turns_.erase(&instruction);
-    machine_.jump_to(instruction.program->instructions[instruction.number].number);
+    const Instruction& entry = instruction.program->instructions[instruction.number];
+    const bool makes_list = entry.operands.size() > 1;
+    if (++turns_[&entry] <= (makes_list ? max_comprehension_turns : max_turns)) return false;
+    if (makes_list) {
+      machine_.registers_of(machine_.top())[entry.operands[1]] =
+          take(Reference::steal(PyObject_GetAttrString(observer_, "unknown")).get());
+    }
+    machine_.jump_to(entry.number);
     return true;
   }
 
@@ -108,8 +120,9 @@ class Rehearsal final : public PythonHost {
     const auto add = [&](PyObject* object) {
       if (PyList_Append(given.get(), object) < 0) throw ErrorAlreadySet{};
     };
-    for (const Value* operand : operands_of(machine_, activation))
-      add(*operand ? box(*operand).get() : Py_None);
+    for (const Value* operand : operands_of(machine_, activation)) {
+      if (instruction.opcode != Opcode::expression) add(*operand ? box(*operand).get() : Py_None);
+    }
     if (instruction.opcode == Opcode::need_frame) {
       for (int i = 0; i < instruction.number; ++i)
         activation.cells.push_back(kept_.emplace_back(Reference::steal(PyCell_New(nullptr))).get());

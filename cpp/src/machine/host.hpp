@@ -39,6 +39,8 @@ class Host {
   virtual bool is_quiet(const Instruction& instruction, Arguments operands) = 0;
   /// Does such an instruction. Unbound, with nothing done, if that fails.
   virtual Value try_quietly(const Instruction& instruction, Arguments operands) = 0;
+  /// The same, if the instruction draws one random number and there is a faster way to that number.
+  virtual Value try_draw(const Instruction& instruction, Arguments operands) = 0;
   /// The result of a call from the engine's function of the same meaning, which the host has
   /// composed. Unbound, with nothing done, if that might be another one.
   virtual Value substitute(const Instruction& instruction, Arguments operands) = 0;
@@ -47,6 +49,10 @@ class Host {
   /// An item of a list, or of an array that the host has given a dtype without scalars of the
   /// machine's. Unbound past its end.
   virtual Value item_of(const Value& sequence, int64_t position) = 0;
+  /// The host's own list for a tuple that stands for one, and that holds nothing pending.
+  virtual Value make_list(const Value& items) = 0;
+  /// Adds an item that is not pending to a list.
+  virtual void append(const Object& list, const Value& item) = 0;
   /// The letters of an ASCII string, as options take them; empty for any other object.
   virtual std::string_view text_of(const Object& object) = 0;
   /// What an object means as `dtype=` of a family's function, if that is plain.

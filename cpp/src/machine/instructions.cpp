@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/dimension.hpp"
+#include "machine/arrays/sequences.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "machine/machine.hpp"
 #include "machine/values/arithmetic.hpp"
@@ -12,26 +13,6 @@ namespace {
 
 using Pointers = SmallVector<const Value*, max_arguments>;
 
-Value operate_on_numbers(Operation operation, const Value& a, const Value& b) {
-  Value result;
-  bool holds = false;
-  switch (operation) {
-#define STRIDEWISE_CASE(name) \
-  case Operation::name: try_arithmetic<Operation::name>(a, b, result); break;
-    STRIDEWISE_MACHINE_ARITHMETIC(STRIDEWISE_CASE)
-#undef STRIDEWISE_CASE
-#define STRIDEWISE_CASE(name)                          \
-  case Operation::name:                                \
-    if (try_comparison<Operation::name>(a, b, holds))  \
-      result.set_integer(rule_for(a, b).truth, holds); \
-    break;
-    STRIDEWISE_COMPARISONS(STRIDEWISE_CASE)
-#undef STRIDEWISE_CASE
-    default: break;
-  }
-  return result ? result : operate(operation, a, b);
-}
-
 /// Whether tuples lie more than `levels` deep in a value. The host, which needs no recursion for
 /// them, makes the links of longer chains.
 bool is_deeper_than(const Value& value, int levels) {
@@ -41,12 +22,13 @@ bool is_deeper_than(const Value& value, int levels) {
                    }));
 }
 
-Value make_tuple(Arguments items) {
+Value make_tuple(Arguments items, bool is_list) {
   constexpr int max_levels = 2;
   if (std::ranges::any_of(items,
                           [](const Value* item) { return is_deeper_than(*item, max_levels); }))
     return {};
   Value tuple = make<Tuple>();
+  tuple.as<Tuple>().is_list = is_list;
   for (const Value* item : items) tuple.as<Tuple>().items.push_back(*item);
   return tuple;
 }
@@ -86,13 +68,29 @@ Value unpacked(Pending& pending, const Value& value, int count) {
   return result;
 }
 
-/// A key that is one tuple stands for its items.
-Arguments spread_key(const Instruction& instruction, Arguments key, Pointers& items) {
-  const Tuple* tuple = key.size() == 1 ? key[0]->get<Tuple>() : nullptr;
-  if (!tuple || instruction.has(Instruction::has_tuple_key)) return key;
-  for (const Value& item : tuple->items) items.push_back(&item);
-  return {items.begin(), items.end()};
-}
+/// The items of a key. One tuple stands for its items, and a list among them for an array.
+class KeyItems {
+ public:
+  KeyItems(Pending& pending, const Instruction& instruction, Arguments key, Family family) {
+    const Tuple* tuple = key.size() == 1 ? key[0]->get<Tuple>() : nullptr;
+    if (tuple && !instruction.has(Instruction::has_tuple_key)) {
+      for (const Value& item : tuple->items) items_.push_back(&item);
+    } else {
+      items_.append(key.begin(), key.end());
+    }
+    for (int i = 0, count = 0; i < items_.size() && count < max_lists; ++i) {
+      if (is_list(*items_[i]) && (arrays_[count] = array_of_items(pending, *items_[i], family)))
+        items_[i] = &arrays_[count++];
+    }
+  }
+
+  Arguments get() const { return {items_.begin(), items_.end()}; }
+
+ private:
+  static constexpr int max_lists = 2;
+  Pointers items_;
+  Value arrays_[max_lists];
+};
 
 /// Whether an operation on these is one that the host does with another library's types.
 bool has_foreign_arrays(const Array& array, Arguments others) {
@@ -120,6 +118,22 @@ Value part_of_number(const Value& number, const Name& name) {
 
 }  // namespace
 
+/// Beside an array or a scalar of NumPy's, a list is an array, except where it repeats or grows.
+Value Machine::compute_with_list(const Instruction& instruction, Arguments operands) {
+  const int place = is_list(*operands[0]) ? 0 : 1;
+  const Value& other = *operands[operands.size() == 2 ? 1 - place : 0];
+  const bool is_plain = other.tag == Tag::array ||
+                        (is_scalar(other.tag) && instruction.operation != Operation::multiply);
+  if (!is_plain || common_family(operands) != Family::numpy ||
+      (place == 0 && instruction.has(Instruction::in_place))) {
+    return {};
+  }
+  const Value array = array_of_items(pending, *operands[place], Family::numpy);
+  const Value* both[] = {operands[0], operands[1]};
+  both[place] = &array;
+  return array ? compute_operator(instruction, both) : Value();
+}
+
 Value Machine::compute_operator(const Instruction& instruction, Arguments operands) {
   const Value& left = unwrapped(*operands[0]);
   const Value& right = unwrapped(*operands.back());
@@ -128,6 +142,7 @@ Value Machine::compute_operator(const Instruction& instruction, Arguments operan
     return operands.size() == 1 ? operate(instruction.operation, left)
                                 : operate_on_numbers(instruction.operation, left, right);
   }
+  if (is_list(left) || is_list(right)) return compute_with_list(instruction, operands);
   if (instruction.opcode != Opcode::matmul) {
     const std::optional<Elementwise> call = elementwise_of(instruction, operands);
     return call ? apply(pending, *call) : Value();
@@ -141,8 +156,10 @@ Value Machine::compute_operator(const Instruction& instruction, Arguments operan
 
 Value Machine::read_attribute(const Instruction& instruction, const Value& value) {
   const Name& name = *instruction.name;
-  if (is_number(value.tag)) return part_of_number(value, name);
-  if (value.tag == Tag::array && name.member) {
+  const bool is_scalars_method =
+      is_scalar(value.tag) && name.member && (name.member->kind & Builtin::of_scalars);
+  if (is_number(value.tag) && !is_scalars_method) return part_of_number(value, name);
+  if ((value.tag == Tag::array || is_scalars_method) && name.member) {
     if (name.member->kind & Builtin::property) {
       Call call(pending, *name.member);
       return call.bind(&value, {}, {}) ? name.member->run(call) : Value();
@@ -167,10 +184,9 @@ Value Machine::read_attribute(const Instruction& instruction, const Value& value
 Value Machine::read_item(const Instruction& instruction, Arguments operands) {
   const Arguments key = operands.subspan(1);
   if (Array* array = operands[0]->get<Array>()) {
-    Pointers items;
-    const Arguments spread = spread_key(instruction, key, items);
-    if (has_foreign_arrays(*array, spread)) return {};
-    return get_item(pending, *array, spread, instruction.has(Instruction::in_update));
+    const KeyItems items(pending, instruction, key, array->family);
+    if (has_foreign_arrays(*array, items.get())) return {};
+    return get_item(pending, *array, items.get(), instruction.has(Instruction::in_update));
   }
   const Tuple* tuple = operands[0]->get<Tuple>();
   if (!tuple || instruction.has(Instruction::has_tuple_key) || !key[0]->is_index()) return {};
@@ -206,7 +222,9 @@ Value Machine::compute(const Instruction& instruction, Arguments operands) {
     case Opcode::branch: return truth_of(*operands[0]);
     case Opcode::identical: return are_identical(*operands[0], *operands[1]);
     case Opcode::make_slice: return make_slice(*operands[0], *operands[1], *operands[2]);
-    case Opcode::make_tuple: return make_tuple(operands);
+    case Opcode::make_tuple: return make_tuple(operands, false);
+    case Opcode::make_list:
+      return instruction.has(Instruction::is_argument) ? make_tuple(operands, true) : Value();
     case Opcode::unpack: return unpacked(pending, *operands[0], instruction.number);
     case Opcode::get_item: return read_item(instruction, operands);
     case Opcode::call: return call_builtin(instruction, operands);
@@ -214,10 +232,10 @@ Value Machine::compute(const Instruction& instruction, Arguments operands) {
     default: return {};
   }
   Array* array = operands[1]->get<Array>();
-  Pointers items;
-  const Arguments key = spread_key(instruction, operands.subspan(2), items);
+  if (!array) return {};
+  const KeyItems key(pending, instruction, operands.subspan(2), array->family);
   const bool is_set =
-      array && !has_foreign_arrays(*array, key) && set_item(pending, *array, key, *operands[0]);
+      !has_foreign_arrays(*array, key.get()) && set_item(pending, *array, key.get(), *operands[0]);
   return is_set ? Value(Tag::none) : Value();
 }
 
@@ -240,6 +258,11 @@ bool Machine::step() {
     case Opcode::give_back: return try_return();
     case Opcode::load_outer:
     case Opcode::store_outer: return try_outer(instruction);
+    case Opcode::append:
+      // The host keeps the item, and must then find its elements.
+      if (operands[0]->is_counted() || pending.is_strict()) settle_arrays();
+      host_->append(operands[1]->as<Object>(), *operands[0]);
+      return complete(instruction, Value(Tag::none)), true;
     case Opcode::need_frame:
     case Opcode::expression:
     case Opcode::statement:

@@ -32,7 +32,7 @@ void Machine::open_accounts() {
 
 /// It may have taken any time, as a large draw does, so the clock says when the fuel is used up.
 void Machine::count_quiet_operation(const Value& result) {
-  balance_ -= loss_per_quiet_operation;
+  balance_ -= result.tag == Tag::array ? loss_per_host_array : loss_per_quiet_operation;
   if ((++quiet_operations_ % 16 == 0 || result.tag == Tag::array) && is_pause_due())
     fuel_given_ -= std::exchange(fuel, 0);
 }

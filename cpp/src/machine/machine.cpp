@@ -119,6 +119,11 @@ bool Machine::try_call(const Instruction& instruction, Arguments operands) {
   for (const Value* operand : operands) {
     if (operand->tag == Tag::iterator) return false;
   }
+  if (const Tuple* items = operands.size() > 1 ? operands[1]->get<Tuple>() : nullptr;
+      items && items->is_list) {
+    settle_arrays();
+    registers_of(top())[instruction.operands[1]] = host_->make_list(*operands[1]);
+  }
   if (!try_enter(*operands[0], operands.subspan(1), instruction.keywords)) return false;
   release_operands(instruction, activations_[depth_ - 2]);
   return true;
@@ -177,6 +182,8 @@ Value Machine::ask_quietly(const Instruction& instruction, Arguments operands) {
     return operand->is_counted() && operand->tag != Tag::object;
   };
   if (pending.is_strict() || std::ranges::any_of(operands, may_hold_array)) settle_arrays();
+  if (Value number = host_->try_draw(instruction, operands))
+    return balance_ += gain_per_draw, number;
   Value result = host_->try_quietly(instruction, operands);
   count_quiet_operation(result);
   if (result && instruction.opcode == Opcode::set_attribute) {

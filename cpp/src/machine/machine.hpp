@@ -129,6 +129,7 @@ class Machine final : Pending::Owner {
   /// In rough nanoseconds that are saved, and in instructions that take as long.
   static constexpr int64_t gain_per_array_operation = 200;
   static constexpr int64_t gain_per_slow_call = 2000;
+  static constexpr int64_t gain_per_draw = 300;
   static constexpr int64_t fuel_per_array_operation = 30;
 
   void drop_unread(const Group& group) override;
@@ -137,6 +138,7 @@ class Machine final : Pending::Owner {
 
   Value compute(const Instruction& instruction, Arguments operands);
   Value compute_operator(const Instruction& instruction, Arguments operands);
+  Value compute_with_list(const Instruction& instruction, Arguments operands);
   Value read_attribute(const Instruction& instruction, const Value& object);
   Value read_item(const Instruction& instruction, Arguments operands);
   Value call_builtin(const Instruction& instruction, Arguments operands);

@@ -32,6 +32,7 @@ void Program::prepare() {
       if (is_temporary(place) && !instruction.has(Instruction::keeps))
         instruction.used_up.push_back(place);
     }
+    if (instruction.opcode == Opcode::append) instruction.used_up.pop_back();
     instruction.has_temporaries = !instruction.used_up.empty();
     const int object = instruction.opcode == Opcode::set_item ? 1 : 0;
     instruction.uses_up_object =

@@ -41,6 +41,7 @@ Name& intern(std::string_view spelling);
   X(make_slice)    /* start, stop, step */                                                       \
   X(make_tuple)    /* items */                                                                   \
   X(make_list)     /* items */                                                                   \
+  X(append)        /* item, the list of a comprehension, which it does not use up */             \
   X(unpack)        /* value, into `number` registers from the result on */                       \
   X(get_item)      /* object, items of the key */                                                \
   X(set_item)      /* value, object, items of the key */                                         \
@@ -93,6 +94,8 @@ struct Instruction {
     has_tuple_key = 4,  ///< The key's items stood in a tuple.
     is_iterated = 8,    ///< A call whose result only a `for` loop sees.
     in_update = 16,     ///< A read in an assignment to the elements of some array.
+    is_free = 32,       ///< The host takes the variable for one of an enclosing function.
+    is_argument = 64,   ///< A list that nothing sees but a call, as its first argument.
   };
 
   Opcode opcode = {};

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from .instructions import (
     FIRST_TEMPORARY,
     HAS_TUPLE_KEY,
     IN_UPDATE,
+    IS_ARGUMENT,
+    IS_FREE,
     IS_ITERATED,
     KEEPS,
     Instruction,
@@ -78,6 +81,9 @@ class Expressions:
         self.code = program.instructions
         self.mangle = program.names.mangle
         self.top = FIRST_TEMPORARY
+        #: The register of each variable that is in scope here.
+        self.registers = program.registers
+        self.comprehensions: tuple[ast.ListComp, ...] = ()
         #: The variables that surely have a value here.
         self.bound = set(program.names.parameters)
         self.seen_by_python: set[str] = set()
@@ -86,7 +92,22 @@ class Expressions:
 
     def emit(self, opcode: str, node: ast.AST, *fields: Any, **named: Any) -> Instruction:
         instruction = Instruction(opcode, node, *fields, **named)
+        instruction.comprehensions = self.comprehensions
         self.code.append(instruction)
+        return instruction
+
+    def emit_with_inner_variables(
+        self, opcode: str, node: ast.expr, operands: Sequence[int], *fields: Any, **named: Any
+    ) -> Instruction:
+        """For code that Python may run. Its frame lacks the variables of comprehensions."""
+        mentioned = {self.mangle(each.id) for each in ast.walk(node) if isinstance(each, ast.Name)}
+        inner = {
+            name: self.registers[name]
+            for name in sorted(mentioned & self.bound)
+            if self.registers.get(name) != self.program.registers.get(name)
+        }
+        instruction = self.emit(opcode, node, (*operands, *inner.values()), *fields, **named)
+        instruction.keywords = list(inner)
         return instruction
 
     def land(self, jumps: Sequence[Instruction]) -> None:
@@ -118,13 +139,18 @@ class Expressions:
             elif isinstance(each, ast.Constant) and isinstance(each.value, str):
                 self.seen_by_python.update(_WORD.findall(each.value))
 
-    def value(self, node: ast.expr, into: int | None = None) -> int:
+    def compute(self, node: ast.expr, into: int | None) -> int | None:
+        """None if there are no instructions for it."""
         method = _METHODS.get(type(node))
         register: int | None = method(self, node, into) if method else None
+        return register
+
+    def value(self, node: ast.expr, into: int | None = None) -> int:
+        register = self.compute(node, into)
         if register is None:
             self.show_to_python(node)
             register = self.result(self.top, into)
-            self.emit("expression", node, (), register)
+            self.emit_with_inner_variables("expression", node, (), register)
         return register
 
     def put(self, node: ast.expr, into: int) -> None:
@@ -144,7 +170,7 @@ class Expressions:
         top = self.top
         registers = [self.value(operand) for operand in operands]
         result = self.result(top, into)
-        self.code.append(Instruction(opcode, node, registers, result, name))
+        self.emit(opcode, node, registers, result, name)
         return result
 
     def jumps_if(self, node: ast.expr, truth: bool) -> list[Instruction]:
@@ -183,15 +209,17 @@ class Expressions:
 
     def _name(self, node: ast.Name, into: int | None) -> int | None:
         name = self.mangle(node.id)
-        register = self.program.registers.get(name)
+        register = self.registers.get(name)
+        # Before Python 3.12, a comprehension is a function of its own.
+        flags = IS_FREE if self.comprehensions and sys.version_info < (3, 12) else 0
         if register is not None:
             if name not in self.bound or name in self.program.names.unbound:
-                self.emit("check", node, (register,), None, name)
+                self.emit("check", node, (register,), None, name, flags)
             return register
         if name == "__debug__":
             return None
         register = self.result(self.top, into)
-        self.emit("load_outer", node, (), register, name, number=self.program.cells.get(name, -1))
+        self.emit("load_outer", node, (), register, name, flags, self.program.cells.get(name, -1))
         return register
 
     def _binary(self, node: ast.BinOp, into: int | None) -> int:
@@ -287,6 +315,15 @@ class Expressions:
         opcode = "make_tuple" if isinstance(node, ast.Tuple) else "make_list"
         return None if has_star(node.elts) else self.operation(opcode, node, node.elts, into)
 
+    def _first_argument(self, node: ast.expr) -> int:
+        """As `value`. A list that only a call sees, as in `np.array([x, y])`, may never be made."""
+        if not isinstance(node, ast.List) or has_star(node.elts):
+            return self.value(node)
+        top = self.top
+        items = list(map(self._first_argument, node.elts))
+        self.emit("make_list", node, items, result := self.result(top, None), flags=IS_ARGUMENT)
+        return result
+
     def iterable(self, node: ast.expr) -> int:
         """As `value`, for what only a `for` loop sees."""
         register = self.call(node, None, IS_ITERATED) if isinstance(node, ast.Call) else None
@@ -299,8 +336,11 @@ class Expressions:
         if has_star(node.args) or len(keywords) < len(node.keywords) or function == "super":
             return None
         top = self.top
-        argument = self.iterable if flags and function in _ITERATOR_MAKERS else self.value
-        operands = [self.value(node.func), *map(argument, node.args)]
+        operands = [self.value(node.func)]
+        if flags and function in _ITERATOR_MAKERS:
+            operands += map(self.iterable, node.args)
+        elif node.args:
+            operands += [self._first_argument(node.args[0]), *map(self.value, node.args[1:])]
         operands += [self.value(keyword.value) for keyword in node.keywords]
         result = self.result(top, into)
         self.emit("call", node, operands, result, flags=flags).keywords = keywords

@@ -57,13 +57,15 @@ def float_modes() -> tuple[int, bool]:
 
 def connect() -> None:
     package = sys.modules[__name__.partition(".")[0]]
+    # Before NumPy 2.3, a whole count was an integer of Python's.
+    differing = () if type(np.count_nonzero(())) is np.intp else ("count_nonzero",)
     for number, (name, is_pythons, is_function) in enumerate(regions.list_builtins()):
         if is_pythons:
             module, _, name = name.partition(".")
             function = getattr(math if module == "math" else builtins, name)
             if isinstance(function, type | BuiltinFunctionType) and function.__name__ == name:
                 regions.connect_builtin(function, number, False, _is_python(function))
-        elif is_function:
+        elif is_function and name not in differing:
             name = _ALIASES.get(name, name)
             last = name.rpartition(".")[2]
             if _is_genuine(function := _find(np, name)) and function.__name__ in (

@@ -10,11 +10,14 @@ from .._source.scopes import Names
 #: Variables are numbered from 0 up, constants from -1 down, and temporaries from here.
 FIRST_TEMPORARY = 1 << 20
 
-KEEPS, IN_PLACE, HAS_TUPLE_KEY, IS_ITERATED, IN_UPDATE = (1 << bit for bit in range(5))
+KEEPS, IN_PLACE, HAS_TUPLE_KEY, IS_ITERATED, IN_UPDATE, IS_FREE, IS_ARGUMENT = (
+    1 << bit for bit in range(7)
+)
 
 
 class Instruction:
     __slots__ = (
+        "comprehensions",
         "flags",
         "keywords",
         "name",
@@ -45,7 +48,10 @@ class Instruction:
         self.flags = flags
         self.number = number
         self.target = -1
+        #: The names of its last operands: in a call, or as variables of comprehensions.
         self.keywords: Sequence[str] = ()
+        #: Those that it stands in, the outermost first.
+        self.comprehensions: tuple[ast.ListComp, ...] = ()
 
     def fields(self) -> tuple[object, ...]:
         return (
@@ -76,12 +82,18 @@ class Program:
         self.instructions: list[Instruction] = []
         self.constants: list[object] = []
         self.temporary_count = 0
+        #: The variables of comprehensions, which come after the function's own.
+        self.inner_variable_count = 0
         #: The instruction at which a call that Python has begun can go on, for each site.
         self.entries: dict[int, int] = {}
         #: For each variable, whether code that Python runs, or a string, names it.
         self.seen_by_python: list[bool] = []
         self.registers = {n: i for i, n in enumerate(names.variables) if n not in names.cells}
         self.cells = {name: number for number, name in enumerate(names.cells)}
+
+    def add_inner_variable(self) -> int:
+        self.inner_variable_count += 1
+        return len(self.names.variables) + self.inner_variable_count - 1
 
     def place_of(self, name: str) -> int | None:
         """A variable's register, or the complement of its cell's number; None for a global."""

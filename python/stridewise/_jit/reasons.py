@@ -21,7 +21,7 @@ _CONSTRUCTS = {
     ast.Set: "a set",
     ast.Lambda: "making a function",
     ast.FunctionDef: "making a function",
-    ast.ListComp: "a comprehension; a `for` loop would run in the engine",
+    ast.ListComp: "a comprehension with a lambda or a generator expression in it",
     ast.GeneratorExp: "a generator expression; a `for` loop would run in the engine",
     ast.Call: "a call with * or **, or of super",
     ast.With: "entering and leaving `with`",

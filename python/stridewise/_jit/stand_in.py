@@ -26,7 +26,7 @@ from .._source.statements import LINK, Position, Scope, changed, position_of, si
 from .instructions import Block, Instruction, Program
 
 # No name of the program can be one of these.
-_GO, _SITE, _FIRST = ".go", ".site", ".first"
+_GO, _SITE, _FIRST, _TURN = ".go", ".site", ".first", ".turn"
 _NEVER_STOP = {"move", "discard", "jump", "begin_range", "store_outer"}
 _LOAD, _STORE, _LESS = ast.Load(), ast.Store(), ast.Lt()
 
@@ -99,12 +99,47 @@ class _Builder:
     def go_to(self, site: ast.expr) -> ast.stmt:
         return ast.Assign(self._targets, site, **self._at)
 
+    def _binding(self, name: str, value: ast.expr) -> ast.comprehension:
+        """`for name in (value,)`."""
+        at = self._at
+        return ast.comprehension(
+            ast.Name(name, _STORE, **at), ast.Tuple([value], _LOAD, **at), [], 0
+        )
+
+    def _inner_variables(self, instruction: Instruction) -> list[ast.comprehension]:
+        first = len(instruction.operands) - len(instruction.keywords)
+        names = enumerate(instruction.keywords, first)
+        return [self._binding(name, self.call("operand", place)) for place, name in names]
+
+    def _inside(
+        self,
+        comprehensions: Sequence[ast.ListComp],
+        value: ast.expr,
+        variables: Sequence[ast.comprehension] = (),
+    ) -> ast.expr:
+        """Evaluates `value` in comprehensions of one turn, which had frames before Python 3.12."""
+        zero = ast.Constant(0, **self._at)
+        for node in reversed(comprehensions):
+            at = position_of(node)
+            one_turn = ast.ListComp(value, [*variables] or [self._binding(_TURN, zero)], **at)
+            value, variables = ast.Subscript(one_turn, zero, _LOAD, **at), ()
+        return value
+
+    def _rest_of_comprehension(self, instruction: Instruction, own: ast.ListComp) -> ast.stmt:
+        at = position_of(own)
+        first = changed(own.generators[0], iter=self.call("operand", 0))
+        clauses = [*self._inner_variables(instruction), first, *own.generators[1:]]
+        items = self._inside(instruction.comprehensions, changed(own, generators=clauses))
+        extend = ast.Attribute(self.call("operand", 1), "extend", _LOAD, **self._at)
+        return ast.Expr(ast.Call(extend, [items], [], **at), **at)
+
     def _case(self, instruction: Instruction) -> list[ast.stmt]:
         opcode, node, at = instruction.opcode, instruction.node, position_in_traceback(instruction)
+        around = instruction.comprehensions
         if opcode == "give_back":
-            return [ast.Return(self.call("operand", at=at), **at)]
+            return [ast.Return(self.call("operand", 0, at=at), **at)]
         if opcode not in ("expression", "statement", "enter_loop", "leave"):
-            return [self.go_to(ast.Call(self._go, [], [], **at))]
+            return [self.go_to(self._inside(around, ast.Call(self._go, [], [], **at)))]
         # An error that the machine met is raised from the nearest line.
         check = ast.Expr(self.call("check", at=at), **at)
         if opcode == "leave":
@@ -113,10 +148,13 @@ class _Builder:
             own = _Copier(self, follows_calls=opcode != "enter_loop").visit(node)
         except RecursionError:
             own = _Copier(self, follows_calls=False).visit(node)
-        if isinstance(own, ast.expr):
+        if opcode == "expression":
+            own = self._inside(around, own, self._inner_variables(instruction))
             return [check, self.go_to(self.call("give", own))]
         if opcode == "enter_loop" and isinstance(own, ast.For):
-            own.iter = self.call("operand", at=position_of(own.iter))
+            own.iter = self.call("operand", 0, at=position_of(own.iter))
+        elif isinstance(own, ast.ListComp):
+            own = self._rest_of_comprehension(instruction, own)
         after = instruction.number if opcode == "enter_loop" else instruction.target
         return [check, own, self.go_to(self.call("go_on_at", after))]
 

@@ -11,8 +11,9 @@ from typing import Any
 from .._source.reading import Definition
 from .._source.scopes import Names, body_of
 from .._source.statements import Scope, changed, escapes, site_of, statements_in
-from .expressions import OPERATIONS, Expressions, has_star
-from .instructions import IN_PLACE, IN_UPDATE, KEEPS, Block, Instruction, Program
+from .expressions import has_star
+from .instructions import KEEPS, Block, Instruction, Program
+from .iteration import Iteration
 
 _LOOPS = ast.For | ast.While
 
@@ -28,7 +29,7 @@ def _resizes(statement: ast.stmt) -> bool:
     return isinstance(call, ast.Call) and getattr(call.func, "attr", None) == "resize"
 
 
-class _Statements(Expressions):
+class _Statements(Iteration):
     def __init__(self, program: Program, may_assign_in_expressions: bool) -> None:
         super().__init__(program)
         self._may_assign_in_expressions = may_assign_in_expressions
@@ -124,109 +125,6 @@ class _Statements(Expressions):
         block.end, self.bound = len(self.code), bound
         return block
 
-    def _store(self, target: ast.expr, value: int, flags: int = 0) -> None:
-        top = self.top
-        if flags and not isinstance(target, ast.Name):  # Only the value is to be kept.
-            self.emit("move", target, (value,), value := self.temporary(), flags=flags)
-        if isinstance(target, ast.Name):
-            name = self.mangle(target.id)
-            register = self.program.registers.get(name)
-            if register is None:
-                cell = self.program.cells.get(name, -1)
-                self.emit("store_outer", target, (value,), None, name, flags, cell)
-            elif register != value:
-                self.emit("move", target, (value,), register, flags=flags)
-            self.bound.add(name)
-        elif isinstance(target, ast.Attribute):
-            self.emit(
-                "set_attribute",
-                target,
-                (self.value(target.value), value),
-                None,
-                self.mangle(target.attr),
-            )
-        elif isinstance(target, ast.Subscript):
-            base = self.value(target.value)
-            key, key_flags = self.key(target.slice)
-            self.emit("set_item", target, (value, base, *key), flags=key_flags)
-        else:
-            assert isinstance(target, ast.Tuple | ast.List)
-            first = self.temporary(len(target.elts))
-            self.emit("unpack", target, (value,), first, number=len(target.elts))
-            for register, item in enumerate(target.elts, first):
-                self._store(item, register)
-        self.top = top
-
-    def _register_of(self, target: ast.expr) -> int | None:
-        is_name = isinstance(target, ast.Name)
-        return (
-            self.program.registers.get(self.mangle(getattr(target, "id", ""))) if is_name else None
-        )
-
-    def _assign(self, node: ast.Assign | ast.AnnAssign) -> None:
-        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-        value, target = node.value, targets[-1]
-        if value is None:
-            return
-        if len(targets) > 1:
-            self.put(value, register := self.temporary())
-            for each in targets:
-                self._store(each, register, KEEPS * (each is not target))
-        elif (
-            isinstance(target, ast.Tuple)
-            and isinstance(value, ast.Tuple)
-            and len(target.elts) == len(value.elts)
-            and not has_star(value.elts)
-        ):
-            first = self.temporary(len(value.elts))
-            for register, item in enumerate(value.elts, first):
-                self.put(item, register)
-            for register, item in enumerate(target.elts, first):
-                self._store(item, register)
-        else:
-            self.is_in_update = isinstance(target, ast.Subscript)
-            register = self.value(value, self._register_of(target))
-            self.is_in_update = False
-            self._store(target, register)
-
-    def _update(self, node: ast.AugAssign) -> None:
-        target, name = node.target, OPERATIONS.get(type(node.op))
-        place: list[int] = []
-        flags = 0
-        if isinstance(target, ast.Name):
-            current = self.value(ast.copy_location(ast.Name(target.id, ast.Load()), target))
-        elif isinstance(target, ast.Attribute):
-            place = [self.value(target.value)]
-            self.emit(
-                "attribute",
-                target,
-                place,
-                current := self.temporary(),
-                self.mangle(target.attr),
-                KEEPS,
-            )
-        else:
-            base = self.value(target.value)
-            key, flags = self.key(target.slice)
-            place = [base, *key]
-            self.emit(
-                "get_item",
-                target,
-                place,
-                current := self.temporary(),
-                flags=flags | KEEPS | IN_UPDATE,
-            )
-        self.is_in_update = isinstance(target, ast.Subscript)
-        operands = current, self.value(node.value)
-        self.is_in_update = False
-        self.emit("binary" if name else "matmul", node, operands, current, name, IN_PLACE)
-        if isinstance(target, ast.Name):
-            self._store(target, current)
-        elif isinstance(target, ast.Attribute):
-            self.emit("set_attribute", target, (*place, current), None, self.mangle(target.attr))
-        else:
-            self.emit("set_item", target, (current, *place), flags=flags | IN_PLACE)
-
     def _expression(self, node: ast.Expr) -> None:
         if not isinstance(node.value, ast.Constant):
             self.emit("discard", node, (self.value(node.value),))
@@ -284,23 +182,12 @@ class _Statements(Expressions):
         self._end_loop(node, entry, breaks, bound)
 
     def _for(self, node: ast.For) -> None:
-        state, bound = self.temporary(3), set(self.bound)
-        iterable = self.iterable(node.iter)
-        last = self.code[-1] if self.code else None
-        shortcuts = []
-        if last and last.node is node.iter and last.opcode == "call" and not last.keywords:
-            shortcuts.append(Instruction("begin_range", node, last.operands, state, flags=KEEPS))
-            self.code.insert(-1, shortcuts[0])
-        self.emit("iterate", node, (iterable,), state)
-        self.top = state + 3
-        self.land(shortcuts)
+        state, bound = self.begin_iteration(node, node.iter), set(self.bound)
         position = len(self.code)
         entry = self._enter_loop(node, state)
-        item = self._register_of(node.target)
-        self._store(node.target, item := self.temporary() if item is None else item)
+        item = self.take_item(node.target)
         breaks = self._loop_body(node)
-        self.land([entry])
-        self.emit("next", node, (state,), item, None, KEEPS, position).target = position + 1
+        self.end_turn(node, position, item)
         self._end_loop(node, entry, breaks, bound)
         self.emit("discard", node, (state,))
 
@@ -315,9 +202,9 @@ class _Statements(Expressions):
 
 
 _METHODS: dict[type, Any] = {
-    ast.Assign: _Statements._assign,
-    ast.AnnAssign: _Statements._assign,
-    ast.AugAssign: _Statements._update,
+    ast.Assign: _Statements.assign,
+    ast.AnnAssign: _Statements.assign,
+    ast.AugAssign: _Statements.update,
     ast.Expr: _Statements._expression,
     ast.If: _Statements._if,
     ast.Assert: _Statements._assert,
@@ -345,4 +232,5 @@ def lower(definition: Definition, code: CodeType) -> Program:
     statements.block(body)
     statements.emit("give_back", [*statements_in(body)][-1], (statements.constant(None),))
     program.seen_by_python = [name in statements.seen_by_python for name in names.variables]
+    program.seen_by_python += [False] * program.inner_variable_count
     return program

@@ -53,15 +53,12 @@ def _isin(a: Any, b: Any, /, *, invert: Any = False) -> bool:
     return _are_alike(a, b) and a.flags.c_contiguous and b.size > 64
 
 
-def _median(a: Any, /, axis: Any = None) -> bool:
-    return _is_finite(a) and a.ndim <= 2 and isinstance(axis, int | None)
-
-
 def _quantile(a: Any, q: Any, /, axis: Any = None) -> bool:
     items = q if type(q) in (list, tuple) else [q]
     is_plain = len(items) > 0 and all(type(each) in (int, float) for each in items)
     is_one_vector = a.ndim == 1 or axis is None or items is not q
-    return _median(a, axis) and a.dtype == np.float64 and is_plain and is_one_vector
+    has_plain_axis = a.ndim <= 2 and isinstance(axis, int | None)
+    return _is_finite(a) and a.dtype == np.float64 and has_plain_axis and is_plain and is_one_vector
 
 
 def _searchsorted(a: Any, v: Any, /, side: Any = "left") -> bool:
@@ -154,7 +151,6 @@ _TABLE: dict[str, tuple[Callable[..., bool], Callable[..., Any]]] = {
     "unique": (_unique, _with_inverse_as_view),
     **dict.fromkeys(("intersect1d", "union1d", "setdiff1d"), (_sets, _by_engine)),
     "isin": (_isin, _as_view),
-    "median": (_median, _by_engine),
     **dict.fromkeys(("quantile", "percentile"), (_quantile, _by_engine)),
     "searchsorted": (_searchsorted, _by_engine),
     "digitize": (_digitize, _by_engine),

@@ -32,6 +32,18 @@ def bound_names(node: ast.AST) -> Iterator[str]:
                 yield from bound_names(child)
 
 
+def _captured_names(code: CodeType) -> set[str]:
+    """The variables that inner code can still reach after the expression that it stands in."""
+    names = set()
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            ends_at_once = inner.co_name in ("<listcomp>", "<setcomp>", "<dictcomp>")
+            names |= {*inner.co_freevars} & (
+                _captured_names(inner) if ends_at_once else {*inner.co_freevars}
+            )
+    return names
+
+
 def body_of(definition: Definition) -> list[ast.stmt]:
     body = definition.node.body
     return body if isinstance(body, list) else [ast.copy_location(ast.Return(body), body)]
@@ -64,7 +76,8 @@ class Names:
             declared = {self.mangle(n) for each in self.declarations for n in each.names}
             own = {n: None for n in own if n in self.parameters or n in bound - declared}
         #: The variables of enclosing functions, and then its own that inner functions capture.
-        self.cells = [*code.co_freevars, *(n for n in code.co_cellvars if n in own)]
+        captured = _captured_names(code).intersection(own)
+        self.cells = [*code.co_freevars, *(n for n in code.co_cellvars if n in captured)]
         self.free_count = len(code.co_freevars)
         #: The parameters, and then the local variables that are not captured.
         self.variables = [n for n in own if n in self.parameters or n not in self.cells]

@@ -123,7 +123,9 @@ class Statements(Expressions):
             )
             return [f"if {self.value('b', (), 1)}:", f"    {jump}"]
         kinds = [self.bind] * 4 + [self.rebind] * 3 + [self.write] * 4
-        return self.pick([*kinds, self.select, self.select, self.unpack, self.effect, self.rough])()
+        return self.pick(
+            [*kinds, self.select, self.select, self.unpack, self.effect, self.rough, self.listed]
+        )()
 
     def declare(self, kind, shape):
         name = self.new_name("v")
@@ -260,6 +262,20 @@ class Statements(Expressions):
             forms = ["assert {B}, 'refuted'", "if {B}: raise KeyError({I})"]
             shape = ()
         return [self.fill(self.pick(forms), kind, shape, 1)]
+
+    def listed(self):
+        kind, rest = self.kind(), self.pick([(), (), self.lengths[1:]])
+        name, count = self.new_name("i"), self.trips()
+        outer, self.variables = self.variables, [*self.variables, Variable(name, "i", (), True)]
+        self.counters.append(Counter(name, count - 1))
+        item, test = self.value(kind, rest, self.depth()), self.value("b", (), 1)
+        self.counters.pop()
+        self.variables = outer
+        clause = f"for {name} in range({count})"
+        if self.chance(0.5):
+            return [f"{self.declare(kind, (count, *rest))} = np.array([{item} {clause}])"]
+        forms = [f"{clause} if {test}", f"{clause} for _ in 'ab'", f"for _ in (1, 2) {clause}"]
+        return [f"log.append([{item} {self.pick(forms)}])"]
 
     def rough(self):
         shape = self.shape()

@@ -5,7 +5,9 @@
 #include "index/basic.hpp"
 #include "loop/overlap.hpp"
 #include "machine/arrays/operations.hpp"
+#include "machine/arrays/sequences.hpp"
 #include "machine/values/elements.hpp"
+#include "stridewise/arranging.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/reductions.hpp"
@@ -233,6 +235,40 @@ Value try_short_gather(Pending& pending, Array& array, Arguments key) {
   return result;
 }
 
+/// `a[:, positions]` and the like. NumPy lays the vector's axis out first, and gives a view.
+Value gather_along_inner_axis(Pending& pending, Array& array, Arguments key) {
+  const Value whole = make_slice(Value(Tag::none), Value(Tag::none), Value(Tag::none));
+  SmallVector<const Value*, 8> slices;
+  Array* vector = nullptr;
+  int axis = 0;
+  for (const Value* item : key) {
+    if (item->tag == Tag::array && !vector) {
+      vector = &item->as<Array>();
+      slices.push_back(&whole);
+    } else if (item->tag == Tag::slice || (item->tag == Tag::ellipsis && item == key[0])) {
+      if (!vector)
+        axis +=
+            item->tag == Tag::slice ? 1 : array.tensor.ndim() + 1 - static_cast<int>(key.size());
+      slices.push_back(item);
+    } else {
+      return {};
+    }
+  }
+  const Value* const positions[] = {*std::ranges::find(key, Tag::array, &Value::tag)};
+  const std::optional<Key> items = read_key(pending, positions);
+  Layout view;
+  if (!items || vector->tensor.ndim() != 1 || axis < 1 ||
+      !try_view(pending.read(array).layout(), {slices.begin(), slices.end()}, view) ||
+      !is_c_ordered(view) || may_overlap_itself(array.tensor)) {
+    return {};
+  }
+  Tensor rows = get_item(moveaxis(with_layout(array.tensor, std::move(view)), {axis}, {0}), *items);
+  if (rows.size() == 0) return {};
+  pending.elements += rows.size();
+  const Value owner = make<Array>(ascontiguousarray(rows), array.family);
+  return make_view(owner.as<Array>(), moveaxis(owner.as<Array>().tensor, {0}, {axis}));
+}
+
 Value gather(Pending& pending, Array& array, Arguments key, bool in_update) {
   if (Value result = try_short_gather(pending, array, key)) return result;
   if (Array* mask = in_update ? whole_mask(pending, array, key) : nullptr) {
@@ -241,7 +277,8 @@ Value gather(Pending& pending, Array& array, Arguments key, bool in_update) {
   const Array* sole = key.size() == 1 ? key[0]->get<Array>() : nullptr;
   const bool gives_vector =
       sole && sole->tensor.dtype() == DType::bool_ && sole->tensor.ndim() == array.tensor.ndim();
-  if (array.family == Family::numpy && !gives_vector && !gathers_in_c_order(array, key)) return {};
+  if (array.family == Family::numpy && !gives_vector && !gathers_in_c_order(array, key))
+    return gather_along_inner_axis(pending, array, key);
   if (Value result = try_pending_gather(pending, array, key)) return result;
   const std::optional<Key> items = read_key(pending, key);
   if (!items) return {};
@@ -318,8 +355,11 @@ bool set_item(Pending& pending, Array& array, Arguments key, const Value& value)
   if (is_selection(array)) pending.read(array);
   if (has_arrays(key)) return scatter(pending, array, key, value);
   if (array.group) pending.read(array);
-  if (const Value view = try_view_of(array, key))
-    return assign(pending, array, view.as<Array>().tensor, value);
+  if (const Value view = try_view_of(array, key)) {
+    const Tensor& target = view.as<Array>().tensor;
+    const Value items = array_of_items(pending, value, array.family, target.dtype());
+    return assign(pending, array, target, items ? items : value);
+  }
   Layout element;
   if (value.tag == Tag::array || !try_view(array.tensor.layout(), key, element)) return false;
   element.add_axis(1, 0);

@@ -1,9 +1,14 @@
 // Joining, rolling and repeating, and parts of an array.
+#include <algorithm>
+
 #include "core/tensor.hpp"
 #include "loop/overlap.hpp"
 #include "machine/builtins/builtin.hpp"
+#include "machine/values/elements.hpp"
+#include "stridewise/arranging.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/joining.hpp"
+#include "stridewise/reductions.hpp"
 #include "stridewise/views.hpp"
 
 namespace stridewise::machine {
@@ -128,6 +133,62 @@ Value repeated(Call& call) {
   return call && a.size() > 0 && a.is_contiguous() ? call.result(repeat(a, count, axis)) : Value();
 }
 
+/// The first argument, if it is an array of NumPy's in C order that has elements.
+const Tensor& numpys_array(Call& call) {
+  const Tensor& a = call.tensor(0);
+  call.require(call.family == Family::numpy && is_c_ordered(a.layout()) && !repeats(a) &&
+               a.size() > 0);
+  return a;
+}
+
+Value tiled(Call& call) {
+  const Shape counts = call.integers(1);
+  const Tensor& a = numpys_array(call);
+  call.require(std::ranges::all_of(counts, [](int64_t count) { return count > 0; }) &&
+               std::ranges::any_of(counts, [](int64_t count) { return count > 1; }));
+  return call ? seeming_view(call.result(ascontiguousarray(tile(a, counts)))) : Value();
+}
+
+Value appended(Call& call) {
+  const std::optional<int64_t> axis = call.axis(2);
+  const Tensor& a = numpys_array(call);
+  if (call && !axis && is_number(call[1].tag)) {
+    return call.result(
+        concatenate({ravel(a), full({1}, to_scalar(call[1]), dtype_of_number(call[1].tag))}));
+  }
+  const Tensor& b = call.tensor(1);
+  if (!call || !is_c_ordered(b.layout()) || repeats(b) || b.size() == 0) return {};
+  return call.result(axis ? concatenate({a, b}, *axis) : concatenate({ravel(a), ravel(b)}));
+}
+
+/// With zeros or with the array's own elements, by widths that are less than its lengths.
+Value padded(Call& call) {
+  constexpr std::string_view modes[] = {"constant", "edge", "reflect", "symmetric", "wrap"};
+  const auto* mode = call.has(2) ? std::ranges::find(modes, call.text(2)) : modes;
+  const Tensor& a = numpys_array(call);
+  const Tensor widths = call[1].is_index() ? full({}, call[1].integer) : call.tensor(1);
+  if (!call || mode == std::end(modes) || (call.count > 2 && !call.has(2)) ||
+      widths.dtype() != DType::int64 || widths.size() == 0 ||
+      (mode != modes && max(widths).item<int64_t>() >= std::ranges::min(a.shape()))) {
+    return {};
+  }
+  call.pending.elements += a.size();
+  return call.result(ascontiguousarray(pad(a, widths, static_cast<PadMode>(mode - modes))));
+}
+
+Value grid(Call& call) {
+  const std::string_view indexing = call.text(2);
+  const std::vector<Tensor> vectors{numpys_array(call), call.tensor(1)};
+  call.require(call.positional_count == 2 &&
+               (call.count == 2 || indexing == "xy" || indexing == "ij"));
+  if (!call || vectors[0].ndim() != 1 || vectors[1].ndim() != 1 || vectors[1].size() == 0)
+    return {};
+  Value result = make<Tuple>();
+  for (const Tensor& each : meshgrid(vectors, {.matrix_indexing = indexing == "ij"}))
+    result.as<Tuple>().items.push_back(call.result(copy(each)));
+  return result;
+}
+
 /// `triu` and `tril` of a matrix.
 template <bool IsUpper>
 Value triangle(Call& call) {
@@ -170,6 +231,10 @@ constexpr Builtin table[] = {
     {"dstack", Builtin::function, 1, {""}, in_depth},
     {"roll", Builtin::function, 2, {"", "shift", "axis"}, rolled},
     {"repeat", Builtin::both, 2, {"", "repeats", "axis"}, repeated},
+    {"tile", Builtin::function, 2, {"", "reps"}, tiled},
+    {"append", Builtin::function, 2, {"", "values", "axis"}, appended},
+    {"pad", Builtin::function, 2, {"", "pad_width", "mode"}, padded},
+    {"meshgrid", Builtin::function, 2, {"", "", "indexing"}, grid},
     {"triu", Builtin::function, 1, {"", "k"}, triangle<true>},
     {"tril", Builtin::function, 1, {"", "k"}, triangle<false>},
     {"diff", Builtin::function, 1, {"", "n", "axis"}, differences},

@@ -5,19 +5,14 @@
 #include "stridewise/error.hpp"
 
 namespace stridewise::machine {
-namespace {
-
-/// Longer lists are data, which the host converts faster.
-constexpr int max_list_items = 64;
-
-}  // namespace
 
 const std::vector<const Builtin*>& builtins() {
   static const std::vector<const Builtin*> all = [] {
     std::vector<const Builtin*> list;
-    for (const auto table : {python_builtins(), elementwise_builtins(), creation_builtins(),
-                             view_builtins(), reduction_builtins(), arranging_builtins(),
-                             searching_builtins(), statistics_builtins()}) {
+    for (const auto table :
+         {python_builtins(), elementwise_builtins(), creation_builtins(), view_builtins(),
+          reduction_builtins(), arranging_builtins(), searching_builtins(), statistics_builtins(),
+          matrix_builtins(), rounding_builtins()}) {
       for (const Builtin& builtin : table) list.push_back(&builtin);
     }
     return list;
@@ -68,12 +63,14 @@ Value try_call_on_numbers(Pending& pending, const Object& function, const Value&
     return is_plain_number(number.tag) ||
            (is_scalar(number.tag) && family_of(number.tag) == function.family);
   };
-  if (!builtin.takes_numbers || builtin.required != 1 + (second != nullptr) || !fits(first) ||
+  const int count = 1 + (second != nullptr);
+  const bool takes_any_count = builtin.parameters[0][0] == '*';
+  if (!builtin.takes_numbers || (builtin.required != count && !takes_any_count) || !fits(first) ||
       (second && !fits(*second)))
     return {};
   Call call(pending, builtin);
   call.family = function.family;
-  call.count = builtin.required;
+  call.count = count;
   call.given[0] = &first;
   call.given[1] = second;
   try {
@@ -83,7 +80,16 @@ Value try_call_on_numbers(Pending& pending, const Object& function, const Value&
   }
 }
 
+void Call::convert_sequence(int i) {
+  if (builtin.kind == Builtin::python || i >= std::ssize(converted_) || !has(i) ||
+      !is_sequence(*given[i])) {
+    return;
+  }
+  if ((converted_[i] = array_of_items(pending, *given[i], family))) given[i] = &converted_[i];
+}
+
 Array& Call::array(int i) {
+  convert_sequence(i);
   Array* array = has(i) ? given[i]->get<Array>() : nullptr;
   if (!array) {
     is_declined_ = true;
@@ -117,17 +123,9 @@ std::optional<int64_t> Call::axis(int i) {
 }
 
 SmallVector<Value, 4> Call::items(const Value& sequence) {
-  if (const Tuple* tuple = sequence.get<Tuple>()) return tuple->items;
-  SmallVector<Value, 4> all;
-  const Object* list = sequence.get<Object>();
-  require(list && list->is_list);
-  while (*this) {
-    Value item = pending.host->item_of(sequence, all.size());
-    if (!item) break;
-    all.push_back(std::move(item));
-    require(all.size() <= max_list_items);
-  }
-  return all;
+  auto all = items_of(pending, sequence);
+  require(all.has_value());
+  return all ? std::move(*all) : SmallVector<Value, 4>();
 }
 
 Shape Call::integers(int i) {
@@ -142,7 +140,8 @@ Shape Call::integers(int i) {
 
 std::optional<Axes> Call::axes(int i) {
   if (!has(i)) return {};
-  require(given[i]->tag != Tag::object);
+  const Tuple* tuple = given[i]->get<Tuple>();
+  require(tuple ? !tuple->is_list : given[i]->tag != Tag::object);
   return integers(i);
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "machine/arrays/operations.hpp"
+#include "machine/arrays/sequences.hpp"
 
 namespace stridewise::machine {
 
@@ -18,6 +19,8 @@ struct Builtin {
     function = 2,  ///< A function of the array libraries.
     method = 4,    ///< A method of arrays,
     property = 8,  ///< or an attribute of theirs.
+    of_scalars = 16,
+    any_method = method | of_scalars,  ///< A method of arrays and of scalars.
     both = function | method,
     attribute = function | property,
   };
@@ -53,6 +56,8 @@ class Call {
   bool has(int i) const { return i < count && given[i] && given[i]->tag != Tag::none; }
   const Value& operator[](int i) const { return unwrapped(*given[i]); }
 
+  /// Has a tuple or a list stand for its array, if the machine can make that.
+  void convert_sequence(int i);
   /// An array whose shape is known. Its elements may be pending.
   Array& array(int i);
   const Tensor& tensor(int i) { return pending.read(array(i)); }
@@ -83,6 +88,7 @@ class Call {
 
  private:
   bool is_declined_ = false;
+  Value converted_[2];
 };
 
 std::span<const Builtin> python_builtins();
@@ -93,6 +99,8 @@ std::span<const Builtin> reduction_builtins();
 std::span<const Builtin> arranging_builtins();
 std::span<const Builtin> searching_builtins();
 std::span<const Builtin> statistics_builtins();
+std::span<const Builtin> matrix_builtins();
+std::span<const Builtin> rounding_builtins();
 
 /// All of them.
 const std::vector<const Builtin*>& builtins();
@@ -116,9 +124,6 @@ std::optional<Elementwise> elementwise_of(const Instruction& instruction, Argume
 /// A call of one of Python's functions or of a ufunc, if all arguments are numbers; else unbound.
 Value try_call_on_numbers(Pending& pending, const Object& function, const Value& first,
                           const Value* second);
-
-/// The array of a short tuple or list of numbers; else unbound.
-Value from_numbers(Call& call, const Value& nested, std::optional<DType> dtype);
 
 /// `ufunc.outer`, bound to a builtin ufunc; else unbound.
 Value ufunc_attribute(const Value& ufunc, const Name& name);

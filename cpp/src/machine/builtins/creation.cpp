@@ -1,6 +1,7 @@
 // New arrays, and copies.
 #include "stridewise/creation.hpp"
 
+#include "core/dimension.hpp"
 #include "core/tensor.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "machine/values/arithmetic.hpp"
@@ -44,14 +45,18 @@ Value like(Call& call) {
 }
 
 Value evenly_stepped(Call& call) {
-  for (int i = 0; i < call.count; ++i) {
-    call.require(call.has(i) && (call[i].tag == Tag::real ||
-                                 (call[i].tag == Tag::integer && is_exact(call[i].integer))));
+  const std::optional<DType> dtype = call.dtype(3);
+  const int count = static_cast<int>(smaller(call.positional_count, 3));
+  call.require(!dtype || dtype == DType::int64 || dtype == DType::float64);
+  for (int i = 0; i < count; ++i) {
+    call.require((call[i].tag == Tag::real && dtype != DType::int64) ||
+                 (call[i].tag == Tag::integer && is_exact(call[i].integer)));
   }
   if (!call) return {};
   return unless_flagged(call.pending, call.family, [&] {
-    if (call.count == 1) return arange(to_scalar(call[0]));
-    return arange(to_scalar(call[0]), to_scalar(call[1]), call.count == 3 ? to_scalar(call[2]) : 1);
+    if (count == 1) return arange(to_scalar(call[0]), dtype);
+    return arange(to_scalar(call[0]), to_scalar(call[1]), count == 3 ? to_scalar(call[2]) : 1,
+                  dtype);
   });
 }
 
@@ -76,19 +81,10 @@ Value identity(Call& call) {
   return call ? call.result(eye(rows, columns, k, dtype)) : Value();
 }
 
-/// Lists the numbers of nested tuples and lists, and finds their shape.
-void flatten(Call& call, const Value& nested, int depth, Shape& shape,
-             std::vector<Value>& numbers) {
-  constexpr int max_depth = 3;
-  if (is_number(unwrapped(nested).tag)) {
-    call.require(depth == shape.size());
-    return numbers.push_back(unwrapped(nested));
-  }
-  call.require(depth < max_depth);
-  const SmallVector<Value, 4> items = call.items(nested);
-  if (depth == shape.size() && numbers.empty()) shape.push_back(items.size());
-  call.require(depth < shape.size() && shape[depth] == items.size() && !items.empty());
-  for (int i = 0; call && i < items.size(); ++i) flatten(call, items[i], depth + 1, shape, numbers);
+Value square_identity(Call& call) {
+  const int64_t rows = call.integer(0);
+  const DType dtype = call.dtype(1).value_or(DType::float64);
+  return call ? call.result(eye(rows, {}, 0, dtype)) : Value();
 }
 
 /// `array` and `asarray`.
@@ -96,7 +92,7 @@ template <bool Copies>
 Value as_array(Call& call) {
   const std::optional<DType> dtype = call.dtype(1);
   if (!call) return {};
-  if (call[0].tag != Tag::array) return from_numbers(call, call[0], dtype);
+  if (call[0].tag != Tag::array) return array_of_items(call.pending, call[0], call.family, dtype);
   Array& array = call.array(0);
   if (array.family != call.function_family) return {};
   if (!Copies && dtype.value_or(array.tensor.dtype()) == array.tensor.dtype()) return call[0];
@@ -118,9 +114,30 @@ Value copy_of(Call& call) {
 }
 
 Value as_type(Call& call) {
-  Array& array = call.array(0);
   const std::optional<DType> dtype = call.dtype(1);
-  return call && dtype ? converted(call.pending, array, *dtype, Order::keep) : Value();
+  const bool copies = call.truth(2, true);
+  // Its third position is `order`.
+  if (!call || !dtype || call.positional_count > 2) return {};
+  if (is_scalar(call[0].tag)) return scalar_in(call[0], *dtype, call.family);
+  Array& array = call.array(0);
+  if (!copies && *dtype == array.tensor.dtype()) return call[0];
+  return converted(call.pending, array, *dtype, Order::keep);
+}
+
+/// The one element of a scalar or an array, as a number of Python's.
+Value as_item(Call& call) {
+  Value number = call[0];
+  if (const Array* array = number.get<Array>()) {
+    if (call.tensor(0).size() != 1 || array->element == Tag::unbound) return {};
+    load_element(number, array->element, array->data);
+  }
+  switch (kind(dtype_of_number(number.tag))) {
+    case Kind::boolean: return Value::of_truth(number.integer != 0);
+    case Kind::floating:
+      return std::isnan(number.real) ? Value() : Value::of_real(Tag::real, number.real);
+    case Kind::complex: return Value::of_real(Tag::complex, number.real, number.imag);
+    default: return number.is_index() ? Value(Tag::integer, number.integer) : Value();
+  }
 }
 
 Value fill(Call& call) {
@@ -142,39 +159,24 @@ constexpr Builtin table[] = {
     {"zeros_like", Builtin::function, 1, {"", "dtype"}, like<zero>},
     {"ones_like", Builtin::function, 1, {"", "dtype"}, like<one>},
     {"full_like", Builtin::function, 2, {"", "fill_value", "dtype"}, like<given>},
-    {"arange", Builtin::function, 1, {"", "", ""}, evenly_stepped},
+    {"arange", Builtin::function, 1, {"", "", "", "dtype"}, evenly_stepped},
     {"linspace",
      Builtin::function,
      2,
      {"", "", "num", "endpoint", "retstep", "dtype"},
      evenly_spaced},
     {"eye", Builtin::function, 1, {"", "", "k", "dtype"}, identity},
+    {"identity", Builtin::function, 1, {"n", "dtype"}, square_identity},
     {"array", Builtin::function, 1, {"", "dtype"}, as_array<true>},
     {"asarray", Builtin::function, 1, {"", "dtype"}, as_array<false>},
     {"ascontiguousarray", Builtin::function, 1, {""}, in_c_order},
     {"copy", Builtin::both, 1, {"", "order"}, copy_of},
-    {"astype", Builtin::method, 2, {"", "dtype"}, as_type},
+    {"astype", Builtin::any_method, 2, {"", "dtype", "copy"}, as_type},
+    {"item", Builtin::any_method, 1, {""}, as_item},
     {"fill", Builtin::method, 2, {"", ""}, fill},
 };
 
 }  // namespace
-
-Value from_numbers(Call& call, const Value& nested, std::optional<DType> dtype) {
-  Shape shape;
-  std::vector<Value> numbers;
-  flatten(call, nested, 0, shape, numbers);
-  if (!call || shape.empty()) return {};
-  DType common = DType::bool_;
-  for (const Value& number : numbers) {
-    call.require(!is_scalar(number.tag) || family_of(number.tag) == call.family);
-    common = promote_types(common, dtype_of_number(number.tag));
-  }
-  Tensor result = empty(shape, dtype.value_or(common));
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    call.require(try_convert(numbers[i], result.dtype(), result.bytes() + i * result.itemsize()));
-  }
-  return call ? call.result(std::move(result)) : Value();
-}
 
 std::span<const Builtin> creation_builtins() { return table; }
 

@@ -46,16 +46,33 @@ Value ufunc(Call& call) {
   Array* const mask = call.count > inputs + 1 ? call[inputs + 1].get<Array>() : nullptr;
   if (call.count > inputs + 1 && !(mask && out)) return {};
   if (Value result = out ? Value() : by_c_library(call)) return result;
+  for (int i = 0; i < inputs; ++i) call.convert_sequence(i);
   return apply_to(call, call.builtin.operation, {call.given, call.given + inputs}, out, mask);
 }
 
 /// `clip` makes an array of its first argument, so a Python number there keeps its own dtype.
 Value clipped(Call& call) {
-  Value first = unwrapped(call[0]);
-  if (!is_plain_number(first.tag)) return ufunc(call);
-  first.tag = scalar_tag(call.family, dtype_of_number(first.tag));
-  const Value* const inputs[] = {&first, call.given[1], call.given[2]};
-  return call.has(3) ? Value() : apply_to(call, clip, inputs);
+  const Value& first = call[0];
+  Array* const out = call.has(3) ? call[3].get<Array>() : nullptr;
+  if (call.has(3) && (!out || first.tag != Tag::array)) return {};
+  const Value scalar = is_plain_number(first.tag)
+                           ? scalar_in(first, dtype_of_number(first.tag), call.family)
+                           : Value();
+  const Value* const x = scalar ? &scalar : call.given[0];
+  if (call.has(1) && call.has(2)) {
+    const Value* const inputs[] = {x, call.given[1], call.given[2]};
+    return apply_to(call, clip, inputs, out);
+  }
+  if (call.family != Family::numpy || !(call.has(1) || call.has(2))) return {};
+  const Value* const inputs[] = {x, call.given[call.has(1) ? 1 : 2]};
+  return apply_to(call, call.has(1) ? maximum : minimum, inputs, out);
+}
+
+/// The method, which gives a real array back as it is.
+Value conjugated(Call& call) {
+  const DType dtype = call.array(0).tensor.dtype();
+  if (call.family != Family::numpy || dtype == DType::bool_) return {};
+  return is_complex(dtype) ? apply_to(call, conjugate, {call.given, 1}) : call[0];
 }
 
 Value choose(Call& call) {
@@ -94,14 +111,7 @@ Value ufunc_outer(Call& call) {
 }
 
 Value scalar_of_type(Call& call) {
-  const DType dtype = call.builtin.dtype.value_or(DType::float64);
-  alignas(16) char element[16];
-  Value result;
-  if (try_convert(call[0], dtype, element) &&
-      (!is_scalar(call[0].tag) || family_of(call[0].tag) == call.family)) {
-    load_element(result, scalar_tag(call.family, dtype), element);
-  }
-  return result;
+  return scalar_in(call[0], call.builtin.dtype.value_or(DType::float64), call.family);
 }
 
 /// The ufunc that NumPy's `**` calls in place of `power`, if any.
@@ -150,7 +160,10 @@ std::vector<Builtin> make_table() {
   std::vector<Builtin> table = {
       {"where", Builtin::function, 1, {"", "", ""}, choose, where},
       {"nonzero", Builtin::both, 1, {""}, choose},
-      {"clip", Builtin::both, 3, {"", "", "", "out"}, clipped, clip},
+      {"clip", Builtin::function, 3, {"", "a_min", "a_max", "out"}, clipped, clip},
+      {"clip", Builtin::method, 1, {"", "min", "max", "out"}, clipped, clip},
+      {"conj", Builtin::method, 1, {""}, conjugated},
+      {"conjugate", Builtin::method, 1, {""}, conjugated},
       {"outer", Builtin::function, 2, {"", ""}, outer},
   };
   for (int row = 0; row < kernels::operation_count; ++row) {

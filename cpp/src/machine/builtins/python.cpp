@@ -1,13 +1,20 @@
 // Python's built-in functions and `math`.
+#include <algorithm>
 #include <cmath>
 
 #include "core/dimension.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "machine/iteration.hpp"
 #include "machine/values/arithmetic.hpp"
+#include "machine/values/elements.hpp"
 
 namespace stridewise::machine {
 namespace {
+
+/// A longer walk would keep Ctrl-C waiting.
+constexpr int64_t max_walked_elements = 1 << 24;
+/// In elements of an array operation.
+constexpr int64_t gain_per_walked_element = 100;
 
 Value length(Call& call) {
   if (const Tuple* tuple = call[0].get<Tuple>())
@@ -22,16 +29,62 @@ Value absolute(Call& call) {
   return call ? apply(call.pending, {Operation::absolute, {call.given, 1}, family}) : Value();
 }
 
+/// Calls `take` with each number of a vector, a tuple or a short list. False once that is.
+template <class Take>
+bool take_numbers(Call& call, const Take& take) {
+  if (call[0].tag != Tag::array) {
+    return std::ranges::all_of(
+               call.items(call[0]),
+               [&](const Value& item) { return is_number(item.tag) && take(item); }) &&
+           call;
+  }
+  const Tensor& a = call.tensor(0);
+  const Tag tag = call.array(0).element;
+  if (a.ndim() != 1 || tag == Tag::unbound || a.size() > max_walked_elements) return false;
+  call.pending.elements += gain_per_walked_element * a.size();
+  Value number;
+  for (int64_t i = 0; i < a.size(); ++i) {
+    load_element(number, tag, a.bytes() + i * a.strides()[0]);
+    if (!take(number)) return false;
+  }
+  return true;
+}
+
 /// The first of the least or greatest numbers.
 template <Operation Beats>
 Value extreme(Call& call) {
-  const Value* best = call.given[0];
-  for (int i = 1; i < call.count; ++i) {
-    bool beats = false;
-    if (!try_comparison<Beats>(*call.given[i], *best, beats)) return {};
-    if (beats) best = call.given[i];
+  Value best;
+  const auto take = [&](const Value& number) {
+    bool beats = true;
+    if (best && !try_comparison<Beats>(number, best, beats)) return false;
+    if (beats) best = number;
+    return true;
+  };
+  const auto take_given = [&](const Value* number) { return take(*number); };
+  const bool is_found = call.count == 1
+                            ? take_numbers(call, take)
+                            : std::all_of(call.given, call.given + call.count, take_given);
+  return is_found ? best : Value();
+}
+
+Value total(Call& call) {
+  Value sum(Tag::integer, int64_t{0});
+  const auto take = [&](const Value& number) {
+    // From Python 3.12 on, it adds up its own floats with a correction.
+    if (number.tag == Tag::real || number.tag == Tag::complex) return false;
+    return bool(sum = operate_on_numbers(Operation::add, sum, number));
+  };
+  return take_numbers(call, take) ? sum : Value();
+}
+
+Value quotient_and_remainder(Call& call) {
+  if (!call[0].is_index() || !call[1].is_index()) return {};
+  Value result = make<Tuple>();
+  for (const Operation each : {Operation::floor_divide, Operation::remainder}) {
+    if (!result.as<Tuple>().items.emplace_back(operate_on_numbers(each, call[0], call[1])))
+      return {};
   }
-  return *best;
+  return result;
 }
 
 Value whole(double rounded) {
@@ -142,9 +195,11 @@ constexpr Builtin real_row(const char* name, Value (*run)(Call&), double (*real)
 
 constexpr Builtin table[] = {
     {"builtins.range", Builtin::python, 1, {"", "", ""}, range},
-    {"builtins.min", Builtin::python, 2, {"*"}, extreme<Operation::less>},
-    {"builtins.max", Builtin::python, 2, {"*"}, extreme<Operation::greater>},
+    {"builtins.min", Builtin::python, 1, {"*"}, extreme<Operation::less>},
+    {"builtins.max", Builtin::python, 1, {"*"}, extreme<Operation::greater>},
     {"builtins.len", Builtin::python, 1, {""}, length},
+    {"builtins.sum", Builtin::python, 1, {""}, total},
+    {"builtins.divmod", Builtin::python, 2, {"", ""}, quotient_and_remainder, {}, {}, false},
     {"builtins.abs", Builtin::python, 1, {""}, absolute},
     {"builtins.float", Builtin::python, 1, {""}, to_float},
     {"builtins.bool", Builtin::python, 1, {""}, to_bool},

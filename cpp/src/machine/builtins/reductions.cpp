@@ -132,10 +132,13 @@ Value reduce_with(Call& call, Operation operation, const std::optional<Axes>& ax
 template <int Keepdims>
 Value reduction(Call& call) {
   for (int i = 2; i < Keepdims; ++i) call.require(!call.has(i));
-  const Value listed = call[0].tag == Tag::array ? Value() : from_numbers(call, call[0], {});
-  if (listed) call.given[0] = &listed;
+  const Operation operation = call.builtin.operation;
+  // As in `sum(sum(a))`. The sign of a sum of zeros depends on NumPy's version.
+  if (call[0].tag == scalar_tag(Family::numpy, DType::float64) && call.count == 1 &&
+      call[0].real != 0)
+    return operation == logical_and || operation == logical_or ? Value() : call[0];
   const std::optional<Axes> axes = call.axes(1);
-  return reduce_with(call, call.builtin.operation, axes, call.truth(Keepdims));
+  return reduce_with(call, operation, axes, call.truth(Keepdims));
 }
 
 /// The variance along rows, from the steps that NumPy takes.
@@ -245,6 +248,7 @@ constexpr Builtin table[] = {
     {"sum", Builtin::both, 1, summing, reduction<4>, add},
     {"prod", Builtin::both, 1, summing, reduction<4>, multiply},
     {"mean", Builtin::both, 1, summing, reduction<4>, divide},
+    {"average", Builtin::function, 1, {"", "axis"}, reduction<4>, divide},
     {"min", Builtin::both, 1, choosing, reduction<3>, minimum},
     {"max", Builtin::both, 1, choosing, reduction<3>, maximum},
     {"amin", Builtin::function, 1, choosing, reduction<3>, minimum},

@@ -58,9 +58,9 @@ Value sorting_order(Call& call) {
 
 Value true_count(Call& call) {
   const Tensor& a = dense_array(call);
-  if (!call || !call.has(1)) return {};  // The type of a whole count depends on NumPy's version.
-  const int64_t axis = call.integer(1);
-  return call ? call.result(count_nonzero(a, axis)) : Value();
+  const std::optional<int64_t> axis = call.axis(1);
+  if (!call || (!axis && call.family != Family::numpy)) return {};
+  return call.result(count_nonzero(a, axis ? ReducedAxes(*axis) : all_axes));
 }
 
 Value flat_positions(Call& call) {
@@ -103,6 +103,19 @@ Value taken(Call& call) {
   return call.result(std::move(result));
 }
 
+Value taken_along_axis(Call& call) {
+  const int64_t axis = call.integer(2);
+  const bool has_arrays = call[0].tag == Tag::array && call[1].tag == Tag::array;
+  const Tensor& indices = call.tensor(1);
+  const Tensor& a = call.tensor(0);
+  if (!call || !has_arrays || !is_index_array(indices) || !indices.is_contiguous() ||
+      indices.size() == 0 || a.size() == 0)
+    return {};
+  Tensor result = ascontiguousarray(take_along_axis(a, indices, axis));
+  call.pending.elements += result.size();
+  return call.result(std::move(result));
+}
+
 constexpr Builtin table[] = {
     {"sort", Builtin::both, 1, {"", "axis", "kind"}, sorted},
     {"argsort", Builtin::both, 1, {"", "axis", "kind"}, sorting_order},
@@ -111,6 +124,7 @@ constexpr Builtin table[] = {
     {"argwhere", Builtin::function, 1, {""}, positions},
     {"bincount", Builtin::function, 1, {"", "weights", "minlength"}, counts},
     {"take", Builtin::both, 2, {"", "", "axis"}, taken},
+    {"take_along_axis", Builtin::function, 3, {"", "", "axis"}, taken_along_axis},
 };
 
 }  // namespace

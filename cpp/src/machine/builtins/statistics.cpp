@@ -1,4 +1,4 @@
-// Histograms, and the Cholesky factor.
+// Histograms and medians.
 #include <cmath>
 
 #include "core/dimension.hpp"
@@ -6,10 +6,9 @@
 #include "machine/builtins/builtin.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/elementwise.hpp"
-#include "stridewise/linalg.hpp"
 #include "stridewise/reductions.hpp"
+#include "stridewise/statistics.hpp"
 #include "stridewise/values.hpp"
-#include "stridewise/views.hpp"
 
 namespace stridewise::machine {
 namespace {
@@ -18,7 +17,6 @@ namespace {
 constexpr int64_t max_histogram_parts = 4;
 constexpr int64_t max_histogram_bins = 1 << 16;
 constexpr int64_t binning_work = 96;
-constexpr double min_pivot_share = 0x1p-24;
 
 template <class T>
 T* data_of(const Tensor& a) {
@@ -85,28 +83,22 @@ Value histogram(Call& call) {
   return result;
 }
 
-/// Whether it is one matrix of doubles or their complex counterparts, with finite elements.
-bool is_plain_matrix(const Tensor& a) {
-  return real_dtype(a.dtype()) == DType::float64 && a.ndim() == 2 && a.size() > 0 &&
-         all(isfinite(a)).item<bool>();
-}
-
-Value cholesky(Call& call) {
+Value middle(Call& call) {
   const Tensor& a = call.tensor(0);
-  if (!call || !is_plain_matrix(a)) return {};
+  const std::optional<int64_t> axis = call.axis(1);
+  if (!call || call.family != Family::numpy || a.size() == 0 || a.ndim() > 2 ||
+      !has_scalars(a.dtype()) || a.dtype() == DType::bool_ || is_complex(a.dtype()) ||
+      (is_inexact(a.dtype()) && !all(isfinite(a)).item<bool>())) {
+    return {};
+  }
   call.pending.elements += 8 * a.size();
-  Value factor = unless_flagged(call.pending, call.family,
-                                [&] { return ascontiguousarray(linalg::cholesky(a)); });
-  if (!factor || call.family == Family::stridewise) return factor;
-  // Where a pivot is mostly rounding, NumPy's may be negative, which it reports as an error.
-  const Tensor pivots = square(real(diagonal(factor.as<Array>().tensor)));
-  return all(greater(pivots, multiply(real(diagonal(a)), min_pivot_share))).item<bool>() ? factor
-                                                                                         : Value();
+  return unless_flagged(call.pending, call.family,
+                        [&] { return median(a, axis ? ReducedAxes(*axis) : all_axes); });
 }
 
 constexpr Builtin table[] = {
     {"histogram", Builtin::function, 1, {"", "bins", "range", "density", "weights"}, histogram},
-    {"linalg.cholesky", Builtin::function, 1, {""}, cholesky},
+    {"median", Builtin::function, 1, {"", "axis"}, middle},
 };
 
 }  // namespace

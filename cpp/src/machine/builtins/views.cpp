@@ -3,6 +3,7 @@
 
 #include "core/tensor.hpp"
 #include "machine/builtins/builtin.hpp"
+#include "stridewise/arranging.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/joining.hpp"
 
@@ -70,6 +71,13 @@ Value swapped(Call& call) {
   return arranged(call, [&](const Tensor& a) { return swapaxes(a, first, second); });
 }
 
+Value moved(Call& call) {
+  const Axes source = call.integers(1);
+  const Axes destination = call.integers(2);
+  call.require(call[0].tag == Tag::array);
+  return arranged(call, [&](const Tensor& a) { return moveaxis(a, source, destination); });
+}
+
 Value raveled(Call& call) {
   return arranged(call, [](const Tensor& a) { return ravel(a); });
 }
@@ -122,6 +130,7 @@ constexpr Builtin table[] = {
     {"transpose", Builtin::method, 1, {"", "*"}, transposed},
     {"transpose", Builtin::function, 1, {"", "axes"}, transposed},
     {"swapaxes", Builtin::both, 3, {"", "", ""}, swapped},
+    {"moveaxis", Builtin::function, 3, {"", "source", "destination"}, moved},
     {"ravel", Builtin::both, 1, {""}, raveled},
     {"flatten", Builtin::method, 1, {""}, flattened},
     {"flip", Builtin::function, 1, {"", "axis"}, flipped},

@@ -89,6 +89,12 @@ bool try_attribute(const MicroOp& op, Registers r, Machine& machine) {
   return r[op.out] = *known, true;
 }
 
+bool try_append_number(const MicroOp& op, Registers r, Machine& machine) {
+  if (!is_number(r[op.in[0]].tag)) return false;
+  machine.top().current = op.instruction;  // Memory may run out.
+  return machine.pending.host->append(r[op.in[1]].as<Object>(), r[op.in[0]]), true;
+}
+
 /// `a.shape[0]`.
 bool try_length(const MicroOp& op, Registers r, Machine&) {
   const Array* array = r[op.in[0]].get<Array>();
@@ -154,6 +160,7 @@ bool try_add_transfer(Specializer& s) {
         return s.go_on(s.add(attempt<try_discard>), {});
       s.situation.facts.set(instruction.operands[0], {Fact::uncounted});
       return s.go_on_at(*next);
+    case Opcode::append: return s.go_on(s.add(attempt<try_append_number>), {});
     case Opcode::load_outer: return try_add_load(s);
     case Opcode::store_outer: return s.go_on(s.add(attempt<try_store_outer>), {});
     case Opcode::attribute: return try_add_attribute(s);

@@ -1,6 +1,7 @@
 #include "machine/values/arithmetic.hpp"
 
 #include "kernels/functors/division.hpp"
+#include "machine/program.hpp"
 #include "machine/values/elements.hpp"
 #include "machine/values/operands.hpp"
 #include "stridewise/error.hpp"
@@ -154,6 +155,26 @@ double floored(Operation operation, double x, double y) {
   if (!std::isnormal(y) || !(std::isnormal(x / y) || x == 0)) return __builtin_nan("");
   const auto [quotient, rest] = kernels::baseline::float_divmod(x, y);
   return operation == floor_divide ? quotient : rest;
+}
+
+Value operate_on_numbers(Operation operation, const Value& a, const Value& b) {
+  Value result;
+  bool holds = false;
+  switch (operation) {
+#define STRIDEWISE_CASE(name) \
+  case Operation::name: try_arithmetic<Operation::name>(a, b, result); break;
+    STRIDEWISE_MACHINE_ARITHMETIC(STRIDEWISE_CASE)
+#undef STRIDEWISE_CASE
+#define STRIDEWISE_CASE(name)                          \
+  case Operation::name:                                \
+    if (try_comparison<Operation::name>(a, b, holds))  \
+      result.set_integer(rule_for(a, b).truth, holds); \
+    break;
+    STRIDEWISE_COMPARISONS(STRIDEWISE_CASE)
+#undef STRIDEWISE_CASE
+    default: break;
+  }
+  return result ? result : operate(operation, a, b);
 }
 
 Value apply_to_numbers(Operation operation, std::span<const Value* const> inputs, Family family) {

@@ -188,6 +188,8 @@ extern bool mixes_complex_by_parts;
 /// Any operator on numbers, also those that the functions above decline.
 Value operate(Operation operation, const Value& a, const Value& b);
 Value operate(Operation operation, const Value& a);
+/// The same, which tries those functions first.
+Value operate_on_numbers(Operation operation, const Value& a, const Value& b);
 
 /// A ufunc of numbers, by the engine's loop.
 Value apply_to_numbers(Operation operation, std::span<const Value* const> inputs, Family family);

@@ -45,4 +45,14 @@ bool try_convert(const Value& number, DType dtype, char* element) {
   return true;
 }
 
+Value scalar_in(const Value& number, DType dtype, Family family) {
+  alignas(16) char element[16];
+  Value result;
+  if (has_scalars(dtype) && try_convert(number, dtype, element) &&
+      (!is_scalar(number.tag) || family_of(number.tag) == family)) {
+    load_element(result, scalar_tag(family, dtype), element);
+  }
+  return result;
+}
+
 }  // namespace stridewise::machine

@@ -66,4 +66,7 @@ Scalar to_scalar(const Value& number);
 /// convert it gives this element without a word.
 bool try_convert(const Value& number, DType dtype, char* element);
 
+/// A number as a family's scalar of a dtype, under the same condition; else unbound.
+Value scalar_in(const Value& number, DType dtype, Family family);
+
 }  // namespace stridewise::machine

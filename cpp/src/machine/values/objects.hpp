@@ -74,6 +74,8 @@ struct Tuple : Counted {
   static constexpr Tag tag = Tag::tuple;
 
   SmallVector<Value, 4> items;
+  /// It stands for a new list on its way into a call. Only a builtin takes it as it is.
+  bool is_list = false;
   Held host;
 };
 

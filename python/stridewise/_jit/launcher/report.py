@@ -58,8 +58,10 @@ def _why_plain(frame: FrameType, callee: FrameType | None) -> str:
         )
     if code.co_flags & SUSPENDS:
         return "generators and coroutines stay in Python; move the work into a function"
+    if code.co_name == "<listcomp>":
+        return _HANDED_BACK if LINK in code.co_freevars else _NOT_YET
     if code.co_name.endswith(("comp>", "genexpr>")):
-        return "a comprehension; a `for` loop would run in the engine"
+        return "only list comprehensions and `for` loops run in the engine"
     if LINK in code.co_varnames:
         return _HANDED_BACK
     if code.co_name == "<lambda>":
