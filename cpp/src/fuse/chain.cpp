@@ -38,7 +38,7 @@ int Chain::add(Step step, std::span<const int> operands) {
 }
 
 int Chain::add_source(const Tensor& array, Shape shifts) {
-  inputs.emplace_back(array, std::move(shifts));
+  inputs.push_back({array, std::move(shifts)});
   return static_cast<int>(inputs.size()) - 1;
 }
 

@@ -27,7 +27,7 @@ OuterVariables::Entry& OuterVariables::entry_for(Handle scope, const Name& name,
     used_.push_back(name.number);
   }
   if (entries.size() >= max_scopes_per_name && !entries.back().is_written) entries.pop_back();
-  return entries.emplace_back(scope, Value(), keeper);
+  return entries.emplace_back(Entry{scope, Value(), keeper});
 }
 
 void OuterVariables::remember(Handle scope, const Name& name, const Value& value,

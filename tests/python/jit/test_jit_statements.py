@@ -95,6 +95,13 @@ BODIES = [
     "return [repr(e) for e in {i: 0 for i in range(999)}][::99]",
     "return [int(str(i)) // (900 - i) for i in range(999)]",
     "try: r = [n // i for i in (1, 0)]\nexcept ArithmeticError: r = [n for i in (1, 0)]\nreturn r",
+    "for e in v[:99]:\n if e % 3 > 1: n += 2\nreturn n",
+    "for i in range(99):\n if n & 1: n = (n >> 1) ^ 99\n else: n >>= 1\n n += i\nreturn n",
+    "for i in range(99):\n if not i % 7 and i: n = n << 9\n else: n = i - 1 | n\nreturn n",
+    "for i in range(99):\n if i % 2: n = n - i\n else: n = n >> 200 - 3 * i\nreturn n",
+    "k = xp.uint8(n)\nfor i in range(300):\n if i < 200: k = k ^ i\n else: k += 9\nreturn k",
+    "k = xp.int8(n)\nfor i in range(99):\n if i & 4: n = k + i\n else: n = i & 5\nreturn n",
+    "for i in range(9):\n if i > 2: n = n + m\n m = i if i < 6 else 0.5\nreturn n",
     "import math as m; return m.floor(v[1]), m.pi * v",
 ]
 

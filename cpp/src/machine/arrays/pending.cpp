@@ -80,7 +80,8 @@ Tensor whole_step(fuse::Chain& chain, int number) {
       chain.inputs[step.source].array.shape() == chain.shape && !may_change) {
     return chain.inputs[step.source].array;
   }
-  return chain.outputs.emplace_back(number, empty(chain.shape, step.dtype)).target;
+  chain.outputs.push_back({number, empty(chain.shape, step.dtype)});
+  return chain.outputs.back().target;
 }
 
 /// The error that the engine words for a gather with a bad index. The chain runs again, for those.
@@ -221,7 +222,7 @@ void Pending::add_store(Group& group, int step, Array& array, const Tensor& targ
   store_count_ -= static_cast<int>(std::erase_if(chain.outputs, [&](const fuse::Output& output) {
     return fuse::is_same_view(output.target, target);
   }));
-  chain.outputs.emplace_back(step, target, is_in_place);
+  chain.outputs.push_back({step, target, is_in_place});
   ++store_count_;
   if (is_strict() || (target.size() * target.itemsize() < min_deferred_bytes && !takes_everything))
     run(group);
@@ -244,7 +245,7 @@ void Pending::add_outputs(Group& group) {
       array.tensor = whole_step(chain, array.step);
     } else {
       array.tensor = allocate(array.tensor.layout(), array.tensor.dtype());
-      chain.outputs.emplace_back(array.step, array.tensor);
+      chain.outputs.push_back({array.step, array.tensor});
     }
   }
 }

@@ -203,7 +203,7 @@ bool Replay::Plan::try_aim(fuse::Chain& chain, int step, const Value* leaves,
       is_apart = false;
     }
   }
-  if (is_apart) chain.outputs.emplace_back(step, target, is_in_place);
+  if (is_apart) chain.outputs.push_back({step, target, is_in_place});
   return is_apart;
 }
 
@@ -243,7 +243,7 @@ std::unique_ptr<Replay::Plan> Replay::Plan::make(std::span<const Node> nodes, co
   } else if (count > max_computed_elements) {
     return nullptr;
   }
-  if (!plan->writes_target) chain.outputs.emplace_back(step, allocate(result.layout, result.dtype));
+  if (!plan->writes_target) chain.outputs.push_back({step, allocate(result.layout, result.dtype)});
   plan->work_ = count * std::ssize(chain.steps);
   plan->chain_ = std::make_unique<fuse::PreparedChain>(std::move(chain));
   return plan;

@@ -27,7 +27,7 @@ bool try_extreme(const MicroOp& op, Registers r, Machine&) {
   const int64_t second = r[op.in[2]].integer;
   const bool beats = holds_between<Beats>(std::bit_cast<T>(second), std::bit_cast<T>(first));
   release_function(op, r);
-  return r[op.out].set_integer(op.fact.tag, beats ? second : first), true;
+  return put_integer(op, r, beats ? second : first), true;
 }
 
 bool try_len(const MicroOp& op, Registers r, Machine&) {
@@ -103,6 +103,9 @@ bool try_add_extreme(Specializer& s, const Builtin& builtin) {
   const Tag tag = s.require_tag(s.instruction.operands[1]);
   if (s.require_tag(s.instruction.operands[2]) != tag || !is_among(tag, index_tags | real_tags))
     return false;
+  const Instruction& own = s.instruction;
+  const bool replaces_function = own.result == own.operands[0] && own.uses_up_object;
+  if (!replaces_function && !s.require_uncounted(own.result)) return false;
   using enum Operation;
   constexpr Handler handlers[2][2] = {
       {attempt<try_extreme<less, int64_t>>, attempt<try_extreme<less, double>>},

@@ -51,20 +51,32 @@ Value* find_attribute(const Value* value, const Name& name, Machine& machine) {
 
 /// With an attribute, as in `np.sqrt`, the object itself is never loaded.
 template <bool HasAttribute>
-[[gnu::always_inline]] inline bool try_load_outer(const MicroOp& op, Registers r,
-                                                  Machine& machine) {
+[[gnu::noinline]] const MicroOp* load_with_care(const MicroOp& op, Registers r, Machine& machine,
+                                                double latest) {
   const Instruction* const load = op.instruction;
   Handle scope = scope_of(*load, machine);
   const Value* known = found_in(scope, op, machine, [&] {
     Value* const variable = machine.outers.find(scope, *load->name);
     return HasAttribute ? find_attribute(variable, *load[1].name, machine) : variable;
   });
+  if (!known) return in_general(op, r, machine, latest);
+  r[op.out] = *known;
+  return go_to(&op + 1, r, machine, latest);
+}
+
+/// The same. A builtin or a number that was found before needs no count, and so no stack frame.
+template <bool HasAttribute>
+const MicroOp* load_outer(const MicroOp& op, Registers r, Machine& machine, double latest) {
+  const MicroOp::Found& found = op.found;
   Value& out = r[op.out];
-  if (op.found.builtin && !out.is_counted()) {
-    out.counted = op.found.builtin;
-    return out.tag = Tag::object, true;
+  if (found.version != machine.outers.version() || !found.value || out.is_counted() ||
+      found.scope != scope_of(*op.instruction, machine) ||
+      (!found.builtin && !is_among(found.value->tag, whole_tags | real_tags))) [[unlikely]] {
+    return load_with_care<HasAttribute>(op, r, machine, latest);
   }
-  return known && (out = *known, true);
+  out.integer = found.value->integer;
+  out.tag = found.value->tag;
+  return go_to(&op + 1, r, machine, latest);
 }
 
 bool try_store_outer(const MicroOp& op, Registers r, Machine& machine) {
@@ -141,8 +153,8 @@ bool try_add_load(Specializer& s) {
   // `a.shape` and the like have micro-ops of their own.
   const Builtin* member = attribute ? attribute->name->member : nullptr;
   if (!attribute || (member && (member->kind & Builtin::property)))
-    return s.go_on(s.add(attempt<try_load_outer<false>>), {});
-  return s.go_on(s.add(attempt<try_load_outer<true>>, s.instruction, *attribute), {});
+    return s.go_on(s.add(load_outer<false>), {});
+  return s.go_on(s.add(load_outer<true>, s.instruction, *attribute), {});
 }
 
 }  // namespace

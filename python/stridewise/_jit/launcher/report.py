@@ -29,6 +29,7 @@ _MAX_ROWS = 12
 _MIN_SHARE = 0.01
 _NOT_YET = "it ran before the code around it had done much work on arrays"
 _HANDED_BACK = "the engine has left this part to Python, whose work most of it is"
+_OTHER_COMPREHENSION = "a `for` loop or a list comprehension would run in the engine"
 
 
 def _module_of(frame: FrameType) -> str:
@@ -61,7 +62,7 @@ def _why_plain(frame: FrameType, callee: FrameType | None) -> str:
     if code.co_name == "<listcomp>":
         return _HANDED_BACK if LINK in code.co_freevars else _NOT_YET
     if code.co_name.endswith(("comp>", "genexpr>")):
-        return "only list comprehensions and `for` loops run in the engine"
+        return _OTHER_COMPREHENSION
     if LINK in code.co_varnames:
         return _HANDED_BACK
     if code.co_name == "<lambda>":
