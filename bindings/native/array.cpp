@@ -2,7 +2,6 @@
 
 #include <structmember.h>
 
-#include <algorithm>
 #include <cstddef>
 
 #include "core/tensor.hpp"
@@ -11,6 +10,7 @@
 #include "native/scalars.hpp"
 #include "native/slots.hpp"
 #include "stridewise/creation.hpp"
+#include "stridewise/views.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -63,13 +63,7 @@ PyObject* get_base(PyObject* self, void*) {
 
 PyObject* get_transposed(PyObject* self, void*) {
   if (!is_exact_array(self)) return PyObject_CallMethod(self, "_transposed", nullptr);
-  return guarded([&] {
-    const Tensor& a = tensor_of(self);
-    Layout layout = a.layout();
-    std::reverse(layout.shape.begin(), layout.shape.end());
-    std::reverse(layout.strides.begin(), layout.strides.end());
-    return wrap_derived(with_layout(a, std::move(layout)), self).release();
-  });
+  return guarded([&] { return wrap_derived(transpose(tensor_of(self)), self).release(); });
 }
 
 PyObject* get_flags(PyObject* self, void*) {

@@ -68,7 +68,13 @@ Scalar large_integer(PyObject* number, int sign) {
   return Scalar::huge_integer(sign * __builtin_inf());
 }
 
+bool is_scalar_of(PyObject* self, DType dtype) {
+  return Py_TYPE(self) == registry.scalar_types[static_cast<int>(dtype)];
+}
+
 int to_bool(PyObject* self) {
+  if (is_scalar_of(self, DType::bool_)) return *element_of(self) != 0;
+  if (is_scalar_of(self, DType::float64)) return PyFloat_AS_DOUBLE(self) != 0;
   if (const DType dtype = tensor_of(self).dtype(); is_scalar(self) && !is_inexact(dtype)) {
     return std::ranges::any_of(std::span(element_of(self), itemsize(dtype)), std::identity());
   }
@@ -95,8 +101,16 @@ PyObject* convert_number(PyObject* self, PyTypeObject* wanted, PyObject* (*conve
   });
 }
 
-PyObject* to_int(PyObject* self) { return convert_number(self, &PyLong_Type, PyNumber_Long); }
-PyObject* to_real(PyObject* self) { return convert_number(self, &PyFloat_Type, PyNumber_Float); }
+PyObject* to_int(PyObject* self) {
+  if (is_scalar_of(self, DType::float64)) return PyLong_FromDouble(PyFloat_AS_DOUBLE(self));
+  if (is_scalar_of(self, DType::int64)) return box<std::int64_t>(element_of(self));
+  return convert_number(self, &PyLong_Type, PyNumber_Long);
+}
+
+PyObject* to_real(PyObject* self) {
+  if (is_scalar_of(self, DType::float64)) return box<double>(element_of(self));
+  return convert_number(self, &PyFloat_Type, PyNumber_Float);
+}
 
 PyObject* to_index(PyObject* self) {
   const Tensor& a = tensor_of(self);

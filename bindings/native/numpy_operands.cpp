@@ -28,17 +28,21 @@ bool is_readable_numpy_array(PyObject* object) { return dtype_of_numpy_array(obj
 
 int numpy_rank(PyObject* array) { return PyArray_NDIM(reinterpret_cast<PyArrayObject*>(array)); }
 
-Reference try_view_of_numpy(PyObject* object) {
+std::optional<Tensor> numpy_elements(PyObject* object, bool keeps_alive) {
   const std::optional<DType> dtype = dtype_of_numpy_array(object);
   auto* const array = reinterpret_cast<PyArrayObject*>(object);
   if (!dtype || (PyArray_FLAGS(array) & ~plain_flags)) return {};
   const int ndim = PyArray_NDIM(array);
-  Shape shape(PyArray_DIMS(array), PyArray_DIMS(array) + ndim);
-  if (std::ranges::find(shape, 0) != shape.end()) return {};
-  Strides strides(PyArray_STRIDES(array), PyArray_STRIDES(array) + ndim);
-  return wrap(borrow(PyArray_DATA(array), std::move(shape), std::move(strides), *dtype,
-                     PyArray_ISWRITEABLE(array), release_object, Py_NewRef(object)),
-              nullptr, object);
+  return borrow(PyArray_DATA(array), {PyArray_DIMS(array), PyArray_DIMS(array) + ndim},
+                {PyArray_STRIDES(array), PyArray_STRIDES(array) + ndim}, *dtype,
+                PyArray_ISWRITEABLE(array), keeps_alive ? release_object : nullptr,
+                keeps_alive ? Py_NewRef(object) : nullptr);
+}
+
+Reference try_view_of_numpy(PyObject* object) {
+  std::optional<Tensor> elements = numpy_elements(object, true);
+  return elements && elements->size() > 0 ? wrap(std::move(*elements), nullptr, object)
+                                          : Reference();
 }
 
 }  // namespace stridewise::python

@@ -2,6 +2,8 @@
 // with ours. Subclasses, and dtypes that the engine lacks, are left to the package.
 #pragma once
 
+#include <optional>
+
 #include "native/array.hpp"
 
 namespace stridewise::python {
@@ -43,6 +45,10 @@ bool is_readable_numpy_array(PyObject* object);
 
 /// The number of axes of such an array.
 int numpy_rank(PyObject* array);
+
+/// The elements of such an array, unless it has rare flags. Without `keeps_alive`, which takes as
+/// long as a small operation, they are valid only while the caller has the object.
+std::optional<Tensor> numpy_elements(PyObject* object, bool keeps_alive = false);
 
 /// Our view of such an array. Null for anything else, and for one that is empty or has rare flags.
 Reference try_view_of_numpy(PyObject* object);

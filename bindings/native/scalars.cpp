@@ -29,6 +29,7 @@ PyObject* check_instance(PyObject* type, PyObject* object) {
 Py_hash_t hash_scalar(PyObject* scalar) {
   Tensor& a = as_array(scalar)->tensor;
   if (!std::exchange(as_array(scalar)->is_frozen, true)) a.set_writable(false);
+  if (a.dtype() == DType::float64) return PyFloat_Type.tp_hash(scalar);
   return guarded(
       [&] {
         const Reference number = to_number(element_of(scalar), a.dtype());

@@ -133,9 +133,16 @@ bool is_by_array(PyObject* self, PyObject* key) {
   return is_exact_array(key) && is_exact_array(self) && tensor_of(key).ndim() > 0;
 }
 
+/// The same for a key of NumPy's: its elements, if so.
+std::optional<Tensor> numpy_key(PyObject* self, PyObject* key) {
+  std::optional<Tensor> own = is_exact_array(self) ? numpy_elements(key) : std::nullopt;
+  if (own && (own->ndim() == 0 || own->size() == 0)) own.reset();
+  return own;
+}
+
 /// The shortcut for an array or a number that is assigned to plain slices.
 bool try_assign_view(PyObject* self, PyObject* key, PyObject* value) {
-  const bool is_plain = is_plain_number(value) || is_array(value);
+  const bool is_plain = is_plain_number(value) || is_array(value) || is_readable_numpy_array(value);
   if (!is_plain || !as_array(self)->has_data || !tensor_of(self).is_writable()) return false;
   Layout layout;
   if (!find_view(tensor_of(self).layout(), items_of(key), layout) || layout.ndim() == 0)
@@ -147,10 +154,13 @@ bool try_assign_view(PyObject* self, PyObject* key, PyObject* value) {
 }
 
 bool try_assign_by_array(PyObject* self, PyObject* key, PyObject* value) {
-  if (!is_by_array(self, key) || !is_exact_array(value) ||
-      tensor_of(value).dtype() != tensor_of(self).dtype())
-    return false;
-  set_by_array(Pinned(self).tensor(), Pinned(key).tensor(), Pinned(value).tensor());
+  const std::optional<Tensor> positions =
+      is_by_array(self, key) ? tensor_of(key) : numpy_key(self, key);
+  if (!positions) return false;
+  const std::optional<Tensor> values =
+      is_exact_array(value) ? tensor_of(value) : numpy_elements(value);
+  if (!values || values->dtype() != tensor_of(self).dtype()) return false;
+  set_by_array(Pinned(self).tensor(), *positions, *values);
   return true;
 }
 
@@ -184,10 +194,8 @@ PyObject* subscript(PyObject* self, PyObject* key) {
     if (is_by_array(self, key)) {
       return wrap(get_by_array(Pinned(self).tensor(), Pinned(key).tensor())).release();
     }
-    if (const Reference view = try_view_of_numpy(key);
-        view.get() && is_by_array(self, view.get())) {
-      return wrap(get_by_array(Pinned(self).tensor(), tensor_of(view.get()))).release();
-    }
+    if (const std::optional<Tensor> own = numpy_key(self, key))
+      return wrap(get_by_array(Pinned(self).tensor(), *own)).release();
     return get_item(self, key, Indexing::numpy).release();
   });
 }

@@ -189,12 +189,15 @@ Reference try_with_data(Operation operation, std::span<PyObject* const> inputs,
                         UfuncArguments& arguments) {
   Pinned pinned_inputs[kernels::max_inputs];
   Pinned pinned_options[3];
+  std::optional<Tensor> of_numpy[kernels::max_inputs + 1];
   SmallVector<Operand, kernels::max_inputs> operand_list;
   for (PyObject* input : inputs) {
     if (Pinned& pinned = pinned_inputs[operand_list.size()]; is_plain_number(input)) {
       operand_list.emplace_back(to_scalar(input));
     } else if (is_exact_array(input)) {
       operand_list.emplace_back(pinned.pin(Reference::borrow(input)));
+    } else if (auto& own = of_numpy[operand_list.size()] = numpy_elements(input)) {
+      operand_list.emplace_back(*own);
     } else if (const Element element = numpy_element_in(input)) {
       operand_list.emplace_back(pinned.pin(copy_to_scalar(element.data, element.dtype)));
     } else if (try_pin(input, pinned)) {
@@ -208,7 +211,9 @@ Reference try_with_data(Operation operation, std::span<PyObject* const> inputs,
   }
   const std::span<const Operand> operands(operand_list.begin(), operand_list.end());
   ApplyOptions& options = arguments.options;
-  options.out = pin_output(arguments.outs[0], pinned_options[0]);
+  std::optional<Tensor>& numpys_out = of_numpy[kernels::max_inputs];
+  if (arguments.outs[0]) numpys_out = numpy_elements(arguments.outs[0]);
+  options.out = numpys_out ? &*numpys_out : pin_output(arguments.outs[0], pinned_options[0]);
   options.second_out = pin_output(arguments.outs[1], pinned_options[1]);
   if (arguments.where) {
     if (!try_pin(arguments.where, pinned_options[2], DType::bool_)) return {};
@@ -218,7 +223,8 @@ Reference try_with_data(Operation operation, std::span<PyObject* const> inputs,
 
   PyObject* const parent = arguments.keeps_subclass ? find_subclass(pinned_inputs) : nullptr;
   const auto finish = [&](Tensor&& result, int number) {
-    if (pinned_options[number].object()) return Reference::borrow(arguments.outs[number]);
+    if (number == 0 ? options.out : options.second_out)
+      return Reference::borrow(arguments.outs[number]);
     if (parent) return wrap_derived(std::move(result), parent);
     return result.ndim() == 0 && arguments.makes_scalars ? wrap_scalar(result)
                                                          : wrap(std::move(result));

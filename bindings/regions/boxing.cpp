@@ -136,7 +136,7 @@ Value unbox_nested(PyObject* object, bool copies, int depth) {
     return is_usual_nan ? Value() : Value::of_real(Tag::real, real);
   }
   if (PyLong_CheckExact(object)) return unbox_integer(object);
-  if (std::optional<Tensor> elements = numpy_elements(object))
+  if (std::optional<Tensor> elements = machine_elements(object))
     return unbox_array(object, std::move(*elements), Family::numpy, copies);
   if (object == Py_None) return Value(Tag::none);
   if (object == Py_Ellipsis) return Value(Tag::ellipsis);

@@ -49,8 +49,8 @@ PyObject* map_ufunc_lines(PyObject*, PyObject* arguments) {
     import_numpy();
     alignas(16) char factor[16] = {};
     std::copy_n(given, std::min<Py_ssize_t>(size, sizeof(factor)), factor);
-    const std::optional<Tensor> from = numpy_elements(arrays[0]);
-    const std::optional<Tensor> to = numpy_elements(arrays[1]);
+    const std::optional<Tensor> from = machine_elements(arrays[0]);
+    const std::optional<Tensor> to = machine_elements(arrays[1]);
     return PyBool_FromLong(
         from && to &&
         try_map_lines(*reinterpret_cast<PyUFuncObject*>(ufunc), number, *from, factor, *to));

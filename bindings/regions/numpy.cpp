@@ -7,6 +7,7 @@
 #include "core/tensor.hpp"
 #include "machine/values/elements.hpp"
 #include "native/numpy_api.hpp"
+#include "native/numpy_operands.hpp"
 
 namespace stridewise::python::regions {
 namespace {
@@ -77,16 +78,11 @@ void import_numpy() {
   }
 }
 
-std::optional<Tensor> numpy_elements(PyObject* object) {
+std::optional<Tensor> machine_elements(PyObject* object) {
   auto* array = reinterpret_cast<PyArrayObject*>(object);
   if (!PyArray_CheckExact(object) || !is_plain(array)) return {};
-  const std::optional<DType> dtype = dtype_of_descriptor(PyArray_DESCR(array));
-  if (!dtype) return {};
-  const int ndim = PyArray_NDIM(array);
   try {
-    return borrow(PyArray_DATA(array), {PyArray_DIMS(array), PyArray_DIMS(array) + ndim},
-                  {PyArray_STRIDES(array), PyArray_STRIDES(array) + ndim}, *dtype,
-                  PyArray_ISWRITEABLE(array), nullptr, nullptr);
+    return numpy_elements(object);
   } catch (const ValueError&) {
     return {};  // Its strides reach beyond all memory.
   }

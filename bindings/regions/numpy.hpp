@@ -17,9 +17,9 @@ void import_numpy();
 
 /// The elements of an exact `numpy.ndarray` that the engine can take as it is. They are valid while
 /// the object is.
-std::optional<Tensor> numpy_elements(PyObject* object);
+std::optional<Tensor> machine_elements(PyObject* object);
 
-/// Whether such an array is still what `numpy_elements` found.
+/// Whether such an array is still what `machine_elements` found.
 bool has_elements(PyObject* array, const Tensor& elements);
 
 /// The value of one of NumPy's own scalars; else unbound.

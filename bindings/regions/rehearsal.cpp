@@ -98,16 +98,18 @@ class Rehearsal final : public PythonHost {
                                                 program.position_of(instruction), detail));
   }
 
+  void make_unknown(int place) {
+    machine_.registers_of(machine_.top())[place] =
+        take(Reference::steal(PyObject_GetAttrString(observer_, "unknown")).get());
+  }
+
   bool is_last_turn(const Instruction& instruction) {
     if (instruction.opcode == Opcode::enter_loop) turns_.erase(&instruction);
     if (instruction.opcode != Opcode::next && instruction.opcode != Opcode::repeat) return false;
     const Instruction& entry = instruction.program->instructions[instruction.number];
     const bool makes_list = entry.operands.size() > 1;
     if (++turns_[&entry] <= (makes_list ? max_comprehension_turns : max_turns)) return false;
-    if (makes_list) {
-      machine_.registers_of(machine_.top())[entry.operands[1]] =
-          take(Reference::steal(PyObject_GetAttrString(observer_, "unknown")).get());
-    }
+    if (makes_list) make_unknown(entry.operands[1]);
     machine_.jump_to(entry.number);
     return true;
   }
@@ -123,6 +125,7 @@ class Rehearsal final : public PythonHost {
     for (const Value* operand : operands_of(machine_, activation)) {
       if (instruction.opcode != Opcode::expression) add(*operand ? box(*operand).get() : Py_None);
     }
+    if (instruction.opcode == Opcode::check) make_unknown(instruction.operands[0]);
     if (instruction.opcode == Opcode::need_frame) {
       for (int i = 0; i < instruction.number; ++i)
         activation.cells.push_back(kept_.emplace_back(Reference::steal(PyCell_New(nullptr))).get());

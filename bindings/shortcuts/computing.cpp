@@ -63,7 +63,7 @@ Reference interpolated(const Tensor& x, const Tensor& points, const Tensor& valu
 
 constexpr Attempt computing[] = {
     attempt("interp", "x xp fp",
-            [](PlainSource x, const Plain& points, const Plain& values) {
+            [](const PlainSource& x, const Plain& points, const Plain& values) {
               return interpolated(x.tensor(), *points, *values);
             }),
     attempt("sum", "a axis dtype keepdims", reducing_as<Operation::add>),
@@ -117,7 +117,7 @@ constexpr Attempt computing[] = {
     attempt("tril", "m k", [](const Plain& a, std::int64_t k) { return wrap(tril(*a, k)); }),
     attempt("triu", "m k", [](const Plain& a, std::int64_t k) { return wrap(triu(*a, k)); }),
     attempt("searchsorted", "a v",
-            [](const Plain& a, PlainSource values) {
+            [](const Plain& a, const PlainSource& values) {
               return scalar_or_array(searchsorted(*a, values.tensor()));
             }),
     attempt("bincount", "x weights minlength",

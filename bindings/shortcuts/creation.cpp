@@ -21,7 +21,7 @@ Reference converted(PyObject* source, MaybeDType dtype, bool copies) {
   return wrap(cast_reporting(Pinned(source).tensor(), dtype.value_or(own), Order::keep));
 }
 
-constexpr auto converting = [](PlainSource a, MaybeDType dtype) {
+constexpr auto converting = [](const PlainSource& a, MaybeDType dtype) {
   return converted(a.object, dtype, false);
 };
 
@@ -63,8 +63,9 @@ Reference common_dtype(Rest given) {
 }
 
 constexpr Attempt creating[] = {
-    attempt("array", "object dtype",
-            [](PlainSource a, MaybeDType dtype) { return converted(a.object, dtype, true); }),
+    attempt(
+        "array", "object dtype",
+        [](const PlainSource& a, MaybeDType dtype) { return converted(a.object, dtype, true); }),
     attempt("asarray", "a dtype", converting),
     attempt("asanyarray", "a dtype", converting),
     attempt("ascontiguousarray", "a dtype",
@@ -74,7 +75,7 @@ constexpr Attempt creating[] = {
               return wanted == a->dtype() ? Reference::borrow(a.object())
                                           : wrap(cast_reporting(*a, wanted, Order::c));
             }),
-    attempt("copy", "a", [](PlainSource a) { return converted(a.object, {}, true); }),
+    attempt("copy", "a", [](const PlainSource& a) { return converted(a.object, {}, true); }),
     attempt("ndarray.copy", "self", [](const Plain& a) { return wrap(copy(*a)); }),
     attempt("Members.astype", "self dtype copy",
             [](const Plain& a, DType dtype, bool copies) {

@@ -2,10 +2,12 @@
 #include "core/tensor.hpp"
 #include "index/basic.hpp"
 #include "native/errors.hpp"
+#include "native/ufunc.hpp"
 #include "routines/grids.hpp"
 #include "routines/take.hpp"
 #include "shortcuts/shortcut.hpp"
 #include "stridewise/creation.hpp"
+#include "stridewise/elementwise.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/joining.hpp"
 #include "stridewise/take.hpp"
@@ -50,7 +52,7 @@ Reference unraveled(PyObject* given, const Shape& shape) {
 }
 
 /// Positions keep an array's dtype, and are int64 if they are Python's own.
-Tensor positions_of(PlainSource indices) {
+Tensor positions_of(const PlainSource& indices) {
   return is_array(indices.object) ? indices.tensor() : indices.tensor(DType::int64);
 }
 
@@ -75,7 +77,7 @@ constexpr Attempt moving[] = {
               return none();
             }),
     attempt("fill_diagonal", "a val",
-            [](const Plain& a, PlainSource values) {
+            [](const Plain& a, const PlainSource& values) {
               routines::fill_diagonal(*a, values.tensor(a->dtype()), false);
               return none();
             }),
@@ -86,11 +88,11 @@ constexpr Attempt moving[] = {
               return none();
             }),
     attempt("take", "a indices axis",
-            [](const Plain& a, PlainSource indices, std::optional<int64_t> axis) {
+            [](const Plain& a, const PlainSource& indices, std::optional<int64_t> axis) {
               return scalar_or_array(take(*a, positions_of(indices), axis));
             }),
     attempt("put", "a ind v",
-            [](const Plain& a, PlainSource indices, PlainSource values) {
+            [](const Plain& a, const PlainSource& indices, const PlainSource& values) {
               const Tensor positions = positions_of(indices);
               if (!is_integer(positions.dtype())) return Reference();
               put(*a, positions, values.tensor(a->dtype()));
@@ -110,6 +112,16 @@ constexpr Attempt moving[] = {
               std::vector<Tensor> vectors;
               for (const int64_t length : shape) vectors.push_back(arange(length));
               return wrap(routines::dense_grid(vectors));
+            }),
+    attempt("where", "condition x y",
+            [](const Plain& condition, const PlainSource& x, const PlainSource& y) {
+              PyObject* const inputs[] = {condition.object(), x.object, y.object};
+              return call_ufunc(Operation::where, inputs, {.makes_scalars = false});
+            }),
+    attempt("array_equal", "a1 a2",
+            [](const Plain& a, const Plain& b) {
+              const bool is_equal = a->shape() == b->shape() && all(equal(*a, *b)).item<bool>();
+              return Reference::borrow(is_equal ? Py_True : Py_False);
             }),
     attempt("nonzero", "a", [](const Plain& a) { return wrap_each(nonzero(*a)); }),
     attempt("concatenate", "arrays axis", joining<concatenate>),

@@ -1,6 +1,7 @@
 #include "shortcuts/parameters.hpp"
 
 #include "core/tensor.hpp"
+#include "native/numbers.hpp"
 #include "native/numpy_operands.hpp"
 #include "native/plain_keys.hpp"
 
@@ -49,13 +50,21 @@ bool read_plain(PyObject* object, PlainOrScalar& array) {
 
 bool read_plain(PyObject* object, PlainSource& source) {
   source.object = object;
-  return is_exact_array(object) || is_plain_sequence(object) || is_plain_number(object) ||
-         is_plain_or_scalar(object);
+  if (is_exact_array(object) || is_plain_sequence(object) || is_plain_number(object) ||
+      is_exact_scalar(object)) {
+    return true;
+  }
+  const Element element = numpy_element_in(object);
+  source.stand_in =
+      element ? copy_to_scalar(element.data, element.dtype) : try_view_of_numpy(object);
+  return (source.object = source.stand_in.get()) != nullptr;
 }
 
 bool read_plain(PyObject* object, PlainNumber& number) {
-  if (!is_plain_number(object)) return false;
-  number.value = to_scalar(object);
+  if (is_plain_number(object)) return number.value = to_scalar(object), true;
+  const Element element = element_in(object);
+  if (!element || (element.dtype != DType::int64 && element.dtype != DType::float64)) return false;
+  number.value = to_scalar(to_number(element.data, element.dtype).get());
   return true;
 }
 

@@ -24,14 +24,15 @@ struct Plain : Pinned {
 /// An `ndarray` or a scalar.
 struct PlainOrScalar : Plain {};
 
-/// Either of those, a Python number, a list or a tuple.
+/// Either of those, a scalar of NumPy's, a Python number, a list or a tuple.
 struct PlainSource {
-  PyObject* object = nullptr;
+  PyObject* object = nullptr;  ///< In the place of one of NumPy's, it is `stand_in`.
+  Reference stand_in = {};
   /// Its elements, as `asarray(object, dtype)` has them.
   Tensor tensor(std::optional<DType> dtype = {}) const;
 };
 
-/// A Python number.
+/// A Python number, or a scalar of the dtype that such a number has by itself.
 struct PlainNumber {
   Scalar value = false;
 };

@@ -85,6 +85,11 @@ constexpr Attempt multiplying[] = {
 
 }  // namespace
 
+Reference try_matmul(PyObject* left, PyObject* right) {
+  Plain a, b;
+  return read_plain(left, a) && read_plain(right, b) ? multiplied(*a, *b) : Reference();
+}
+
 std::span<const Attempt> product_attempts() { return multiplying; }
 
 }  // namespace stridewise::python

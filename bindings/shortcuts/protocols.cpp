@@ -37,6 +37,12 @@ bool may_pass_ellipsis() {
   return false;
 }
 
+bool is_numpys_matmul(PyObject* ufunc) {
+  static PyObject* const matmul =
+      PyObject_GetAttrString(Reference::steal(PyImport_ImportModule("numpy")).get(), "matmul");
+  return ufunc == matmul;
+}
+
 Reference call_for_numpy(PyObject* self, PyObject* ufunc, PyObject* method, PyObject* outs,
                          Rest inputs) {
   if (Py_TYPE(ufunc) != registry.numpy_ufunc || !PyUnicode_CheckExact(method) ||
@@ -44,7 +50,10 @@ Reference call_for_numpy(PyObject* self, PyObject* ufunc, PyObject* method, PyOb
     return {};
   }
   PyObject* const ours = PyDict_GetItem(registry.ufuncs_of_numpy, ufunc);
-  if (!ours) return {};
+  if (!ours) {
+    const bool multiplies = is_numpys_matmul(ufunc) && inputs.size() == 2 && outs == Py_None;
+    return multiplies && !may_pass_ellipsis() ? try_matmul(inputs[0], inputs[1]) : Reference();
+  }
   const Operation operation = operation_of(ours);
   const kernels::OperationInfo& info = kernels::operation_info(operation);
   if (std::ssize(inputs) != info.inputs) return {};

@@ -67,6 +67,9 @@ std::span<const Attempt> product_attempts();
 std::span<const Attempt> protocol_attempts();
 std::span<const Attempt> random_attempts();
 
+/// What the attempt of `matmul` gives.
+Reference try_matmul(PyObject* left, PyObject* right);
+
 /// The result of a function's attempt, if it has one that takes the call. The values of `keywords`
 /// follow those `given` in memory.
 Reference try_shortcut(PyObject* function, Rest given, PyObject* keywords);

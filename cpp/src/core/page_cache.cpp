@@ -63,23 +63,33 @@ void shrink_cache(int64_t bytes, int count) {
   }
 }
 
-/// The newest block that wastes at most a quarter: it is the likeliest to be in the CPU's caches.
-PageBlock take_cached(int64_t capacity) {
-  const CacheLock lock;
+/// The newest block that wastes at most a quarter, or -1. It is the likeliest to be in the CPU's
+/// caches.
+int find_cached(int64_t capacity) {
   for (int i = cache.count - 1; i >= 0; --i) {
     const int64_t spare = cache.blocks[i].capacity - capacity;
-    if (spare >= 0 && spare <= capacity / 4) return remove_block(i);
+    if (spare >= 0 && spare <= capacity / 4) return i;
   }
-  return {};
+  return -1;
+}
+
+PageBlock take_cached(int64_t capacity) {
+  const CacheLock lock;
+  const int position = find_cached(capacity);
+  return position < 0 ? PageBlock{} : remove_block(position);
+}
+
+int64_t capacity_for(int64_t bytes) {
+  constexpr int64_t largest_base_page = int64_t{1} << 16;
+  const int64_t unit = bytes >= 2 * huge_page_bytes ? huge_page_bytes : largest_base_page;
+  return (bytes + unit - 1) / unit * unit;
 }
 
 }  // namespace
 
 PageBlock acquire_pages(int64_t bytes, bool zeroed) noexcept {
   if (bytes > INT64_MAX / 2) return {};
-  constexpr int64_t largest_base_page = int64_t{1} << 16;
-  const int64_t unit = bytes >= 2 * huge_page_bytes ? huge_page_bytes : largest_base_page;
-  const int64_t capacity = (bytes + unit - 1) / unit * unit;
+  const int64_t capacity = capacity_for(bytes);
   if (!zeroed || bytes <= max_cleared_bytes) {
     if (const PageBlock block = take_cached(capacity); block.data) {
       if (zeroed) std::memset(block.data, 0, bytes);
@@ -89,6 +99,12 @@ PageBlock acquire_pages(int64_t bytes, bool zeroed) noexcept {
   if (char* data = system::map_pages(capacity)) return {data, capacity};
   empty_cache();
   return {system::map_pages(capacity), capacity};
+}
+
+bool would_clear_pages(int64_t bytes) noexcept {
+  if (bytes < large_block_bytes || bytes > max_cleared_bytes) return false;
+  const CacheLock lock;
+  return find_cached(capacity_for(bytes)) >= 0;
 }
 
 void release_pages(PageBlock block) noexcept {

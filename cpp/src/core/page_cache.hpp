@@ -17,6 +17,9 @@ struct PageBlock {
 /// A block of at least `bytes`, or one with null data if there is no memory.
 PageBlock acquire_pages(std::int64_t bytes, bool zeroed) noexcept;
 
+/// Whether `acquire_pages` would now clear a block that was used before, to give one of zeros.
+bool would_clear_pages(std::int64_t bytes) noexcept;
+
 void release_pages(PageBlock block) noexcept;
 
 }  // namespace stridewise

@@ -100,11 +100,10 @@ void Schedule::assign_buffers() {
 }
 
 void Schedule::choose_prefetches() {
-  // Shorter pieces would not outweigh the calls. It is a multiple of what a formula holds.
-  constexpr int64_t piece_bytes = 1536;
+  // Shorter pieces would not outweigh the calls.
+  const int64_t piece_bytes = 4 * kernels::formula_kernels().block_bytes;
   const bool stores_late = saved >= 0 || first_closing < passes.size();
-  if (passes.size() > 1 && !stores_late && !chain.has_row_reductions)
-    piece = piece_bytes / tiles.widest;
+  if (!stores_late && !chain.has_row_reductions) piece = piece_bytes / tiles.widest;
   for (int number = 0; number < tiles.stream_count(); ++number) {
     const Slot& slot = slots[number];
     const bool is_repeated = slot.plane.row_stride == 0 && tiles.nest.axes[1].size > 1;
@@ -126,9 +125,12 @@ void enlarge_tiles(Tiles& tiles, const Schedule& schedule) {
   constexpr int64_t min_parallel_tiles = 8;
   const LoopNest& nest = tiles.nest;
   Tiling& tiling = tiles.tiling;
-  if (tiles.is_streamed) return;
+  // Pieces keep a streamed tile's work together, however long it is.
+  const bool has_pieces = schedule.piece > 0 && tiling.rows == 1;
+  if (tiles.is_streamed && !has_pieces) return;
   const bool is_one_pass = schedule.passes.size() == 1 && schedule.buffer_count == 0;
-  int64_t factor = is_one_pass ? max_factor : cached_tiles / larger(schedule.buffer_count, 1);
+  int64_t factor =
+      is_one_pass || has_pieces ? max_factor : cached_tiles / larger(schedule.buffer_count, 1);
   if (total_work(nest.size(), tiles.work) >= min_parallel_work)
     factor = smaller(factor, count_tiles(nest, tiling) / min_parallel_tiles);
   if (factor < 2) return;

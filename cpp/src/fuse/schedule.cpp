@@ -29,6 +29,7 @@ Term::Action action_of(const Chain& chain, const Step& step) {
     case Operation::divide: return Term::divide;
     case Operation::square: return Term::square;
     case Operation::sqrt: return Term::sqrt;
+    case Operation::absolute: return Term::absolute;
     case Operation::negative: return Term::negative;
     case Operation::power: break;
     default: return Term::none;

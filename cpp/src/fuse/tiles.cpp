@@ -11,6 +11,8 @@ namespace {
 constexpr int64_t cached_tile_bytes = 4608;
 /// Longer tiles would let main memory fall idle.
 constexpr int64_t streamed_tile_bytes = 3072;
+/// Where an operand is transposed, a tile has many rows, which must not be short.
+constexpr int64_t crosswise_tile_bytes = 24576;
 /// A gather waits for memory at each element.
 constexpr int gather_work = 64;
 
@@ -80,6 +82,8 @@ Tiles::Tiles(const Chain& chain, const Shape& corner, const Shape& shape, bool k
   } else {
     nest.optimize();
     tiling = tile_for_cache(nest, capacity);
+    const bool is_crosswise = tiling.rows > 1 && tiling.columns < nest.axes[0].size;
+    if (is_crosswise) tiling = tile_for_cache(nest, crosswise_tile_bytes / widest);
   }
   // An element that has a cache line to itself costs that line.
   for (const int64_t stride : nest.axes[0].strides) {

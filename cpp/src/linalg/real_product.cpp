@@ -29,6 +29,8 @@ constexpr int64_t dot_depth = 4096;
 /// Shorter dot products are not worth the sum across a vector's lanes.
 constexpr int64_t min_dot_depth = 8;
 constexpr int64_t max_dot_columns = 4;
+/// The columns of a matrix are multiplied in bands of this width.
+constexpr int64_t side_by_side_bytes = 512;
 /// Fewer matrices do not repay the `tiny` loop's tables.
 constexpr int64_t min_tiny_count = 16;
 constexpr int64_t tiny_block_count = 1024;
@@ -129,6 +131,8 @@ void run(Problem problem) {
   }
 
   if (p.rows == 1 && p.columns == 1 && p.depth >= min_dot_depth) {
+    if (p.a.matrix_step == item && p.b.matrix_step == item && !has_dense_depth(p, item))
+      return run_in_place(problem, loops.stepped_dot, {side_by_side_bytes / item, 1, 1, dot_depth});
     return run_dots(problem, has_dense_depth(p, item) ? loops.dots : loops.stepped_dot);
   }
   // The windows of a convolution are dense both ways; the longer way makes the better vectors.

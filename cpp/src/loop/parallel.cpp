@@ -241,11 +241,9 @@ void make_room_for_other_threads(int64_t ns) {
   paused_until_ns = now_ns() + smaller(ns, max_pause_ns) + spinning_ns;
 }
 
-bool is_crowded() { return now_ns() < paused_until_ns; }
-
 void run_long_work(int64_t count, int64_t work, RangeFunction body, bool in_order) {
   const LongWork scope(work);
-  const bool is_serial = in_order || (work < max_paused_work && is_crowded());
+  const bool is_serial = in_order || (work < max_paused_work && now_ns() < paused_until_ns);
   const int wanted = is_serial ? 1 : static_cast<int>(smaller(threads_for(work), count));
   if (wanted > 1 && try_with_team(0, count, work, wanted, body)) return;
   const int64_t piece = piece_length(count, work, max_piece_work);

@@ -58,9 +58,6 @@ inline std::int64_t total_work(std::int64_t count, std::int64_t work_per_item) {
 /// The number of threads that `parallel_for` would use here for this much work.
 int threads_for(std::int64_t work);
 
-/// Whether a worker has lately had to wait for a processor.
-bool is_crowded();
-
 void run_long_work(std::int64_t count, std::int64_t work, RangeFunction body, bool in_order);
 
 /// Calls `body` on ranges that cover [0, count) once, on several threads if the work is large. The

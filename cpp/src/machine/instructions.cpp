@@ -261,7 +261,7 @@ bool Machine::step() {
     case Opcode::append:
       // The host keeps the item, and must then find its elements.
       if (operands[0]->is_counted() || pending.is_strict()) settle_arrays();
-      host_->append(operands[1]->as<Object>(), *operands[0]);
+      append(operands[1]->as<Object>(), *operands[0]);
       return complete(instruction, Value(Tag::none)), true;
     case Opcode::need_frame:
     case Opcode::expression:
@@ -283,6 +283,7 @@ bool Machine::step() {
   }
   if (instruction.opcode == Opcode::call) {
     if (result && is_slow_in_host(*operands[0], result)) balance_ += gain_per_slow_call;
+    balance();  // Work that gives a number uses up fuel too.
     if (!result) result = ask_for_substitute(instruction, operands);
     if (!result && try_call(instruction, operands)) return true;
   }

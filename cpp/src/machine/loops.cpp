@@ -10,6 +10,7 @@ namespace {
 // Rough nanoseconds that the machine saves the host, or costs it.
 constexpr int64_t gain_per_instruction = 6;
 constexpr int64_t elements_per_gain = 4;
+constexpr int64_t loss_per_appended_number = 35;
 constexpr int64_t loss_per_quiet_operation = 60;
 constexpr int64_t loss_per_host_operation = 700;
 constexpr int64_t loss_per_host_frame = 1500;
@@ -35,6 +36,16 @@ void Machine::count_quiet_operation(const Value& result) {
   balance_ -= result.tag == Tag::array ? loss_per_host_array : loss_per_quiet_operation;
   if ((++quiet_operations_ % 16 == 0 || result.tag == Tag::array) && is_pause_due())
     fuel_given_ -= std::exchange(fuel, 0);
+}
+
+/// For a scalar of NumPy's, the host would have spent more on making it.
+void Machine::append(const Object& list, const Value& item) {
+  const Array* const array = item.get<Array>();
+  balance_ -= array && !array->host.handle ? loss_per_host_array
+              : item.is_counted()          ? 2 * loss_per_quiet_operation
+              : is_scalar(item.tag)        ? 0
+                                           : loss_per_appended_number;
+  host_->append(list, item);
 }
 
 void Machine::count_report() { balance_ -= loss_per_report; }

@@ -111,6 +111,7 @@ class Machine final : Pending::Owner {
   const MicroOp* enter_typed_code();
   bool try_call(const Instruction& instruction, Arguments operands);
   bool try_return();
+  void append(const Object& list, const Value& item);
   void count_array_operation() {
     balance_ += gain_per_array_operation;
     fuel -= fuel_per_array_operation;

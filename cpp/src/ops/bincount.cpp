@@ -1,6 +1,7 @@
 #include "ops/bincount.hpp"
 
 #include <atomic>
+#include <cstring>
 
 #include "kernels/elementwise/cast.hpp"
 #include "kernels/sorting/sort_keys.hpp"
@@ -16,6 +17,8 @@ constexpr int64_t scan_work = 8;
 constexpr int64_t count_work = 32;
 /// A thread gets a table of its own only if it counts at least this many numbers per bin.
 constexpr int64_t min_numbers_per_bin = 4;
+constexpr int64_t min_numbers_per_guessed_bin = 8;
+constexpr int64_t max_guessed_bins = 1 << 16;
 
 using BlockFunction = FunctionRef<void(const int64_t* numbers, int64_t first, int64_t count)>;
 
@@ -52,10 +55,9 @@ int64_t count_bins(const Tensor& x) {
 }
 
 /// Adds to the bin of a number. It has one, unless another thread changed it since `count_bins`.
-template <class T>
-void add_to_bin(T* table, int64_t bins, const int64_t* number, T term) {
+void add_to_bin(int64_t* table, int64_t bins, const int64_t* number) {
   const int64_t bin = __atomic_load_n(number, __ATOMIC_RELAXED);
-  if (static_cast<std::uint64_t>(bin) < static_cast<std::uint64_t>(bins)) table[bin] += term;
+  if (static_cast<std::uint64_t>(bin) < static_cast<std::uint64_t>(bins)) ++table[bin];
 }
 
 void count_range(int64_t* table, int64_t bins, const Tensor& x, int64_t first, int64_t length) {
@@ -63,7 +65,7 @@ void count_range(int64_t* table, int64_t bins, const Tensor& x, int64_t first, i
     const auto add = [=](const int64_t* numbers, int64_t, int64_t count) {
       int64_t* const counts = table;
       for (int64_t i = 0, limit = bins; i < count; ++i) {
-        add_to_bin<int64_t>(counts, limit, numbers + i, 1);
+        add_to_bin(counts, limit, numbers + i);
       }
     };
     for_each_block(x, first + begin, first + end, add);
@@ -92,23 +94,50 @@ void add_counts(int64_t* counts, int64_t bins, const Tensor& x) {
   });
 }
 
-/// In order and on one thread, so that the sums are rounded as NumPy's are.
-void add_weights(double* sums, int64_t bins, const Tensor& x, const Tensor& weights) {
+/// Adds each weight to its bin, in order and on one thread, so that the sums are rounded as NumPy's
+/// are. It starts at `first`, stops before a number that has no bin, and returns that position.
+int64_t add_weights(const Tensor& sums, const Tensor& x, const Tensor& weights, int64_t first,
+                    int64_t& largest) {
   const kernels::CastLoop cast = kernels::cast_loop(weights.dtype(), DType::float64);
-  serial_for(x.size(), count_work, [&](int64_t begin, int64_t end) {
-    for_each_block(x, begin, end, [&](const int64_t* numbers, int64_t first, int64_t count) {
-      alignas(64) char converted[block_size * sizeof(double)];
-      const char* terms = weights.bytes() + first * weights.itemsize();
-      if (weights.dtype() != DType::float64)
-        cast(converted, std::exchange(terms, converted), count);
-      double* const table = sums;
-      const int64_t limit = bins;
+  int64_t stop = x.size();
+  const auto add = [&](const int64_t* numbers, int64_t start, int64_t count) {
+    if (start >= stop) return;
+    alignas(64) char converted[block_size * sizeof(double)];
+    const char* terms = weights.bytes() + start * weights.itemsize();
+    if (weights.dtype() != DType::float64) cast(converted, std::exchange(terms, converted), count);
+    auto* const table = reinterpret_cast<double*>(sums.bytes());
+    const auto limit = static_cast<std::uint64_t>(sums.size());
+    int64_t high = largest;
 #pragma GCC unroll 4
-      for (int64_t i = 0; i < count; ++i) {
-        add_to_bin(table, limit, numbers + i, reinterpret_cast<const double*>(terms)[i]);
+    for (int64_t i = 0; i < count; ++i) {
+      const int64_t bin = __atomic_load_n(numbers + i, __ATOMIC_RELAXED);
+      if (static_cast<std::uint64_t>(bin) >= limit) [[unlikely]] {
+        stop = start + i;
+        break;
       }
-    });
+      high = larger(high, bin);
+      table[bin] += reinterpret_cast<const double*>(terms)[i];
+    }
+    largest = high;
+  };
+  serial_for(x.size() - first, count_work, [&](int64_t begin, int64_t end) {
+    if (first + begin < stop) for_each_block(x, first + begin, first + end, add);
   });
+  return stop;
+}
+
+Tensor weighted_counts(const Tensor& x, const Tensor& weights, int64_t minlength) {
+  // Most numbers fit such a table, which spares a pass over them to find the largest.
+  const int64_t guess = smaller(x.size() / min_numbers_per_guessed_bin, max_guessed_bins);
+  const Tensor start = zeros({larger(minlength, guess)});
+  int64_t largest = -1;
+  const int64_t stop = add_weights(start, x, weights, 0, largest);
+  const int64_t bins = larger(stop < x.size() ? count_bins(x) : largest + 1, minlength);
+  if (stop == x.size() && bins == start.size()) return start;
+  Tensor sums = zeros({bins});
+  std::memcpy(sums.bytes(), start.bytes(), smaller(largest + 1, bins) * sizeof(double));
+  add_weights(sums, x, weights, stop, largest);
+  return sums;
 }
 
 }  // namespace
@@ -116,15 +145,11 @@ void add_weights(double* sums, int64_t bins, const Tensor& x, const Tensor& weig
 Tensor bincount(const Tensor& x, const std::optional<Tensor>& weights, int64_t minlength) {
   const DType dtype = Bincount::infer(x, weights, minlength).dtype;
   const Tensor numbers = ascontiguousarray(x);
+  if (weights && x.size() > 0)
+    return weighted_counts(numbers, ascontiguousarray(*weights), minlength);
   const int64_t bins = count_bins(numbers);
   Tensor result = zeros({larger(bins, minlength)}, dtype);
-  if (bins == 0) return result;
-  if (weights) {
-    add_weights(reinterpret_cast<double*>(result.bytes()), bins, numbers,
-                ascontiguousarray(*weights));
-  } else {
-    add_counts(reinterpret_cast<int64_t*>(result.bytes()), bins, numbers);
-  }
+  if (bins > 0) add_counts(reinterpret_cast<int64_t*>(result.bytes()), bins, numbers);
   return result;
 }
 

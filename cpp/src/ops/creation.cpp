@@ -1,6 +1,7 @@
 #include "stridewise/creation.hpp"
 
 #include "core/dispatch_dtype.hpp"
+#include "core/page_cache.hpp"
 #include "kernels/elementwise/cast.hpp"
 #include "loop/allocation.hpp"
 #include "loop/parallel.hpp"
@@ -94,7 +95,11 @@ void continue_progression(const Tensor& result) {
 }  // namespace
 
 Tensor zeros(const Shape& shape, DType dtype, Order order) {
-  return allocate(Zeros::infer<Tensor>(shape, dtype, order), true);
+  auto spec = Zeros::infer<Tensor>(shape, dtype, order);
+  // Threads clear a used block sooner, and fresh pages need no clearing.
+  if (would_clear_pages(element_count(shape) * itemsize(dtype)))
+    return full(shape, 0, dtype, order);
+  return allocate(std::move(spec), true);
 }
 
 Tensor ones(const Shape& shape, DType dtype, Order order) { return full(shape, 1, dtype, order); }

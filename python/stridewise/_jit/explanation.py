@@ -147,7 +147,7 @@ def _inner_function(translation: Translation, node: ast.AST, cells: list[CellTyp
 class Explanation:
     """The machine tells it of each step of a rehearsal."""
 
-    #: What a comprehension gives that is not rehearsed to its end.
+    #: For a variable without a value, and a comprehension that is not rehearsed to its end.
     unknown = _UNKNOWN
 
     def __init__(self, package: str) -> None:

@@ -25,10 +25,12 @@ def _is_plain_target(target: ast.expr) -> bool:
 
 
 def _has_instructions(node: ast.ListComp) -> bool:
-    """Whether it only binds names, reads none of them before that, and lets none escape."""
+    """Whether it only binds names, each once, reads none before that, and lets none escape."""
     unbound = _names_in(*(clause.target for clause in node.generators))
     for clause in node.generators:
         reads_early = clause is not node.generators[0] and unbound & _names_in(clause.iter)
+        if not _names_in(clause.target) <= unbound:
+            return False
         unbound -= _names_in(clause.target)
         if reads_early or unbound & _names_in(*clause.ifs) or not _is_plain_target(clause.target):
             return False

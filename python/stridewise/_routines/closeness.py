@@ -5,6 +5,7 @@ from .._core.array import ndarray
 from .._core.conversion import asarray
 from .._core.dtypes import result_type
 from .._core.float_errors import errstate
+from .._core.shortcut import with_shortcut
 from .._core.symbolic import shapes_differ
 from .._core.typing import ArrayLike
 from .._core.ufuncs import equal, isfinite, isnan, less_equal
@@ -51,6 +52,7 @@ def allclose(
     return bool(isclose(a, b, rtol, atol, equal_nan).all())
 
 
+@with_shortcut
 def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
     """Tell whether two arrays have the same shape and elements.
 

@@ -33,6 +33,14 @@ class Subclass(sw.ndarray):
 
 
 NUMBERS = 0, 1, 2, 3, -1, 300, 2**63, 2**70, 0.5, -2.5, 1e300, np.nan, True, 1j, np.int8(2), None
+NUMBERS += (
+    np.int64(3),
+    np.int64(300),
+    sw.int64(-1),
+    np.float64(-2.5),
+    sw.float64(1e300),
+    np.float64("nan"),
+)
 AXES = 0, 0, 1, -1, -1, 2, None, None, (0, 1), (1, 0), (), [1, 0], 9, 2**40, True, 1.0
 SHAPES = 0, 1, 3, -1, (), (2, 3), (-1, 1), [2, 1], (2, -2), (2.0,), True, None, (1,) * 65
 SPELLINGS = None, None, float, int, bool, "f4", "uint8", sw.float16, np.int8, BFLOAT16, "c8"
@@ -61,7 +69,7 @@ SUBSCRIPTS = (
     "é",
 )
 ARRAYS = ("self", "a", "b", "object", "prototype", "arr", "array", "x", "v", "dst", "src", "other")
-ARRAYS += ("x1", "x2", "A", "ar", "m")
+ARRAYS += ("x1", "x2", "A", "ar", "m", "a1", "a2", "condition")
 
 
 def random_operand(rng, shape, dtype):
@@ -72,7 +80,7 @@ def random_operand(rng, shape, dtype):
         values.flat[0] = pick(rng, (np.nan, np.inf, 6e4))
     a = sw.asarray(values)
     a.flags.writeable = rng.random() < 0.95
-    return pick(rng, [a] * 12 + [a.view(Subclass), values, values.tolist(), a[()]])
+    return pick(rng, [a] * 12 + [a.view(Subclass), values, values.tolist(), a[()], values[()]])
 
 
 def random_call(seed, shortcut):
@@ -108,6 +116,8 @@ def random_call(seed, shortcut):
             return operand("int64") if rng.random() < 0.6 else pick(rng, (0, 2, 5, -1, sw.int64(1)))
         return operand() if name in ARRAYS else pick(rng, CHOICES.get(name, AXES))
 
+    if shortcut.__name__ == "where":
+        return [operand("bool"), operand(), pick(rng, (operand(), pick(rng, NUMBERS)))], {}
     if shortcut.__name__ == "einsum":
         terms = pick(rng, SUBSCRIPTS)
         return [terms, *(operand() for _ in terms.split(","))], {}

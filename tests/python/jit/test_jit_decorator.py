@@ -51,6 +51,15 @@ def test_explain_speaks_of_each_line_and_has_no_effects(xp, capsys):
     assert (x.any(), log, capsys.readouterr().out) == (False, [], "")
 
 
+def test_explain_goes_past_a_variable_without_a_value():
+    def f(a):
+        if len(a) > 5:
+            u = 1
+        return [u for _ in a], [u]
+
+    assert "u has no value" in sw.jit(f).explain(np.ones(3))
+
+
 def test_one_translation_serves_all_types_and_sizes(xp):
     jitted = sw.jit(lambda x, scale: halved(x) * scale)
     assert jitted.cache_size() == 0

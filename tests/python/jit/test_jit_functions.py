@@ -123,6 +123,12 @@ BUILTINS = [
     ),
     *("sum(k.astype('i1'))", "sum([0.1] * 10)", "max(x)", "min(k)", "max([y[0], 2])", "min(x[:0])"),
     *("max((1, 1.0))", "max(m)", "min(2)", "divmod(k[0], -3)", "divmod(7, 0)", "divmod(k[0], 0)"),
+    *("np.pad(s, np.uint8(1))", "np.tile(x, np.int8(2))", "np.tile(x, (np.int8(2),))"),
+    *(
+        "np.nan_to_num(np.broadcast_to(s, (2, 18)))",
+        "np.broadcast_to(m[:3, None], (3, 3, 4))[k[:2] % 3]",
+    ),
+    *("np.round(np.broadcast_to(s, (2, 18)))", "sum(list(range(30)))", "max(list(y[:30]))"),
 ]
 #: Lists and tuples, where they stand for arrays.
 SEQUENCES = [
@@ -202,6 +208,8 @@ ROUGH_BUILTINS = [
         "np.einsum('ij,ij->i', m, m[:, :1])",
         "np.einsum('i,ii->', s, s)",
     ),
+    *("np.einsum('ij,kj->ki', m[:25], m[:25])", "np.einsum('ji,jk->ik', m[:25], m[:25].copy('F'))"),
+    "np.einsum('bij,bjk->kbi', m[:24].reshape(6, 4, 4), m[:24].T.reshape(6, 4, 4))",
     *(f"np.linalg.{name}(m[:4] / 99 + np.eye(4))" for name in ("inv", "det", "slogdet")),
     *(
         f"np.linalg.solve(m[:4] / 99 + np.eye(4), {b})"
@@ -274,6 +282,13 @@ def test_the_engine_runs_a_large_call(expression, rng):
 @pytest.mark.parametrize("expression", [each for each in SUBSTITUTES if "fft" in each])
 def test_a_transform_that_is_large_enough_for_threads(expression, rng):
     compare(function_of(expression), *arguments_for(rng, 200_000), xp=np)
+
+
+def test_arrays_in_a_list_are_assigned_one_by_one_as_in_numpy():
+    def swap(a):
+        a[:] = a[1], a[0]
+
+    compare(swap, np.array([[1.0, 2], [3, 4]]), xp=np)
 
 
 def test_a_determinants_parts_are_unpacked_in_the_engine():

@@ -102,6 +102,7 @@ BODIES = [
     "k = xp.uint8(n)\nfor i in range(300):\n if i < 200: k = k ^ i\n else: k += 9\nreturn k",
     "k = xp.int8(n)\nfor i in range(99):\n if i & 4: n = k + i\n else: n = i & 5\nreturn n",
     "for i in range(9):\n if i > 2: n = n + m\n m = i if i < 6 else 0.5\nreturn n",
+    "return [q for i in range(1) for j in 'ab' for q in [i] for i in range(999) if repr(i)][-1]",
     "import math as m; return m.floor(v[1]), m.pi * v",
 ]
 

@@ -55,7 +55,9 @@ except KeyboardInterrupt as error:
     assert output_of_script(tmp_path, step, ending) == "True spin"
 
 
-@pytest.mark.parametrize("step", ["x = rng.normal(0, 1, 10**6)", "x = text + text"])
+@pytest.mark.parametrize(
+    "step", ["x = rng.normal(0, 1, 10**6)", "x = text + text", "x = sum(large)"]
+)
 def test_a_signal_does_not_wait_for_many_long_operations_of_pythons(tmp_path, step):
     ending = """
 rng, text = np.random.default_rng(0), "a" * 10**7

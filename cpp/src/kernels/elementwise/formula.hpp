@@ -27,6 +27,7 @@ namespace stridewise::kernels {
   BINARY(bitwise_xor, on_bits<'^'>(x, y)) \
   UNARY(square, x* x)                     \
   UNARY(sqrt, root(x))                    \
+  UNARY(absolute, size_of(x))             \
   UNARY(negative, -x)
 
 /// One thing that happens to the running value.
@@ -62,6 +63,7 @@ struct FormulaKernels {
   /// These have no quotients or roots, and they alone have operations on bits.
   FormulaLoop int32;
   FormulaLoop int64;
+  std::int64_t block_bytes;  ///< What a formula holds in registers.
 };
 
 STRIDEWISE_KERNEL_TABLE(FormulaKernels, formula_kernels)

@@ -70,14 +70,15 @@ template <int Parts>
   for (int64_t i = 0; i < count; ++i) write(to, i, round_to_odd(read<double>(from, Parts * i)));
 }
 
+/// Through a dtype of four bytes.
 template <CastLoop First, int FromSize, CastLoop Second, int ToSize>
-void cast_through_float(char* to, const char* from, int64_t count) {
+void cast_in_two_steps(char* to, const char* from, int64_t count) {
   constexpr int64_t capacity = 512;
-  alignas(64) char floats[capacity * sizeof(float)];
+  alignas(64) char words[capacity * 4];
   for (int64_t done = 0; done < count; done += capacity) {
     const int64_t length = count - done < capacity ? count - done : capacity;
-    First(floats, from + done * FromSize, length);
-    Second(to + done * ToSize, floats, length);
+    First(words, from + done * FromSize, length);
+    Second(to + done * ToSize, words, length);
   }
 }
 
@@ -92,11 +93,15 @@ constexpr CastLoop choose_loop() {
   } else if constexpr (is_half<To> && from == DType::float32) {
     return narrow_to_halves<To>;
   } else if constexpr (to == DType::float16 && real_dtype(from) == DType::float64) {
-    return cast_through_float<round_doubles_to_odd<sizeof(From) / 8>, sizeof(From),
-                              narrow_to_halves<To>, 2>;
+    return cast_in_two_steps<round_doubles_to_odd<sizeof(From) / 8>, sizeof(From),
+                             narrow_to_halves<To>, 2>;
   } else if constexpr (is_half<From> || is_half<To>) {
-    return cast_through_float<choose_loop<From, float>(), sizeof(From), choose_loop<float, To>(),
-                              sizeof(To)>;
+    return cast_in_two_steps<choose_loop<From, float>(), sizeof(From), choose_loop<float, To>(),
+                             sizeof(To)>;
+  } else if constexpr (is_inexact(from) && is_integer(to) && sizeof(To) < 4) {
+    // GCC vectorizes each of these steps, but not the two in one loop.
+    return cast_in_two_steps<cast_run<From, std::int32_t>, sizeof(From),
+                             choose_loop<std::int32_t, To>(), sizeof(To)>;
   } else if constexpr (!is_inexact(from) && kind(to) == Kind::signed_integer) {
     // Integers wrap, so the target's sign does not change the bits: both share one loop.
     return cast_run<From, std::make_unsigned_t<To>>;

@@ -42,6 +42,15 @@ STRIDEWISE_INLINE V quotient(V a, V b) {
   return a;
 }
 
+template <class V>
+STRIDEWISE_INLINE V size_of(V x) {
+  if constexpr (std::is_floating_point_v<Lane<V>>) {
+    using Bits = decltype(x < x);
+    return V(Bits(x) & ~Bits(-V{}));
+  }
+  return greatest(x, -x);
+}
+
 template <char Sign, class V>
 STRIDEWISE_INLINE V on_bits(V a, V b) {
   if constexpr (std::is_integral_v<Lane<V>>)
@@ -215,7 +224,8 @@ const FormulaKernels& formula_kernels() {
   // Integers are rarer, and do with fewer widths, which take long to compile.
   static constexpr FormulaKernels table{
       run_formula<Vector<float>, 1, 2, 3, 4, 5, 6>, run_formula<Vector<double>, 1, 2, 3, 4, 5, 6>,
-      run_formula<Vector<std::uint32_t>, 1, 2, 3>, run_formula<Vector<std::uint64_t>, 1, 2, 3>};
+      run_formula<Vector<std::uint32_t>, 1, 2, 3>, run_formula<Vector<std::uint64_t>, 1, 2, 3>,
+      int64_t{max_registers} * vector_bytes};
   return table;
 }
 

@@ -10,6 +10,8 @@ namespace {
 constexpr int direct_rows = 4;
 constexpr int direct_vectors = is_avx512 ? 4 : 2;
 constexpr int held_sums = 8;
+constexpr int min_whole_rows = 3;
+constexpr int max_whole_rows = 8;
 
 /// The tiles that start in the bytes [begin, end) of the rows of `c`.
 template <class T, int Rows, int Vectors>
@@ -53,9 +55,64 @@ void direct_few_rows(const Product& p, int64_t row_bytes) {
   });
 }
 
+/// Takes each matrix of a stack as one tile. Its rows are stored whole, since the next ones
+/// overwrite what sticks out; so `c` must be dense, and go on after the last.
+template <class T, int Rows, int Vectors>
+[[gnu::noinline]] void whole_matrices(const Product p, Prefix last) {
+  const char* left = p.a.data;
+  const char* right = p.b.data;
+  char* c = p.c.data;
+  for (int64_t count = p.count; count > 0; --count) {
+    const char* a = left;
+    const char* from = right;
+    Tile<T, Rows, Vectors> tile;
+    for (int64_t k = p.depth; k > 0; --k, a += p.a.column_step, from += p.b.row_step) {
+      Vector<T> b[Vectors];
+      if constexpr (Vectors == 2) b[0] = load<Vector<T>>(from);
+      b[Vectors - 1] = last.read<Vector<T>>(from + (Vectors - 1) * vector_bytes);
+      tile.add([&](int i) { return a + i * p.a.row_step; }, b);
+    }
+    STRIDEWISE_UNROLLED for (int i = 0; i < Rows; ++i, c += p.c.row_step) {
+      STRIDEWISE_UNROLLED for (int j = 0; j < Vectors; ++j)
+          store(c + j * vector_bytes, tile.sums[i][j]);
+    }
+    left += p.a.matrix_step;
+    right += p.b.matrix_step;
+  }
+}
+
+/// Multiplies the first matrices of a stack of small ones that way, and returns how many.
 template <class T>
-void direct(const Product& p) {
+int64_t try_whole_matrices(Product p) {
+  constexpr int most_vectors = is_avx512 ? 1 : 2;
+  const int64_t row_bytes = p.columns * sizeof(T);
+  if (p.adds || p.rows < min_whole_rows || p.rows > max_whole_rows ||
+      row_bytes > most_vectors * vector_bytes || p.c.row_step != row_bytes ||
+      p.c.matrix_step != p.rows * row_bytes) {
+    return 0;
+  }
+  p.count -= (vector_bytes + p.c.matrix_step - 1) / p.c.matrix_step;
+  if (p.count < 1) return 0;
+  visit_width<most_vectors>(row_bytes, [&]<int N>(Prefix last) {
+    [&]<int... I>(std::integer_sequence<int, I...>) {
+      ((p.rows == min_whole_rows + I ? whole_matrices<T, min_whole_rows + I, N>(p, last) : void()),
+       ...);
+    }(std::make_integer_sequence<int, max_whole_rows - min_whole_rows + 1>{});
+  });
+  return p.count;
+}
+
+template <class T>
+void direct(const Product& given) {
   constexpr int64_t strip_bytes = direct_vectors * vector_bytes;
+  Product p = given;
+  if constexpr (std::is_floating_point_v<T>) {
+    const int64_t done = p.count > 1 ? try_whole_matrices<T>(p) : 0;
+    p.count -= done;
+    p.a.data += done * p.a.matrix_step;
+    p.b.data += done * p.b.matrix_step;
+    p.c.data += done * p.c.matrix_step;
+  }
   const auto strips = [&](int64_t begin, int64_t end) {
     if (begin == end) return;
     visit_width<direct_vectors>(at_most(end - begin, strip_bytes), [&]<int N>(Prefix last) {
@@ -211,13 +268,49 @@ void dots(const Product& product) {
   }
 }
 
+/// For vectors that lie side by side, as the columns of a matrix do. A lane then has one of them,
+/// and each of the sums that `dot` keeps in its lanes has a row here. Returns how many it did.
+template <class T>
+int64_t dots_down(const Product& p) {
+  using V = Vector<T>;
+  constexpr int ways = 4 * lanes<T>;
+  constexpr int width = 512 / vector_bytes;
+  const int64_t whole = p.count - p.count % lanes<T>;
+  const int64_t grouped = p.depth - p.depth % ways;
+  for (int64_t first = 0; first < whole; first += width * lanes<T>) {
+    const int64_t count = at_most((whole - first) / lanes<T>, width);
+    V sums[ways][width] = {};
+    for (int64_t k = 0; k < p.depth; ++k) {
+      const char* const a = p.a.data + first * sizeof(T) + k * p.a.column_step;
+      const char* const b = p.b.data + first * sizeof(T) + k * p.b.row_step;
+      V* const row = sums[k < grouped ? k % ways : k % lanes<T>];
+      for (int64_t j = 0; j < count; ++j)
+        row[j] = multiply_add(load<V>(a + j * vector_bytes), load<V>(b + j * vector_bytes), row[j]);
+    }
+    for (int64_t j = 0; j < count; ++j) {
+      constexpr int n = lanes<T>;
+      V totals[n];
+      for (int i = 0; i < n; ++i)
+        totals[i] = (sums[i][j] + sums[n + i][j]) + (sums[2 * n + i][j] + sums[3 * n + i][j]);
+      for (int half = n / 2; half > 0; half /= 2) {
+        for (int i = 0; i < half; ++i) totals[i] += totals[half + i];
+      }
+      char* const c = p.c.data + first * sizeof(T) + j * vector_bytes;
+      store(c, p.adds ? load<V>(c) + totals[0] : totals[0]);
+    }
+  }
+  return whole;
+}
+
 template <class T, bool AreAlternate = false>
 void stepped_dot(const Product& product) {
   const Product p = product;
+  const bool go_down =
+      p.a.matrix_step == sizeof(T) && p.b.matrix_step == sizeof(T) && p.c.matrix_step == sizeof(T);
   if (!AreAlternate && p.a.column_step == 2 * sizeof(T) && p.b.row_step == 2 * sizeof(T)) {
     return stepped_dot<T, true>(p);
   }
-  for (int64_t matrix = 0; matrix < p.count; ++matrix) {
+  for (int64_t matrix = go_down ? dots_down<T>(p) : 0; matrix < p.count; ++matrix) {
     dot<T, 1>(p, p.c.data + matrix * p.c.matrix_step,
               SteppedFactor<T, AreAlternate>{p.a.data + matrix * p.a.matrix_step, p.a.column_step},
               SteppedFactor<T, AreAlternate>{p.b.data + matrix * p.b.matrix_step, p.b.row_step});

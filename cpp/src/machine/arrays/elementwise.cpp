@@ -278,6 +278,13 @@ bool is_c_ordered(const Layout& layout) {
   return true;
 }
 
+bool is_plainly_c_ordered(const Tensor& a) {
+  for (int axis = 0; axis < a.ndim() && a.ndim() > 1; ++axis) {
+    if (a.strides()[axis] == 0 && a.shape()[axis] > 1) return false;
+  }
+  return is_c_ordered(a.layout());
+}
+
 Layout result_layout(const Elementwise& call, const Operands& operands, const Shape& shape) {
   const int size = itemsize(operands.result_dtype());
   SmallVector<const Layout*, kernels::max_inputs> layouts;

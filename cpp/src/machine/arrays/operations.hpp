@@ -31,6 +31,9 @@ std::optional<Family> common_family(Arguments values, std::optional<Family> of_f
 /// Whether the axes lie in memory in C order, with or without gaps.
 bool is_c_ordered(const Layout& layout);
 
+/// The same, if also no axis repeats its elements. NumPy's copies lay such an axis out last.
+bool is_plainly_c_ordered(const Tensor& a);
+
 /// Whether a cast needs no warning of its own, and gives the same on every machine.
 inline bool has_plain_cast(DType from, DType to) {
   if (is_complex(from)) return is_complex(to);

@@ -16,7 +16,11 @@ inline bool is_sequence(const Value& value) { return value.tag == Tag::tuple || 
 /// The items of a tuple, or of a short list.
 std::optional<SmallVector<Value, 4>> items_of(Pending& pending, const Value& sequence);
 
-/// `array(nested, dtype)` for short tuples and lists of numbers, or of arrays; else unbound.
+/// `array(nested, dtype)` for short tuples and lists of numbers; else unbound.
+Value array_of_numbers(Pending& pending, const Value& nested, Family family,
+                       std::optional<DType> dtype);
+
+/// The same, also for those of arrays.
 Value array_of_items(Pending& pending, const Value& nested, Family family,
                      std::optional<DType> dtype = {});
 

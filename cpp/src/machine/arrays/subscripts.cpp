@@ -18,6 +18,8 @@ namespace {
 /// A smaller gather is in a cache when the next step reads it, so it gains nothing from waiting.
 constexpr int64_t min_pending_gather = 1 << 14;
 constexpr int64_t max_short_gather = 32;
+/// From a larger array, NumPy gathers across the rows as fast as the engine does.
+constexpr int64_t max_crosswise_gather = 1 << 12;
 /// Where a mask chooses fewer than one element in this many, visiting just those is faster.
 constexpr int64_t sparse_mask_spacing = 10;
 constexpr int64_t min_elements_per_checked_index = 16;
@@ -101,7 +103,7 @@ bool gathers_in_c_order(const Array& array, Arguments key) {
   };
   const bool leaves_one_axis = std::ranges::count_if(key, is_advanced) + 1 >= array.tensor.ndim();
   return std::ranges::is_partitioned(key, is_advanced) && std::ranges::all_of(key, is_in_order) &&
-         (leaves_one_axis || is_c_ordered(array.tensor.layout()));
+         (leaves_one_axis || is_plainly_c_ordered(array.tensor));
 }
 
 /// The mask over all of an array's axes that is the whole key, if both are worth a group.
@@ -258,6 +260,7 @@ Value gather_along_inner_axis(Pending& pending, Array& array, Arguments key) {
   const std::optional<Key> items = read_key(pending, positions);
   Layout view;
   if (!items || vector->tensor.ndim() != 1 || axis < 1 ||
+      array.tensor.size() > max_crosswise_gather ||
       !try_view(pending.read(array).layout(), {slices.begin(), slices.end()}, view) ||
       !is_c_ordered(view) || may_overlap_itself(array.tensor)) {
     return {};
@@ -357,7 +360,8 @@ bool set_item(Pending& pending, Array& array, Arguments key, const Value& value)
   if (array.group) pending.read(array);
   if (const Value view = try_view_of(array, key)) {
     const Tensor& target = view.as<Array>().tensor;
-    const Value items = array_of_items(pending, value, array.family, target.dtype());
+    // NumPy copies a list of arrays one by one, so each would see the earlier writes.
+    const Value items = array_of_numbers(pending, value, array.family, target.dtype());
     return assign(pending, array, target, items ? items : value);
   }
   Layout element;

@@ -17,13 +17,6 @@ namespace {
 /// A smaller array is copied sooner than a chain is cut into boxes for it.
 constexpr int64_t min_pending_roll = 1 << 13;
 
-bool repeats(const Tensor& a) {
-  for (int axis = 0; axis < a.ndim(); ++axis) {
-    if (a.strides()[axis] == 0 && a.shape()[axis] > 1) return true;
-  }
-  return false;
-}
-
 /// The arrays of the first argument. NumPy's result lies in C order if they all do.
 std::vector<Tensor> joined_arrays(Call& call) {
   std::vector<Tensor> arrays;
@@ -32,7 +25,7 @@ std::vector<Tensor> joined_arrays(Call& call) {
     call.require(array && array->family == call.family);
     if (!call) break;
     const Tensor& a = call.pending.read(*array);
-    call.require(is_c_ordered(a.layout()) && a.size() > 0 && (a.ndim() == 1 || !repeats(a)));
+    call.require(is_plainly_c_ordered(a) && a.size() > 0);
     // The handle does not keep the host's memory alive, but the argument does.
     arrays.push_back(a);
   }
@@ -136,13 +129,18 @@ Value repeated(Call& call) {
 /// The first argument, if it is an array of NumPy's in C order that has elements.
 const Tensor& numpys_array(Call& call) {
   const Tensor& a = call.tensor(0);
-  call.require(call.family == Family::numpy && is_c_ordered(a.layout()) && !repeats(a) &&
-               a.size() > 0);
+  call.require(call.family == Family::numpy && is_plainly_c_ordered(a) && a.size() > 0);
   return a;
 }
 
 Value tiled(Call& call) {
   const Shape counts = call.integers(1);
+  // NumPy multiplies a length by each, which may overflow one of its narrow integers.
+  const auto is_wide = [](const Value& count) {
+    return dtype_of_number(count.tag) == DType::int64;
+  };
+  call.require(call && (call[1].is_index() ? is_wide(call[1])
+                                           : std::ranges::all_of(call.items(call[1]), is_wide)));
   const Tensor& a = numpys_array(call);
   call.require(std::ranges::all_of(counts, [](int64_t count) { return count > 0; }) &&
                std::ranges::any_of(counts, [](int64_t count) { return count > 1; }));
@@ -157,7 +155,7 @@ Value appended(Call& call) {
         concatenate({ravel(a), full({1}, to_scalar(call[1]), dtype_of_number(call[1].tag))}));
   }
   const Tensor& b = call.tensor(1);
-  if (!call || !is_c_ordered(b.layout()) || repeats(b) || b.size() == 0) return {};
+  if (!call || !is_plainly_c_ordered(b) || b.size() == 0) return {};
   return call.result(axis ? concatenate({a, b}, *axis) : concatenate({ravel(a), ravel(b)}));
 }
 
@@ -166,7 +164,7 @@ Value padded(Call& call) {
   constexpr std::string_view modes[] = {"constant", "edge", "reflect", "symmetric", "wrap"};
   const auto* mode = call.has(2) ? std::ranges::find(modes, call.text(2)) : modes;
   const Tensor& a = numpys_array(call);
-  const Tensor widths = call[1].is_index() ? full({}, call[1].integer) : call.tensor(1);
+  const Tensor widths = call[1].tag == Tag::integer ? full({}, call[1].integer) : call.tensor(1);
   if (!call || mode == std::end(modes) || (call.count > 2 && !call.has(2)) ||
       widths.dtype() != DType::int64 || widths.size() == 0 ||
       (mode != modes && max(widths).item<int64_t>() >= std::ranges::min(a.shape()))) {
@@ -185,7 +183,7 @@ Value grid(Call& call) {
     return {};
   Value result = make<Tuple>();
   for (const Tensor& each : meshgrid(vectors, {.matrix_indexing = indexing == "ij"}))
-    result.as<Tuple>().items.push_back(call.result(copy(each)));
+    result.as<Tuple>().items.push_back(call.result(ascontiguousarray(each)));
   return result;
 }
 

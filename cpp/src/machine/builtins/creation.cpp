@@ -2,6 +2,7 @@
 #include "stridewise/creation.hpp"
 
 #include "core/dimension.hpp"
+#include "core/page_cache.hpp"
 #include "core/tensor.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "machine/values/arithmetic.hpp"
@@ -16,10 +17,13 @@ enum class Filling : std::uint8_t { nothing, zero, one, given };
 template <Filling With>
 Value filled(Call& call, Layout layout, DType dtype) {
   if (!call || layout.ndim() == 0) return {};
-  Value result = call.result(allocate(std::move(layout), dtype, With == Filling::zero));
-  if constexpr (With == Filling::one || With == Filling::given) {
+  const bool gets_zeros =
+      With == Filling::zero && !would_clear_pages(element_count(layout.shape) * itemsize(dtype));
+  Value result = call.result(allocate(std::move(layout), dtype, gets_zeros));
+  if (With != Filling::nothing && !gets_zeros) {
     auto& array = result.as<Array>();
-    const Value value = With == Filling::one ? Value(Tag::integer, int64_t{1}) : call[1];
+    const Value value =
+        With == Filling::given ? call[1] : Value(Tag::integer, int64_t{With == Filling::one});
     if (!is_number(value.tag) || !assign(call.pending, array, array.tensor, value)) return {};
   }
   return result;

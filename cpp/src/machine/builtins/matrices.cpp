@@ -18,9 +18,11 @@ namespace {
 
 constexpr double min_pivot_share = 0x1p-24;
 /// For more rows, NumPy's time is no longer mostly that of its checks.
-constexpr int64_t max_solved_rows = 12;
+constexpr int64_t max_solved_rows = 8;
 /// Two correct solutions differ by about the condition number, in their last place.
 constexpr double max_condition = 1024;
+/// For fewer, NumPy's `einsum` is done before the engine's has its plan.
+constexpr int64_t min_summed_elements = 128;
 
 double element_of(const Tensor& a, int64_t offset) {
   return *reinterpret_cast<const double*>(a.bytes() + offset);
@@ -225,7 +227,15 @@ Layout einsum_layout(const Labels& labels, const std::vector<Tensor>& operands,
   return dense_layout(result.shape(), result.itemsize(), &order);
 }
 
-/// Sums of the products of two arrays of one dtype.
+/// Whether an input has a label of the result that the other lacks.
+bool has_own_label(const Labels& labels, int input) {
+  return std::ranges::any_of(labels.inputs[input], [&](char letter) {
+    return labels.all.find(letter) < labels.kept &&
+           labels.inputs[1 - input].find(letter) == std::string_view::npos;
+  });
+}
+
+/// For matrix products of two arrays of one dtype. NumPy's own loops do well on other sums.
 Value summed_products(Call& call) {
   const std::string_view subscripts = call.text(0);
   const std::optional<Labels> labels = read_labels(subscripts);
@@ -233,6 +243,10 @@ Value summed_products(Call& call) {
   const DType dtype = operands[0].dtype();
   if (!call || call.family != Family::numpy || !labels || labels->all.size() == labels->kept ||
       labels->all.size() > max_ndim || !is_inexact(dtype) || !has_scalars(dtype)) {
+    return {};
+  }
+  if (labels->inputs.size() != 2 || !has_own_label(*labels, 0) || !has_own_label(*labels, 1) ||
+      operands[0].size() + operands[1].size() < min_summed_elements) {
     return {};
   }
   for (const Tensor& a : operands) {

@@ -13,6 +13,7 @@ namespace {
 
 /// A longer walk would keep Ctrl-C waiting.
 constexpr int64_t max_walked_elements = 1 << 24;
+constexpr int64_t max_walked_items = 8;
 /// In elements of an array operation.
 constexpr int64_t gain_per_walked_element = 100;
 
@@ -33,6 +34,11 @@ Value absolute(Call& call) {
 template <class Take>
 bool take_numbers(Call& call, const Take& take) {
   if (call[0].tag != Tag::array) {
+    // Python walks a list of its own numbers faster.
+    if (is_list(call[0]) && !is_scalar(call.pending.host->item_of(call[0], 0).tag) &&
+        call.pending.host->item_of(call[0], max_walked_items)) {
+      return false;
+    }
     return std::ranges::all_of(
                call.items(call[0]),
                [&](const Value& item) { return is_number(item.tag) && take(item); }) &&

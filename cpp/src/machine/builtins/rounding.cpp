@@ -21,7 +21,7 @@ Tensor as_tensor(Call& call, int i) {
   call.require(call.family == Family::numpy);
   if (is_number(call[i].tag)) return full({}, to_scalar(call[i]), dtype_of_number(call[i].tag));
   const Tensor& a = call.tensor(i);
-  call.require(is_c_ordered(a.layout()) && a.size() > 0);
+  call.require(is_plainly_c_ordered(a) && a.size() > 0);
   call.pending.elements += a.size();
   return a;
 }
@@ -39,7 +39,7 @@ Value rounded(Call& call) {
 
 Value without_nans(Call& call) {
   const Tensor& a = call.array(0).tensor;
-  if (!call || call.family != Family::numpy || !has_real_floats(a) || !is_c_ordered(a.layout()))
+  if (!call || call.family != Family::numpy || !has_real_floats(a) || !is_plainly_c_ordered(a))
     return {};
   const double limit = a.dtype() == DType::float32 ? std::numeric_limits<float>::max()
                                                    : std::numeric_limits<double>::max();
@@ -81,7 +81,10 @@ Value closeness(Call& call) {
 Value are_equal(Call& call) {
   const Tensor& a = call.tensor(0);
   const Tensor& b = call.tensor(1);
-  if (!call || call.family != Family::numpy || a.dtype() != b.dtype()) return {};
+  if (!call || call.family != Family::numpy || a.dtype() != b.dtype() ||
+      !is_c_ordered(a.layout()) || !is_c_ordered(b.layout())) {
+    return {};
+  }
   call.pending.elements += a.size();
   return Value::of_truth(a.shape() == b.shape() && all(equal(a, b)).item<bool>());
 }

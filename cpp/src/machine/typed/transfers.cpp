@@ -104,7 +104,7 @@ bool try_attribute(const MicroOp& op, Registers r, Machine& machine) {
 bool try_append_number(const MicroOp& op, Registers r, Machine& machine) {
   if (!is_number(r[op.in[0]].tag)) return false;
   machine.top().current = op.instruction;  // Memory may run out.
-  return machine.pending.host->append(r[op.in[1]].as<Object>(), r[op.in[0]]), true;
+  return machine.append(r[op.in[1]].as<Object>(), r[op.in[0]]), true;
 }
 
 /// `a.shape[0]`.

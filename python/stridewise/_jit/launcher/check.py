@@ -58,7 +58,8 @@ def _largest(value: Any) -> float:
 def _difference(got: Any, wanted: Any, scale: float) -> tuple[float, str]:
     """The largest difference beside the largest number, and what is wrong if it is no rounding."""
     np = sys.modules["numpy"]
-    if type(got) is not type(wanted):
+    # The machine makes no named tuple that is only unpacked.
+    if type(got) is not type(wanted) and not (type(got) is tuple and isinstance(wanted, tuple)):
         return np.inf, f"a {type(got).__name__} in place of a {type(wanted).__name__}"
     if isinstance(got, tuple):
         return max(

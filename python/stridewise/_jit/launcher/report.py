@@ -29,7 +29,7 @@ _MAX_ROWS = 12
 _MIN_SHARE = 0.01
 _NOT_YET = "it ran before the code around it had done much work on arrays"
 _HANDED_BACK = "the engine has left this part to Python, whose work most of it is"
-_OTHER_COMPREHENSION = "a `for` loop or a list comprehension would run in the engine"
+_BEGUN_IN_PYTHON = "a comprehension cannot move to the engine halfway; a `for` loop can"
 
 
 def _module_of(frame: FrameType) -> str:
@@ -60,9 +60,9 @@ def _why_plain(frame: FrameType, callee: FrameType | None) -> str:
     if code.co_flags & SUSPENDS:
         return "generators and coroutines stay in Python; move the work into a function"
     if code.co_name == "<listcomp>":
-        return _HANDED_BACK if LINK in code.co_freevars else _NOT_YET
+        return _HANDED_BACK if LINK in code.co_freevars else _BEGUN_IN_PYTHON
     if code.co_name.endswith(("comp>", "genexpr>")):
-        return _OTHER_COMPREHENSION
+        return "a comprehension or a generator expression; a `for` loop would run in the engine"
     if LINK in code.co_varnames:
         return _HANDED_BACK
     if code.co_name == "<lambda>":

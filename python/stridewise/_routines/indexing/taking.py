@@ -129,6 +129,7 @@ def nonzero(a: ArrayLike) -> tuple[ndarray, ...]:
 def where(condition: ArrayLike, /) -> tuple[ndarray, ...]: ...
 @overload
 def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike, /) -> ndarray: ...
+@with_shortcut
 def where(condition: ArrayLike, x: ArrayLike = _ABSENT, y: ArrayLike = _ABSENT, /) -> Any:
     """`x` where `condition` is true and `y` elsewhere; without those, `nonzero(condition)`.
 

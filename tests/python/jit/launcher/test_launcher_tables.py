@@ -72,6 +72,7 @@ def test_the_check_passes_what_only_rounding_changes(project):
 
         with ThreadPoolExecutor(3) as pool, open("log", "w") as sys.stdout:
             print(*pool.map(work, [big[1:300_000] + k for k in range(6)]))
+        sign, logarithm = np.linalg.slogdet(np.array([[2.0, 1], [1, 3]]))
     """
     project.write("script.py", script)
     process = project.launch("--check", "script.py")
