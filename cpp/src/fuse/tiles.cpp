@@ -1,5 +1,7 @@
 #include "fuse/tiles.hpp"
 
+#include <algorithm>
+
 #include "loop/parallel.hpp"
 #include "loop/stream.hpp"
 
@@ -34,6 +36,16 @@ int64_t work_of(const Step& step) {
   return cost > 1 ? itemsize(step.dtype) * cost : count_steps(itemsize(step.dtype), 2);
 }
 
+/// Whether an input brings memory of its own to each element, unlike the later views of a stencil.
+bool is_first_read(const Chain& chain, int source) {
+  const Tensor& array = chain.inputs[source].array;
+  const auto shares_memory = [&](const Input& other) {
+    return other.array.storage() == array.storage();
+  };
+  return array.shape() == chain.shape &&
+         std::none_of(chain.inputs.begin(), chain.inputs.begin() + source, shares_memory);
+}
+
 }  // namespace
 
 Tiles::Tiles(const Chain& chain, const Shape& corner, const Shape& shape, bool keeps_order)
@@ -63,6 +75,7 @@ Tiles::Tiles(const Chain& chain, const Shape& corner, const Shape& shape, bool k
     } else {
       nest.add(start_of(array, corner, shifts), array.layout());
       bytes += smaller(array.size() * array.itemsize(), array.storage().size());
+      if (is_first_read(chain, source)) work += array.itemsize() / 2;
     }
   }
   is_streamed = bytes >= min_streamed_bytes;

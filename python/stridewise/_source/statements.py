@@ -67,7 +67,7 @@ def frame_looker_in(node: ast.AST) -> str:
     """The function by which code looks at its own frame, if any."""
     for each in ast.walk(node):
         name = getattr(each.func, "id", "") if isinstance(each, ast.Call) else ""
-        if isinstance(each, ast.Attribute) and not hasattr(builtins, each.attr):
+        if isinstance(each, ast.Attribute) and each.attr not in vars(builtins):
             name = each.attr
         if name in LOOKS_AT_FRAME:
             return name

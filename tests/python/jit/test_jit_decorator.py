@@ -1,5 +1,6 @@
 """What a jitted function offers: `explain`, `strict`, its cache, pickling and tracing."""
 
+import builtins
 import copy
 import importlib.util
 import inspect
@@ -113,6 +114,16 @@ def test_generators_and_functions_that_look_at_their_frame_run_unchanged():
     assert (list(sw.jit(counting)(1)), sw.jit(looking)(1)) == ([0, 1], {"x": 1, "y": 2})
     assert "generator" in sw.jit(counting).explain(1)
     assert "locals" in sw.jit(looking).explain(1)
+
+
+def test_reading_a_function_leaves_no_trace_in_the_builtins():
+    def f(a):
+        if f.__annotations__:  # Asking a module for these makes them.
+            return a
+        return a + len(locals())
+
+    sw.jit(f)(np.ones(3))
+    assert "__annotations__" not in vars(builtins)
 
 
 def test_strict_raises_instead_of_doing_nothing(xp):

@@ -200,7 +200,9 @@ std::span<const Builtin> elementwise_builtins() {
 std::optional<Operation> operation_of_call(const Value& callee, int count) {
   const Object* function = callee.get<Object>();
   const Builtin* builtin = function ? function->builtin : nullptr;
-  if (builtin && builtin->run == ufunc && builtin->required == count) return builtin->operation;
+  if (builtin && (builtin->run == ufunc || builtin->operation == absolute) &&
+      builtin->required == count)
+    return builtin->operation;
   if (builtin && (builtin->operation == where || builtin->operation == clip) && count == 3)
     return builtin->operation;
   return {};
@@ -211,7 +213,10 @@ std::optional<Elementwise> elementwise_of(const Instruction& instruction, Argume
   const Arguments inputs = operands.subspan(1);
   const auto operation = operation_of_call(*operands[0], static_cast<int>(inputs.size()));
   if (!operation || (operation == clip && is_plain_number(inputs[0]->tag))) return {};
-  const std::optional<Family> family = common_family(inputs, operands[0]->as<Object>().family);
+  const auto& function = operands[0]->as<Object>();
+  const std::optional<Family> family = function.builtin->kind == Builtin::python
+                                           ? common_family(inputs)
+                                           : common_family(inputs, function.family);
   return family ? std::optional(Elementwise{*operation, inputs, *family}) : std::nullopt;
 }
 

@@ -206,7 +206,7 @@ constexpr Builtin table[] = {
     {"builtins.len", Builtin::python, 1, {""}, length},
     {"builtins.sum", Builtin::python, 1, {""}, total},
     {"builtins.divmod", Builtin::python, 2, {"", ""}, quotient_and_remainder, {}, {}, false},
-    {"builtins.abs", Builtin::python, 1, {""}, absolute},
+    {"builtins.abs", Builtin::python, 1, {""}, absolute, Operation::absolute},
     {"builtins.float", Builtin::python, 1, {""}, to_float},
     {"builtins.bool", Builtin::python, 1, {""}, to_bool},
     {"builtins.complex", Builtin::python, 2, {"", ""}, to_complex},

@@ -228,6 +228,24 @@ def test_out_may_be_an_operand_and_must_fit(rng):
         sw.matmul(a, a, out=sw.empty((30, 30), int))
 
 
+@pytest.mark.runs_loops
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int32"])
+@pytest.mark.parametrize("shape", [(19, 40), (70, 200), (1000, 133), (5000, 70), (20000, 33)])
+def test_the_dots_of_columns_have_the_bits_of_dense_ones(rng, dtype, shape):
+    a, b = (sw.array(rng.normal(0, 9, shape).astype(dtype)).T for _ in range(2))
+    dense = a.copy()[:, None] @ b.copy()[..., None]
+    assert (a[:, None] @ b[..., None]).tobytes() == dense.tobytes()
+
+
+@pytest.mark.runs_loops
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_stacks_of_every_small_size(rng, dtype):
+    for rows, depth, columns in np.ndindex(9, 3, 17):
+        a = rng.integers(-9, 9, (21, rows + 1, 4 * depth + 1)).astype(dtype)
+        b = rng.integers(-9, 9, (21, 4 * depth + 1, columns + 1)).astype(dtype)
+        np.testing.assert_array_equal(sw.array(a) @ sw.array(b), a @ b)
+
+
 def test_errors_give_the_shapes():
     with pytest.raises(ValueError, match=r"\(2, 3\) and \(4, 5\) are not aligned"):
         sw.ones((2, 3)) @ sw.ones((4, 5))
