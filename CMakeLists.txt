@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(stridewise VERSION 0.1.0 DESCRIPTION "A strided tensor engine" LANGUAGES CXX)
+project(stridewise VERSION 0.2.0 DESCRIPTION "A strided tensor engine" LANGUAGES CXX)
 
 option(STRIDEWISE_PYTHON "Build the Python extension" OFF)
 option(STRIDEWISE_OPENMP "Use OpenMP if the compiler has it, and not standard threads" ON)

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
 project(race LANGUAGES CXX)
 
-find_package(stridewise 0.1 REQUIRED)
+find_package(stridewise 0.2 REQUIRED)
 include(../../../third_party/eigen.cmake)
 
 add_executable(race race.cpp)

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(parity LANGUAGES CXX)
 
-find_package(stridewise 0.1 REQUIRED)
+find_package(stridewise 0.2 REQUIRED)
 include(../../../third_party/eigen.cmake)
 
 add_executable(parity parity.cpp)

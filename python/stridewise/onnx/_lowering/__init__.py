@@ -1,6 +1,6 @@
 """From the engine's primitives to ONNX's operators."""
 
-from . import (  # noqa: F401  # noqa: F401
+from . import (  # noqa: F401
     determinants,
     fourier,
     images,
