@@ -11,7 +11,7 @@ endif()
 set(package "${PROJECT_BINARY_DIR}/package")
 configure_file(cmake/stridewise-config.cmake.in "${package}/stridewise-config.cmake" @ONLY)
 write_basic_package_version_file("${package}/stridewise-config-version.cmake"
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY SameMajorVersion)
 
 if(STRIDEWISE_PYTHON AND NOT SKBUILD)
   # It points into this build. Each build copies it, so that it stays in step with the extension.
