@@ -3,6 +3,7 @@
 
 #include "define.hpp"
 #include "index/selector.hpp"
+#include "ops/elementwise_rules.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -27,6 +28,10 @@ py::tuple plan(const Shape& shape, const Key& key, int indexing) {
 void update_at(Operation operation, const Tensor& a, const Key& key,
                const std::optional<Tensor>& value) {
   const Operand operand = value ? Operand(*value) : Operand(0);
+  if (value) {
+    const kernels::Loop& loop = resolve_update_loop(operation, a.dtype(), value->dtype());
+    warn_of_cast(loop.dtypes[loop.inputs], a.dtype());
+  }
   reporting_float_errors(name(operation), [&] {
     apply_at(operation, a, key, value ? &operand : nullptr);
     return true;

@@ -64,8 +64,10 @@ bool read_plain(PyObject* object, PlainNumber& number) {
   if (is_plain_number(object)) return number.value = to_scalar(object), true;
   const Element element = element_in(object);
   if (!element || (element.dtype != DType::int64 && element.dtype != DType::float64)) return false;
-  number.value = to_scalar(to_number(element.data, element.dtype).get());
-  return true;
+  const Reference same = to_number(element.data, element.dtype);
+  number.value = to_scalar(same.get());
+  // A Python integer becomes a float32 by way of a double, which would round a large one twice.
+  return element.dtype == DType::float64 || std::abs(PyLong_AsDouble(same.get())) < 0x1p53;
 }
 
 bool read_plain(PyObject* object, std::vector<Tensor>& arrays) {

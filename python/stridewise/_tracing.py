@@ -20,7 +20,7 @@ __all__ = ["Graph", "trace"]
 
 
 class Graph:
-    """A traced function in single-assignment form. Calling it runs it on the engine.
+    """The operations that `trace` recorded. Calling it runs them on the engine.
 
     >>> graph = sw.trace(lambda x: x[1:] * 2, sw.meta(("n",), "int64"))
     >>> graph(sw.arange(4))
@@ -32,7 +32,7 @@ class Graph:
 
     @property
     def name(self) -> str:
-        """That of the traced function, which the ONNX model takes too."""
+        """The traced function's name, which the ONNX model takes too."""
         return self._record.name
 
     @name.setter

@@ -9,10 +9,13 @@ Each cell is NumPy's time over Stridewise's, so a cell under 1 is a loss.
 import argparse
 import functools
 import math
+import re
 import statistics
+import time
 import timeit
 
 import numpy as np
+from workloads import BLAS_SPIN_SECONDS
 
 import stridewise as sw
 
@@ -81,6 +84,9 @@ rng.uniform(-1, 1, n); rng.integers(9); rng.integers(0, 9, n); rng.choice(a, sid
 rng.choice(n, side, replace=False); rng.permutation(a)
 """
 CALLS = [call for line in TABLE.splitlines() if line for call in line.split("; ")]
+USES_BLAS = re.compile(r"@|dot|norm\(|cov|corrcoef")
+#: A call that takes NumPy longer is bound by its elements, and not by its fixed cost.
+LONG_SECONDS = 2e-5
 
 
 @functools.cache
@@ -120,6 +126,10 @@ def best_times(call, size):
     """The seconds that NumPy and Stridewise take."""
     timers = [timer(call, size, xp) for xp in (np, sw)]
     number = max(1, int(2e-4 / min(timers[0].repeat(2, 1))))
+    if USES_BLAS.search(call) and number < 10:
+        theirs = min(timers[0].repeat(7, number))
+        time.sleep(BLAS_SPIN_SECONDS)
+        return theirs / number, min(timers[1].repeat(7, number)) / number
     rounds = [[each.timeit(number) / number for each in timers] for _ in range(7)]
     return tuple(map(min, zip(*rounds, strict=True)))
 
@@ -133,12 +143,14 @@ def main():
     args = parser.parse_args()
     sw.set_num_threads(args.threads)
     print(" " * 40, *(f"{size:>8}" for size in args.sizes), f"  microseconds at {args.sizes[0]}")
-    rows = []
+    rows, long_calls = [], []
     for call in CALLS:
         if args.words and not any(word in call for word in args.words):
             continue
         times = [best_times(call, size) for size in args.sizes]
         rows.append([theirs / ours for theirs, ours in times])
+        if times[-1][0] > LONG_SECONDS:
+            long_calls.append(rows[-1][-1])
         if min(rows[-1]) < args.under:
             cells = (f"{ratio:8.2f}" for ratio in rows[-1])
             print(f"{call:40}", *cells, f"{times[0][0] * 1e6:8.2f} /{times[0][1] * 1e6:7.2f}")
@@ -150,6 +162,9 @@ def main():
     }
     for name, summarize in summaries.items():
         print(f"{name:40}", *(f"{summarize(column):8.3g}" for column in zip(*rows, strict=True)))
+    if long_calls:
+        mean = statistics.geometric_mean(long_calls)
+        print(f"{len(long_calls)} calls take NumPy long at {args.sizes[-1]}: {mean:.3g}")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ import workloads
 SUBJECTS = "stridewise", "jit"
 PEERS = "numpy", "torch", "numexpr", "numba", "jax"
 _PROGRAMS = dict(inspect.getmembers(programs, inspect.isfunction))
+#: Sums, products and elementary functions may differ from NumPy's in their last bits; no other may.
+_ROUNDS = re.compile("|".join(["sum|mean|std|pool|@|linalg|exp|log|sin|tanh|xc", *_PROGRAMS]))
 
 
 class Row(NamedTuple):
@@ -132,27 +134,39 @@ class Entry:
         if not oracle or self.library == "numpy":
             return
         oracle.run_first(True)
-        if self.library in SUBJECTS:
-            pairs = zip(self._values + self._inputs, oracle._values + oracle._inputs, strict=True)
-        else:  # A peer need only do the same work: JAX writes to no input, and dtypes may differ.
-            pairs = zip(
-                self._values or self._inputs, oracle._values or oracle._inputs, strict=False
-            )
-        for got, want in pairs:
-            self._compare(got, want)
-
-    def _compare(self, got: Any, want: Any) -> None:
-        is_subject = self.library in SUBJECTS
-        assert got.shape == want.shape and (got.dtype == want.dtype or not is_subject)
-        if np.array_equal(got, want):
+        if self.library not in SUBJECTS:
+            # A peer need only do the same work: JAX writes to no input, and dtypes may differ.
+            wanted = oracle._values or oracle._inputs
+            for got, want in zip(self._values or self._inputs, wanted, strict=False):
+                # Numba adds up float32 one by one, and loses all but two digits.
+                _assert_near_in_norm(got, want, 0.02)
             return
-        only_moves = (
-            self.row.group in ("index", "copy") and ".at(" not in self.row.workload.statement
-        )
-        assert want.dtype.kind in "fc" and not only_moves, "the result is not NumPy's"
-        if is_subject and self.row.group != "linalg":
-            np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-5)
-        else:
-            # Numba adds up float32 one by one, and loses all but two digits.
-            bound = (1e-4 if is_subject else 0.02) ** 2 * np.square(abs(want), dtype="f8").sum()
-            assert np.square(abs(got - want), dtype="f8").sum() <= bound, "it is not NumPy's result"
+        self._compare(oracle)
+        # The calls that were timed may take another path than the first, such as a kept plan.
+        fresh = Entry(self.library, self.row)._scope
+        self._scope |= {name: fresh[name] for name in _arrays(self.row)}
+        self.run_first(True)
+        self._compare(oracle)
+
+    def _compare(self, oracle: "Entry") -> None:
+        pairs = zip(self._values + self._inputs, oracle._values + oracle._inputs, strict=True)
+        for got, want in pairs:
+            assert (got.shape, got.dtype) == (want.shape, want.dtype)
+            if np.array_equal(got, want):
+                continue
+            assert _ROUNDS.search(self.row.workload.statement), "the result is not NumPy's"
+            # The long sums of NumPy and of its BLAS are off by some hundred ulps themselves.
+            ulps = 8 if self.row.group == "elementwise" else 1000
+            tolerance = ulps * np.finfo(want.dtype).eps
+            if self.row.group == "linalg":
+                _assert_near_in_norm(got, want, tolerance)
+            else:
+                np.testing.assert_allclose(got, want, rtol=tolerance, atol=tolerance / 8)
+
+
+def _assert_near_in_norm(got: Any, want: Any, tolerance: float) -> None:
+    assert got.shape == want.shape
+    if not np.array_equal(got, want):
+        assert want.dtype.kind in "fc", "the result is not NumPy's"
+        error, size = (np.square(abs(a), dtype="f8").sum() for a in (got - want, want))
+        assert error <= tolerance**2 * size, "the result is not NumPy's"

@@ -26,7 +26,7 @@ TITLES = {
     "reduce": "Reductions",
     "sort": "Sorting and searching",
     "linalg": "Products and linear algebra",
-    "nn": "Pooling and padding",
+    "nn": "Pooling, padding and other calls from PyTorch",
     "medium": "Calls on 20,000 elements",
     "small": "Calls on 64 elements",
     "chain": "Chains of operations",
@@ -163,11 +163,12 @@ def compiler_table(results: list[Result]) -> str:
 
 
 def readme_table(results: list[Result]) -> str:
-    lines = [
-        [TITLES[group], str(len(rows)), *(mean(r.lead(p) for r in rows) for p in ("numpy", None))]
-        for group, rows in by_group(results).items()
-    ]
-    return table(["Work", "Rows", "Over NumPy", "Over the best peer"], lines)
+    lines = []
+    for group, rows in by_group(results).items():
+        leads = [row.lead() for row in rows]
+        means = mean(row.lead("numpy") for row in rows), mean(leads)
+        lines.append([TITLES[group], str(len(rows)), *means, times(statistics.median(leads))])
+    return table(["Work", "Rows", "Over NumPy", "Over the best peer", "The same, median"], lines)
 
 
 def microseconds(seconds: float) -> str:

@@ -195,6 +195,16 @@ def test_one_element_is_stored_as_numpy_stores_it(dtype):
             assert_same(got, want, note=given)
 
 
+@pytest.mark.parametrize("scalar", [np.int64, sw.int64])
+def test_a_large_integer_scalar_is_rounded_to_float32_once(scalar):
+    value = 2**60 + 2**36 + 1
+    want = np.full(2, np.int64(value), "float32")
+    assert want[0] != np.float32(float(value))
+    assert_same(sw.full(2, scalar(value), "float32"), want)
+    assert_same(sw.full_like(sw.zeros(2, "float32"), scalar(value)), want)
+    assert_same(sw.float32(scalar(value)), want[0])
+
+
 def test_storing_an_element_warns_before_it_writes():
     a = sw.zeros(1, "float32")
     for value in 1e300, sw.float64(1e300):

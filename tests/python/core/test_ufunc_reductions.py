@@ -97,6 +97,13 @@ def test_at_meets_repeated_positions_in_order(rng):
         assert_same(got, want)
 
 
+def test_at_warns_before_it_drops_imaginary_parts():
+    a = sw.zeros(2)
+    with pytest.warns(sw.exceptions.ComplexWarning):
+        sw.add.at(a, [0], 1 + 2j)
+    assert a.tolist() == [1, 0]
+
+
 def test_ldexp_keeps_its_exponents_whole():
     assert_same(sw.ldexp.reduce(sw.array([-2, -4, 5], "int32")), np.float64(-2 / 2**4 * 2**5))
 

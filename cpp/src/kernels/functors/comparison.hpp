@@ -63,7 +63,13 @@ struct Extreme : VectorizesReals {
 
   template <class T>
   STRIDEWISE_INLINE static T apply(T a, T b) {
-    return choose(Beats::apply(a, b) | is_nan(KeepsNan ? a : b), a, b);
+    if constexpr (Floating<T>) {
+      // One instruction on a single element too, which leaves only the branch for a NaN.
+      const T winner = Beats::apply(a, b) ? a : b;
+      return is_nan(KeepsNan ? a : b) ? a : winner;
+    } else {
+      return choose(Beats::apply(a, b) | is_nan(KeepsNan ? a : b), a, b);
+    }
   }
 };
 

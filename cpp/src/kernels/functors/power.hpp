@@ -24,6 +24,7 @@ struct Power : VectorMath<math::Pow> {
     const T exponent = read<T>(operands[1], 0);
     if constexpr (Integer<T>) {
       using Unsigned = std::make_unsigned_t<T>;
+      if (exponent == 2) return map_first_input<T>(operands, count, Square::apply<T>);
       return exponent > 1 && raise_all(operands, count, static_cast<Unsigned>(exponent));
     } else if constexpr (ComplexNumber<T>) {
       return ComplexPower::with_constant(operands, count, exponent);

@@ -102,16 +102,34 @@ int64_t try_whole_matrices(Product p) {
   return p.count;
 }
 
+/// The same for a tall `a`, whose bands of rows are a stack beside one `b`. Returns the rows done.
+template <class T>
+int64_t try_whole_bands(Product p) {
+  p.count = p.rows / max_whole_rows;
+  p.rows = max_whole_rows;
+  p.a.matrix_step = p.rows * p.a.row_step;
+  p.b.matrix_step = 0;
+  p.c.matrix_step = p.rows * p.c.row_step;
+  return try_whole_matrices<T>(p) * p.rows;
+}
+
 template <class T>
 void direct(const Product& given) {
   constexpr int64_t strip_bytes = direct_vectors * vector_bytes;
   Product p = given;
   if constexpr (std::is_floating_point_v<T>) {
-    const int64_t done = p.count > 1 ? try_whole_matrices<T>(p) : 0;
-    p.count -= done;
-    p.a.data += done * p.a.matrix_step;
-    p.b.data += done * p.b.matrix_step;
-    p.c.data += done * p.c.matrix_step;
+    if (p.count > 1) {
+      const int64_t done = try_whole_matrices<T>(p);
+      p.count -= done;
+      p.a.data += done * p.a.matrix_step;
+      p.b.data += done * p.b.matrix_step;
+      p.c.data += done * p.c.matrix_step;
+    } else if (p.rows >= 2 * max_whole_rows) {
+      const int64_t done = try_whole_bands<T>(p);
+      p.rows -= done;
+      p.a.data += done * p.a.row_step;
+      p.c.data += done * p.c.row_step;
+    }
   }
   const auto strips = [&](int64_t begin, int64_t end) {
     if (begin == end) return;

@@ -246,6 +246,16 @@ def test_stacks_of_every_small_size(rng, dtype):
         np.testing.assert_array_equal(sw.array(a) @ sw.array(b), a @ b)
 
 
+@pytest.mark.runs_loops
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_tall_matrices_times_small_ones(rng, dtype):
+    for rows, columns in np.ndindex(50, 17):
+        a = rng.integers(-9, 9, (rows + 1, 3)).astype(dtype)
+        b = rng.integers(-9, 9, (3, columns + 1)).astype(dtype)
+        np.testing.assert_array_equal(sw.array(a) @ sw.array(b), a @ b)
+        np.testing.assert_array_equal(sw.array(a)[::-1] @ sw.array(b), a[::-1] @ b)
+
+
 def test_errors_give_the_shapes():
     with pytest.raises(ValueError, match=r"\(2, 3\) and \(4, 5\) are not aligned"):
         sw.ones((2, 3)) @ sw.ones((4, 5))
