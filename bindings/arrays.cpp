@@ -1,5 +1,4 @@
 // Creation, copies, views, and the state of one array.
-#include "core/tensor.hpp"
 #include "define.hpp"
 #include "native/buffer.hpp"
 #include "native/scalars.hpp"

@@ -1,6 +1,5 @@
 #include "native/foreign.hpp"
 
-#include "native/errors.hpp"
 #include "native/numpy_operands.hpp"
 
 namespace stridewise::python {

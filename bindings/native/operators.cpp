@@ -1,5 +1,3 @@
-#include "native/convert.hpp"
-#include "native/errors.hpp"
 #include "native/foreign.hpp"
 #include "native/numpy_operands.hpp"
 #include "native/scalar_calls.hpp"
@@ -7,7 +5,6 @@
 #include "native/slots.hpp"
 #include "native/temporaries.hpp"
 #include "native/ufunc.hpp"
-#include "ops/elementwise.hpp"
 #include "stridewise/creation.hpp"
 
 namespace stridewise::python {

@@ -1,6 +1,5 @@
 #include "regions/lines.hpp"
 
-#include "native/errors.hpp"
 #include "native/numpy_api.hpp"
 #include "ops/lines.hpp"
 #include "regions/numpy.hpp"

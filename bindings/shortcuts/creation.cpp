@@ -2,7 +2,6 @@
 #include "stridewise/creation.hpp"
 
 #include "core/tensor.hpp"
-#include "native/errors.hpp"
 #include "ops/elementwise_rules.hpp"
 #include "routines/vocabulary.hpp"
 #include "shortcuts/shortcut.hpp"

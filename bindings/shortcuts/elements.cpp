@@ -11,7 +11,6 @@
 #include "stridewise/indexing.hpp"
 #include "stridewise/joining.hpp"
 #include "stridewise/take.hpp"
-#include "stridewise/views.hpp"
 
 namespace stridewise::python {
 namespace {

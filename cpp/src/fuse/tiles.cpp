@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "loop/parallel.hpp"
 #include "loop/stream.hpp"
 
 namespace stridewise::fuse {

@@ -1,6 +1,5 @@
 #include "stridewise/access.hpp"
 
-#include "core/tensor.hpp"
 #include "index/basic.hpp"
 
 namespace stridewise {

@@ -3,7 +3,6 @@
 #include <cstring>
 #include "index/nonzero.hpp"
 
-#include "core/tensor.hpp"
 #include "kernels/moving/masks.hpp"
 #include "kernels/moving/offsets.hpp"
 #include "loop/parallel.hpp"

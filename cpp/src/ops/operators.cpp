@@ -1,7 +1,6 @@
 #include "stridewise/operators.hpp"
 
 #include "core/float_flags.hpp"
-#include "core/tensor.hpp"
 #include "ops/elementwise.hpp"
 #include "stridewise/elementwise.hpp"
 #include "stridewise/reductions.hpp"

@@ -49,7 +49,6 @@ class DTypeSet:
 
     def __init__(self, *names: str) -> None:
         self.names = names
-        self.name_set = frozenset(names)
         self._numpys = frozenset(np.dtype(name) for name in names if name != "bfloat16")
 
     def __contains__(self, dtype: object) -> bool:

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/tensor.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "machine/values/arithmetic.hpp"
 #include "machine/values/elements.hpp"

@@ -1,7 +1,6 @@
 // The attributes of arrays, and other arrangements of their elements.
 #include "stridewise/views.hpp"
 
-#include "core/tensor.hpp"
 #include "machine/builtins/builtin.hpp"
 #include "stridewise/arranging.hpp"
 #include "stridewise/creation.hpp"

@@ -1,4 +1,3 @@
-#include "core/tensor.hpp"
 #include "index/basic.hpp"
 #include "ops/nn/primitives.hpp"
 #include "stridewise/indexing.hpp"

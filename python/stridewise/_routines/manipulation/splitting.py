@@ -12,9 +12,9 @@ from .shapes import moveaxis
 __all__ = ["array_split", "dsplit", "hsplit", "split", "unstack", "vsplit"]
 
 
-def slice_axis(a: ndarray, axis: int, start: Any, stop: Any, step: Any = None) -> ndarray:
-    """View `start:stop:step` of one axis, which is counted from the front."""
-    return a[(slice(None),) * axis + (slice(start, stop, step),)]
+def slice_axis(a: ndarray, axis: int, start: Any, stop: Any) -> ndarray:
+    """View `start:stop` of one axis, which is counted from the front."""
+    return a[(slice(None),) * axis + (slice(start, stop),)]
 
 
 def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[ndarray, ...]:
