@@ -131,8 +131,7 @@ bool Machine::try_loop(const Instruction& instruction) {
     return complete(instruction, advance(pending, *iterator)), true;
   if (state->tag != Tag::integer) return try_quietly(instruction, {});
   const int64_t position = state[0].integer;
-  const bool has_more =
-      state[2].integer > 0 ? position < state[1].integer : position > state[1].integer;
+  const bool has_more = range_has_more(position, state[1].integer, state[2].integer);
   state[0].integer += state[2].integer;
   return complete(instruction, has_more ? Value(Tag::integer, position) : Value()), true;
 }

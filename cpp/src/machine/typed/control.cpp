@@ -63,7 +63,7 @@ const MicroOp* next_in_range(const MicroOp& op, Registers r, Machine& machine, d
   Value* const state = &r[op.in[0]];
   const int64_t position = state[0].integer;
   const int64_t step = state[2].integer;
-  if (step > 0 ? position >= state[1].integer : position <= state[1].integer) [[unlikely]] {
+  if (!range_has_more(position, state[1].integer, step)) [[unlikely]] {
     return go_to(op.exits[0], r, machine, latest);
   }
   state[0].integer = position + step;
@@ -104,26 +104,35 @@ bool fills_targets(const Iterator& joined, const Instruction& unpack) {
          unpack.number == (joined.kind == Iterator::enumerate) + joined.sources.size();
 }
 
-/// A turn of `for i, x in enumerate(a)` or of `for x, y in zip(a, b)` over vectors, with no tuple.
-bool try_next_unpacked(const MicroOp& op, Registers r, Machine&) {
+/// A turn of `for i, x in enumerate(a)` or of `for x, y in zip(a, b)`, with no tuple. It takes an
+/// item from each source only after `find` has found one in all.
+template <class Find, class Take>
+[[gnu::always_inline]] inline bool try_unpack_next(const MicroOp& op, Registers r, Find find,
+                                                   Take take) {
   auto& joined = r[op.in[0]].as<Iterator>();
   const Instruction& unpack = *op.instruction->target;
   if (!fills_targets(joined, unpack)) return false;
   const int first = joined.kind == Iterator::enumerate;
-  const char* elements[max_joined];
+  decltype(find(joined)) found[max_joined];
   for (int i = 0; i < joined.sources.size(); ++i) {
-    elements[i] = next_element(joined.sources[i].as<Iterator>());
-    if (!elements[i]) return false;
+    found[i] = find(joined.sources[i].as<Iterator>());
+    if (!found[i]) return false;
   }
   Value* const items = &r[Registers::offset_of(unpack.result)];
   if (first) items[0].set_integer(Tag::integer, joined.position);
   ++joined.position;
   for (int i = 0; i < joined.sources.size(); ++i)
-    take_element(items[first + i], joined.sources[i].as<Iterator>(), elements[i]);
+    take(items[first + i], joined.sources[i].as<Iterator>(), found[i]);
   return true;
 }
 
-// The same two for lists, tuples and the rows of arrays.
+bool try_next_elements(const MicroOp& op, Registers r, Machine&) {
+  return try_unpack_next(
+      op, r, [](const Iterator& source) { return next_element(source); },
+      [](Value& to, Iterator& source, const char* element) { take_element(to, source, element); });
+}
+
+// The same for lists, tuples and the rows of arrays.
 
 void take_item(Value& to, Iterator& iterator, Value& item, Machine& machine) {
   iterator.position += iterator.step;
@@ -138,21 +147,9 @@ void take_item(Value& to, Iterator& iterator, Value& item, Machine& machine) {
 }
 
 [[gnu::noinline]] bool try_next_items(const MicroOp& op, Registers r, Machine& machine) {
-  auto& joined = r[op.in[0]].as<Iterator>();
-  const Instruction& unpack = *op.instruction->target;
-  if (!fills_targets(joined, unpack)) return false;
-  const int first = joined.kind == Iterator::enumerate;
-  Value found[max_joined];
-  for (int i = 0; i < joined.sources.size(); ++i) {
-    found[i] = peek(machine.pending, joined.sources[i].as<Iterator>());
-    if (!found[i]) return false;
-  }
-  Value* const items = &r[Registers::offset_of(unpack.result)];
-  if (first) items[0].set_integer(Tag::integer, joined.position);
-  ++joined.position;
-  for (int i = 0; i < joined.sources.size(); ++i)
-    take_item(items[first + i], joined.sources[i].as<Iterator>(), found[i], machine);
-  return true;
+  return try_unpack_next(
+      op, r, [&](const Iterator& source) { return peek(machine.pending, source); },
+      [&](Value& to, Iterator& source, Value& item) { take_item(to, source, item, machine); });
 }
 
 template <bool (*Try)(const MicroOp&, Registers, Machine&)>
@@ -213,7 +210,7 @@ bool try_add_next(Specializer& s) {
     return s.branch(s.add(has_numbers ? next_by<try_next_element> : next_by<try_next_item>));
   }
   const bool has_numbers = std::ranges::all_of(iterator.sources, walks_vector);
-  MicroOp& op = s.add(has_numbers ? next_by<try_next_unpacked> : next_by<try_next_items>);
+  MicroOp& op = s.add(has_numbers ? next_by<try_next_elements> : next_by<try_next_items>);
   op.can_rejoin = false;
   for (int i = 0; i < body.number; ++i)
     s.situation.facts.set(body.result + i, {has_numbers ? Fact::uncounted : Fact::unknown});

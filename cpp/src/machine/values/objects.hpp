@@ -90,13 +90,18 @@ struct Method : Counted {
   Held host;
 };
 
+/// Whether a `range` that has come to `position` has another item.
+constexpr bool range_has_more(int64_t position, int64_t stop, int64_t step) {
+  return step > 0 ? position < stop : position > stop;
+}
+
 /// What a `for` loop walks through. Only its loop refers to it.
 struct Iterator : Counted {
   static constexpr Tag tag = Tag::iterator;
   enum Kind : std::uint8_t { range, sequence, enumerate, zip };
 
   /// For a range.
-  bool has_more() const { return step > 0 ? position < stop : position > stop; }
+  bool has_more() const { return range_has_more(position, stop, step); }
 
   Kind kind = range;
   int64_t position = 0;
