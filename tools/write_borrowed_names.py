@@ -55,10 +55,11 @@ def table():
     draws = {
         n for cls in generators for n in dir(cls) if borrowing.is_borrowed(getattr(cls, n, None))
     }
+    primitives = [name for name, value in vars(lapack).items() if hasattr(value, "kernel")]
     members = sw._interop.borrowed_members
     rows = {
         "Primitives, which also take arrays without data": [
-            *(f"linalg.{name}" for name, value in vars(lapack).items() if hasattr(value, "kernel")),
+            *(f"linalg.{name}" for name in primitives if hasattr(sw.linalg, name)),
             *pocketfft.PRIMITIVES,
         ],
         "Functions": functions,
