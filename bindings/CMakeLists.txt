@@ -18,8 +18,9 @@ target_link_libraries(_engine PRIVATE stridewise Python::NumPy)
 # The hot calls are in native/, regions/ and shortcuts/. The rest is templates, which compile faster so.
 target_compile_options(stridewise_bound PRIVATE $<$<CONFIG:Release>:-O1>)
 
-Python_add_library(_doors MODULE WITH_SOABI doors/module.cpp)
+Python_add_library(_doors MODULE WITH_SOABI doors/door.cpp doors/module.cpp doors/watcher.cpp)
 stridewise_set_options(_doors)
+set_target_properties(_doors PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_include_directories(_doors PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 
 if(SKBUILD)

@@ -9,6 +9,7 @@
 namespace stridewise::linalg {
 namespace {
 
+using kernels::DotLoops;
 using kernels::Matrices;
 using kernels::Product;
 using kernels::ProductLoops;
@@ -121,10 +122,11 @@ void run_dots(Problem& problem, kernels::ProductLoop loop) {
 void run(Problem problem) {
   take_innermost_axis(problem);
   const Product& p = problem.product;
-  const kernels::ProductKernels& table = kernels::product_kernels();
-  if (problem.dtype == DType::complex64) return run_dots(problem, table.complex64_dots);
-  if (problem.dtype == DType::complex128) return run_dots(problem, table.complex128_dots);
-  const ProductLoops& loops = loops_for(table, problem.dtype);
+  const kernels::DotKernels& table = kernels::dot_kernels();
+  if (problem.dtype == DType::complex64) return run_dots(problem, table.complex64);
+  if (problem.dtype == DType::complex128) return run_dots(problem, table.complex128);
+  const DotLoops& dots = loops_for(table, problem.dtype);
+  const ProductLoops& loops = loops_for(kernels::product_kernels(), problem.dtype);
   const int item = itemsize(problem.dtype);
   if (is_tiny(p, item, loops.tiny_bytes)) {
     return run_in_place(problem, loops.tiny, {tiny_block_count, p.rows, p.columns, p.depth});
@@ -132,15 +134,15 @@ void run(Problem problem) {
 
   if (p.rows == 1 && p.columns == 1 && p.depth >= min_dot_depth) {
     if (p.a.matrix_step == item && p.b.matrix_step == item && !has_dense_depth(p, item))
-      return run_in_place(problem, loops.stepped_dot, {side_by_side_bytes / item, 1, 1, dot_depth});
-    return run_dots(problem, has_dense_depth(p, item) ? loops.dots : loops.stepped_dot);
+      return run_in_place(problem, dots.stepped, {side_by_side_bytes / item, 1, 1, dot_depth});
+    return run_dots(problem, has_dense_depth(p, item) ? dots.dense : dots.stepped);
   }
   // The windows of a convolution are dense both ways; the longer way makes the better vectors.
   if (p.columns == 1 && p.rows > 1 && p.a.row_step == item &&
       !(has_dense_depth(p, item) && p.depth > p.rows)) {
     transpose(problem);
   } else if (suits_dots(p, item)) {
-    return run_dots(problem, loops.dots);
+    return run_dots(problem, dots.dense);
   }
   if (p.b.column_step != item) return run_packed(problem);
   if (is_cached(p, item) || p.columns == 1 || (p.b.row_step == item && p.rows <= max_direct_rows)) {
@@ -267,8 +269,8 @@ bool is_made_of_dots(const Tensor& c, const Tensor& a, const Tensor& b) {
 bool try_short_dot(char* c, char* a, char* b, int64_t length, DType dtype) {
   if (length > dot_depth || is_complex(dtype)) return false;
   const int item = itemsize(dtype);
-  loops_for(kernels::product_kernels(), dtype)
-      .dots({{a, 0, item, 0}, {b, item, 0, 0}, {c, 0, 0, 0}, 1, 1, 1, length});
+  loops_for(kernels::dot_kernels(), dtype)
+      .dense({{a, 0, item, 0}, {b, item, 0, 0}, {c, 0, 0, 0}, 1, 1, 1, length});
   return true;
 }
 
@@ -287,11 +289,13 @@ bool try_short_dot(char* c, const Tensor& a, const Tensor& b) {
                   1,
                   1,
                   length};
-  const ProductLoops& loops = loops_for(kernels::product_kernels(), a.dtype());
   // The loops that `run` picks, so that a sum has the same bits in a stack.
-  (length < min_dot_depth     ? loops.direct
-   : has_dense_depth(p, item) ? loops.dots
-                              : loops.stepped_dot)(p);
+  if (length < min_dot_depth) {
+    loops_for(kernels::product_kernels(), a.dtype()).direct(p);
+  } else {
+    const DotLoops& dots = loops_for(kernels::dot_kernels(), a.dtype());
+    (has_dense_depth(p, item) ? dots.dense : dots.stepped)(p);
+  }
   return true;
 }
 

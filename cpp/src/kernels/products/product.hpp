@@ -34,19 +34,23 @@ struct Product {
 /// infinity raise the invalid flag.
 using ProductLoop = void (*)(const Product&);
 
-/// Loops that read the factors where they are. All but the dots need dense rows in `c`.
+/// Loops that read the factors where they are. They need dense rows in `c`.
 struct ProductLoops {
   /// Needs dense rows in `b`.
   ProductLoop direct;
-  /// One dot product per element. Needs dense rows in `a` and dense columns in `b`.
-  ProductLoop dots;
-  /// For a result of one element, from vectors of any steps. It has the bits that `dots` gives.
-  ProductLoop stepped_dot;
   /// Needs each matrix to lie within `tiny_bytes` and `c` to be dense, and never adds.
   ProductLoop tiny;
 
   int direct_bytes;  ///< So much of a row of `c` is held in registers by `direct`.
   int tiny_bytes;    ///< Zero where the instruction set has no `tiny` loop.
+};
+
+/// Loops that take one dot product per element, from the factors where they are.
+struct DotLoops {
+  /// Needs dense rows in `a` and dense columns in `b`.
+  ProductLoop dense;
+  /// For a result of one element, from vectors of any steps. It has the bits that `dense` gives.
+  ProductLoop stepped;
 };
 
 /// Loops for one matrix, which copy `b` into the order in which they read it. They take any steps
@@ -71,12 +75,14 @@ struct LoopsByType {
   Loops integer64;
 };
 
-struct ProductKernels : LoopsByType<ProductLoops> {
-  ProductLoop complex64_dots;
-  ProductLoop complex128_dots;
+/// Complex numbers have only the `dense` loop.
+struct DotKernels : LoopsByType<DotLoops> {
+  ProductLoop complex64;
+  ProductLoop complex128;
 };
 
-STRIDEWISE_KERNEL_TABLE(ProductKernels, product_kernels)
+STRIDEWISE_KERNEL_TABLE(LoopsByType<ProductLoops>, product_kernels)
+STRIDEWISE_KERNEL_TABLE(DotKernels, dot_kernels)
 STRIDEWISE_KERNEL_TABLE(LoopsByType<PackedLoops>, packed_kernels)
 
 }  // namespace stridewise::kernels

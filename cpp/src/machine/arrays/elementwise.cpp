@@ -10,8 +10,6 @@
 namespace stridewise::machine {
 namespace {
 
-/// From this size on, NumPy's operators put their result in a temporary operand.
-constexpr int64_t min_elided_bytes = 256 << 10;
 /// A costlier loop must not run on the elements that a mask leaves out.
 constexpr int max_selected_cost = 4;
 
@@ -33,13 +31,6 @@ constexpr int64_t no_step = INT64_MIN;
 [[gnu::always_inline]] inline int64_t step_of_run(const Tensor& a) {
   if (a.ndim() == 1) return a.strides()[0];
   return a.size() <= max_direct_elements && a.is_contiguous() ? a.itemsize() : no_step;
-}
-
-/// Whether an input is a temporary that a result of this dtype may overwrite.
-bool can_overwrite(const Elementwise& call, int input, DType dtype) {
-  const Array* array = call.inputs[input]->get<Array>();
-  return array && (call.temporaries >> input & 1) && array->is_expendable() &&
-         array->tensor.dtype() == dtype;
 }
 
 const char* name_of(const Elementwise& call) {
@@ -126,25 +117,6 @@ Group* shared_group(const Elementwise& call, const Operands& operands) {
     has_array = true;
   }
   return has_array ? first->group : nullptr;
-}
-
-/// The operand whose memory NumPy would reuse, which decides the order of the result's axes.
-const Array* elided_operand(const Elementwise& call, const Operands& operands, const Shape& shape) {
-  using enum Operation;
-  const DType dtype = operands.result_dtype();
-  if (call.family != Family::numpy || operands.loop->inputs != 2 || call.operation == remainder ||
-      element_count(shape) * itemsize(dtype) < min_elided_bytes || operands.is_quiet) {
-    return nullptr;
-  }
-  const bool commutes = call.operation == add || call.operation == multiply ||
-                        (call.operation >= bitwise_and && call.operation <= bitwise_xor);
-  for (const Array* array : operands.each()) {
-    if (array && !(array->tensor.shape() == shape)) return nullptr;
-  }
-  for (int i = 0; i <= int{commutes} && call.operation != power; ++i) {
-    if (can_overwrite(call, i, dtype)) return operands.arrays[i];
-  }
-  return nullptr;
 }
 
 /// An earlier step that is the same comparison, so that `a[a > 0] = f(a[a > 0])` has one mask.
@@ -254,51 +226,6 @@ std::optional<Shape> find_shape(Pending& pending, const Elementwise& call,
 }
 
 }  // namespace
-
-std::optional<Family> common_family(Arguments values, std::optional<Family> of_function) {
-  unsigned arrays = 0;
-  unsigned others = of_function ? 1U << static_cast<int>(*of_function) : 0;
-  for (const Value* value : values) {
-    if (!value) continue;
-    if (const Array* array = value->get<Array>()) arrays |= 1U << static_cast<int>(array->family);
-    if (is_scalar(value->tag)) others |= 1U << static_cast<int>(family_of(value->tag));
-  }
-  constexpr unsigned ours = 1U << static_cast<int>(Family::stridewise);
-  if (arrays == ours || (arrays | others) == ours) return Family::stridewise;
-  return (arrays | others) & ours ? std::nullopt : std::optional(Family::numpy);
-}
-
-bool is_c_ordered(const Layout& layout) {
-  std::uint64_t outer = UINT64_MAX;
-  for (int axis = 0; axis < layout.ndim(); ++axis) {
-    const std::uint64_t stride = magnitude(layout.strides[axis]);
-    if (layout.shape[axis] == 1 || stride == 0) continue;
-    if (stride > std::exchange(outer, stride)) return false;
-  }
-  return true;
-}
-
-bool is_plainly_c_ordered(const Tensor& a) {
-  for (int axis = 0; axis < a.ndim() && a.ndim() > 1; ++axis) {
-    if (a.strides()[axis] == 0 && a.shape()[axis] > 1) return false;
-  }
-  return is_c_ordered(a.layout());
-}
-
-Layout result_layout(const Elementwise& call, const Operands& operands, const Shape& shape) {
-  const int size = itemsize(operands.result_dtype());
-  SmallVector<const Layout*, kernels::max_inputs> layouts;
-  for (const Array* array : operands.each()) {
-    if (array) layouts.push_back(&array->tensor.layout());
-  }
-  if (std::ranges::all_of(layouts, [](const Layout* each) { return is_c_ordered(*each); })) {
-    return dense_layout(shape, size);
-  }
-  if (const Array* elided = elided_operand(call, operands, shape)) return elided->tensor.layout();
-  const AxisOrder order =
-      common_memory_order<int64_t>({layouts.begin(), layouts.end()}, shape.size());
-  return dense_layout(shape, size, &order);
-}
 
 Value apply(Pending& pending, const Elementwise& call) {
   Operands operands;

@@ -52,6 +52,13 @@ struct Elementwise {
 
 Value apply(Pending& pending, const Elementwise& call);
 
+/// Whether an input is a temporary that a result of this dtype may overwrite.
+inline bool can_overwrite(const Elementwise& call, int input, DType dtype) {
+  const Array* array = call.inputs[input]->get<Array>();
+  return array && (call.temporaries >> input & 1) && array->is_expendable() &&
+         array->tensor.dtype() == dtype;
+}
+
 /// How the result lies that NumPy would make.
 Layout result_layout(const Elementwise& call, const Operands& operands, const Shape& shape);
 

@@ -5,6 +5,7 @@
 #include <exception>
 #include <memory>
 
+#include "machine/arrays/group.hpp"
 #include "machine/host.hpp"
 
 namespace stridewise::fuse {
@@ -15,33 +16,6 @@ namespace stridewise::machine {
 
 /// A smaller target is in a cache when the next statement reads it, so its store does not wait.
 inline constexpr int64_t min_deferred_bytes = 1 << 20;
-
-struct Group {
-  /// The step with the elements of an array that is prepared, cast if need be.
-  int step_of(Array& array);
-  int step_of(Array& array, DType dtype);
-
-  /// A new array that stands for a step.
-  Value make_pending(int step, Layout layout, Family family);
-
-  /// Keeps an array that the chain reads or writes alive.
-  void hold(Array& array);
-  /// Whether it keeps much memory alive that nothing else needs.
-  bool hoards() const;
-
-  fuse::Chain chain;  ///< Until it runs, its outputs are the stores into existing arrays.
-  std::vector<Origin> origins;
-  bool may_fail = false;  ///< It gathers by indices that have not been checked.
-  std::vector<Value> held;
-  int64_t held_bytes = 0;
-  std::vector<Value>
-      results;  ///< Its pending arrays. Those that nothing else refers to are skipped.
-};
-
-/// Whether an array is the pending selection of a mask, whose length is not yet known.
-inline bool is_selection(const Array& array) {
-  return array.group && array.group->chain.steps[array.step].mask >= 0;
-}
 
 class Pending {
  public:
@@ -127,8 +101,8 @@ class Pending {
   const Instruction* instruction = nullptr;  ///< The one that is being done.
   bool is_observed = false;
   bool is_timed = false;
-  bool takes_everything =
-      false;             ///< No work is too small for a chain, or left to the host for speed.
+  /// No work is too small for a chain, or left to the host for speed.
+  bool takes_everything = false;
   int64_t elements = 0;  ///< How many the engine has computed, for the machine's accounts.
 
  private:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from .takeover import Takeover
 
-#: Why a door asks, as bindings/doors/module.cpp numbers it.
+#: Why a door asks, as bindings/doors/door.hpp numbers it.
 LARGE_ARRAYS, TIME_SPENT, FEW_TURNS, LONG_NEST = range(4)
 
 #: A nest of loops over this many elements is long, even if its outer loop has few turns.
