@@ -38,10 +38,12 @@ def compile_quietly(source: ast.Module | str, filename: str, flags: int, mode: i
     `catch_warnings` would also hide those of other threads, and forget which have been shown.
     """
     filters: Any = warnings.filters
-    # Before Python 3.12, a bad escape in a string was a DeprecationWarning.
     entries = [
         ("ignore", None, SyntaxWarning, None, 0),
+        # Before Python 3.12, a bad escape in a string was a DeprecationWarning.
         ("ignore", None, DeprecationWarning, filename.removesuffix(".py"), 0),
+        # Folding a constant such as `~True` warns in the name of the compiler's caller.
+        ("ignore", None, DeprecationWarning, __name__, 0),
     ]
     filters[:0] = entries
     try:
