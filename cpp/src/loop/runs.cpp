@@ -8,6 +8,8 @@ namespace {
 /// How many bytes of a constant or strided input are made dense at a time. They are then still in
 /// the first-level cache when the next piece needs them.
 constexpr int64_t buffer_bytes = 4096;
+/// A shorter output does not repay the call that aligns it.
+constexpr int64_t min_aligned_bytes = 8 << 10;
 
 void map_stepped(kernels::PlaneLoop loop, const Runs& runs, int64_t count, bool is_streamed) {
   const auto run = [&](char* const* at, int64_t length) {
@@ -35,7 +37,17 @@ void map_runs(const kernels::Loop& loop, const Runs& runs, int64_t count) {
     is_streamed = is_streamed || runs[i].is_in_memory;
   }
   const bool is_constant = loop.inputs == 2 && (count == 1 || runs[1].step == 0);
-  if (count == 1 || (are_dense && !is_streamed)) return loop(starts, count, is_constant);
+  if (count == 1 || (are_dense && !is_streamed)) {
+    // NumPy's arrays start within a cache line, and a store across two costs twice as much.
+    const auto offset = reinterpret_cast<std::uintptr_t>(starts[loop.inputs]) % 64;
+    if (offset != 0 && count * sizes[loop.inputs] >= min_aligned_bytes) {
+      const int64_t head = static_cast<int64_t>(64 - offset) / sizes[loop.inputs];
+      if (head > 0) loop(starts, head);
+      for (int i = 0; i < operands; ++i) starts[i] += head * sizes[i];
+      count -= head;
+    }
+    return loop(starts, count, is_constant);
+  }
   if (loop.run_stepped) return map_stepped(loop.run_stepped, runs, count, is_streamed);
   if (is_constant && loop.run_with_constant && !loop.through_float32 && !is_streamed &&
       runs[0].step == sizes[0] && loop.run_with_constant(starts, count)) {

@@ -76,6 +76,16 @@ def test_common_divisors_of_many_numbers(rng, dtype):
     assert_same(sw.gcd.accumulate(sw.asarray(a), 1), np.gcd.accumulate(a, 1))
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "float16", "float64", "complex128"])
+def test_long_outputs_at_each_place_within_a_cache_line(rng, dtype):
+    a, b = (rng.integers(-99, 99, 9000).astype(dtype) for _ in range(2))
+    for start in range(64):
+        got, want = sw.array(a), a.copy()
+        got[start:] *= sw.array(b)[start:]
+        want[start:] *= b[start:]
+        assert_same(got, want)
+
+
 def test_long_copies_at_each_distance_within_a_page(rng):
     source = rng.integers(256, size=3 * 4096, dtype="u1")
     for distance in range(-2, 35):

@@ -127,6 +127,11 @@ struct ElementLoop<Functor, Apply, Result (*)(Inputs...)> {
         store(out + at, Functor::of_complex_lanes(load<V>(in[I] + at)...));
       }
     }
+    if constexpr (Integer<Result> && sizeof(Result) == 1 && requires { &Functor::of_byte_pairs; }) {
+      for (; first + vector_bytes <= count; first += vector_bytes) {
+        store(out + first, Functor::of_byte_pairs(load<Vector<std::uint16_t>>(in[I] + first)...));
+      }
+    }
     STRIDEWISE_INDEPENDENT
     for (std::int64_t i = first; i < count; ++i) {
       if constexpr (requires { Functor::flags(Inputs{}...); }) {

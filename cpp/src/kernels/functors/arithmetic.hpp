@@ -66,6 +66,14 @@ struct Multiply : VectorizesAll {
       return {multiply_add(a.re, b.re, -(a.im * b.im)), multiply_add(a.re, b.im, a.im * b.re)};
   }
 
+#ifdef __x86_64__
+  /// x86 has no product of bytes, and the compiler's way round it shuffles them all twice.
+  STRIDEWISE_INLINE static Vector<std::uint16_t> of_byte_pairs(Vector<std::uint16_t> a,
+                                                               Vector<std::uint16_t> b) {
+    return ((a * b) & 0xFF) | ((a >> 8) * (b & 0xFF00));
+  }
+#endif
+
 #if defined(__FMA__) && defined(__AVX2__)
   /// The same roundings in three shuffles, where the compiler would separate the parts first.
   template <class V>

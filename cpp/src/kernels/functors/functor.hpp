@@ -9,6 +9,7 @@
 //   has_vectors             floats and doubles use `vectors<V>(bytes, out, in...)`, not `apply`
 //   lanewise(V a, V b)      one instruction on vectors of floats, for loops without buffers
 //   of_complex_lanes(V...)  `apply` on vectors of complex numbers, with the same bits
+//   of_byte_pairs(V...)     `apply` on vectors of 8-bit integers, two to a lane
 //   flags(T a, ...)         the FloatFlags that an integer element raises
 //   with_constant<T>(...)   a ConstantLoop
 //   mixed(A a, B b)         int64 beside uint64
