@@ -26,7 +26,7 @@ if(WIN32 AND PROJECT_IS_TOP_LEVEL)
 endif()
 
 # Apple's Clang comes without OpenMP's runtime, and Homebrew keeps its own off the search path.
-if(APPLE AND NOT OpenMP_ROOT)
+if(APPLE AND NOT OpenMP_ROOT AND NOT DEFINED ENV{OpenMP_ROOT})
   foreach(prefix /usr/local /opt/homebrew $ENV{HOMEBREW_PREFIX})
     if(EXISTS "${prefix}/opt/libomp/include/omp.h")
       set(OpenMP_ROOT "${prefix}/opt/libomp")

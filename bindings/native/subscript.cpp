@@ -160,6 +160,8 @@ bool try_assign_by_array(PyObject* self, PyObject* key, PyObject* value) {
   const std::optional<Tensor> values =
       is_exact_array(value) ? tensor_of(value) : numpy_elements(value);
   if (!values || values->dtype() != tensor_of(self).dtype()) return false;
+  const Pinned pinned_key = is_exact_array(key) ? Pinned(key) : Pinned();
+  const Pinned pinned_value = is_exact_array(value) ? Pinned(value) : Pinned();
   set_by_array(Pinned(self).tensor(), *positions, *values);
   return true;
 }

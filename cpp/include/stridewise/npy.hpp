@@ -9,7 +9,7 @@
 namespace stridewise {
 
 /// The system refused to read or write a file.
-class OSError : public Error {
+class STRIDEWISE_THROWN OSError : public Error {
  public:
   /// The error for the file `path`, from the value of `errno`.
   OSError(int code, const std::string& path);

@@ -80,6 +80,26 @@ def test_an_interrupt_ends_work_that_would_take_days(work):
     assert printed == "1048576.0"
 
 
+def test_no_operand_of_a_running_assignment_can_be_reshaped():
+    printed = output_of("""
+        import signal
+        target = sw.ones(1000)
+        values = sw.broadcast_to(sw.ones(1000), (10**12, 1000))
+        index = sw.broadcast_to(sw.arange(1000), values.shape)
+        def reshape_each(*_):
+            for a in target, index, values:
+                try:
+                    a.shape = (1, *a.shape)
+                except ValueError as error:
+                    print("is using it" in str(error), end=" ")
+            raise SystemExit
+        signal.signal(signal.SIGALRM, reshape_each)
+        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        target[index] = values
+    """)
+    assert printed == "True True True"
+
+
 OTHER_OPENMP_USERS = {
     "torch": "import torch; assert (torch.ones(1 << 21) * 2).sum() == 1 << 22",
     "sklearn": (

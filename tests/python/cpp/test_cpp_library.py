@@ -135,6 +135,14 @@ def test_the_manuals_new_operation_gives_what_its_row_says(tmp_path):
     assert run(tmp_path / "a.out") == "[1, 2]|[0.5 1. ]|0.5 1"
 
 
+@pytest.mark.skipif(platform.system() != "Linux", reason="it reads an ELF file")
+def test_the_extension_shares_the_engines_classes_of_errors():
+    """With a hidden copy of one, its handlers would miss on a Mac."""
+    shared = run("nm", "--dynamic", "--demangle", sw._engine.__file__)
+    for name in "IndexError", "ValueError", "AxisError", "OSError":
+        assert f"typeinfo for stridewise::{name}" in shared
+
+
 def test_every_statement_of_the_version_agrees():
     version = sw.__version__
     assert f'version = "{version}"' in (CHECKOUT / "pyproject.toml").read_text()
