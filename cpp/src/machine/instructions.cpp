@@ -79,8 +79,9 @@ class KeyItems {
       items_.append(key.begin(), key.end());
     }
     for (int i = 0, count = 0; i < items_.size() && count < max_lists; ++i) {
-      if (is_list(*items_[i]) && (arrays_[count] = array_of_items(pending, *items_[i], family)))
-        items_[i] = &arrays_[count++];
+      if (!is_list(*items_[i])) continue;
+      arrays_[count] = array_of_items(pending, *items_[i], family);
+      if (arrays_[count]) items_[i] = &arrays_[count++];
     }
   }
 

@@ -129,7 +129,7 @@ int64_t add_weights(const Tensor& sums, const Tensor& x, const Tensor& weights, 
 Tensor weighted_counts(const Tensor& x, const Tensor& weights, int64_t minlength) {
   // Most numbers fit such a table, which spares a pass over them to find the largest.
   const int64_t guess = smaller(x.size() / min_numbers_per_guessed_bin, max_guessed_bins);
-  const Tensor start = zeros({larger(minlength, guess)});
+  Tensor start = zeros({larger(minlength, guess)});
   int64_t largest = -1;
   const int64_t stop = add_weights(start, x, weights, 0, largest);
   const int64_t bins = larger(stop < x.size() ? count_bins(x) : largest + 1, minlength);

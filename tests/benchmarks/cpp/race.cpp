@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdio>
 #include <functional>
+#include <memory>
 #include <stridewise/eigen.hpp>
 #include <stridewise/stridewise.hpp>
 

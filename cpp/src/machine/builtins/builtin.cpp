@@ -85,7 +85,8 @@ void Call::convert_sequence(int i) {
       !is_sequence(*given[i])) {
     return;
   }
-  if ((converted_[i] = array_of_items(pending, *given[i], family))) given[i] = &converted_[i];
+  converted_[i] = array_of_items(pending, *given[i], family);
+  if (converted_[i]) given[i] = &converted_[i];
 }
 
 Array& Call::array(int i) {
