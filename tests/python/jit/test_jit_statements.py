@@ -1,6 +1,7 @@
 """Corners of Python's statements and calls that the random programs do not write."""
 
 import sys
+import warnings
 
 import numpy as np
 import pytest
@@ -56,7 +57,7 @@ BODIES = [
     "return (lambda *a, **k: (a, k))(*v[:2], n, **{'y': x + 1})",
     "def g(a, into=[]):\n into.append(a + 1)\n return into\ng(1); return g(v)",
     "return max(v), min(1, True), max(1, 1.0), min(v[1], 1), max(float('nan'), 1), sum(v)",
-    "return True + True, -True, ~True * 0 if n < 0 else True & True, True / True, abs(False)",
+    "return True + True, -True, ~(n > 0) if n < 0 else True & True, True / True, abs(False)",
     "return 2**-1, (-8) ** 0.5, 0.0**0, 7 // -2, -7 % 2.0, -0.0 % 5, 2**53 + 1 == 2.0**53",
     "return x[()], x[0, 0, ...], x[None, 0, 0], x[True], x[0, 0][()], x[0, 0, ...] + 1",
     "z = x[0, 0, ...]; z += 1; s = x[0, 0]; s += 1; return z, s",
@@ -115,3 +116,10 @@ def test_a_corner_behaves_as_in_plain_python(body, xp):
         x, v = np.arange(rows * columns * 1.0).reshape(rows, columns), np.arange(columns * 1.0)
         jitted = compare(define(text, xp=xp)["f"], x, v, 3, xp=xp)
         assert (jitted.cache_size() == 0) == ("resize" in body and sys.version_info >= (3, 14))
+
+
+def test_a_warning_from_folding_a_constant_is_not_repeated():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        function = define("def f(x):\n return x + (~True if x.size == 0 else 1)")["f"]
+    assert compare(function, np.ones(3)).cache_size() == 1
