@@ -119,9 +119,11 @@ class _Builder:
     ) -> ast.expr:
         """Evaluates `value` in comprehensions of one turn, which had frames before Python 3.12."""
         zero = ast.Constant(0, **self._at)
+        # Python 3.10 would merge comprehensions that differ only in their lines.
+        turn = self._binding(f"{_TURN}{value.lineno}", zero)
         for node in reversed(comprehensions):
             at = position_of(node)
-            one_turn = ast.ListComp(value, [*variables] or [self._binding(_TURN, zero)], **at)
+            one_turn = ast.ListComp(value, [*variables, turn], **at)
             value, variables = ast.Subscript(one_turn, zero, _LOAD, **at), ()
         return value
 
