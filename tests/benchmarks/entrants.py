@@ -137,9 +137,11 @@ class Entry:
         if self.library not in SUBJECTS:
             # A peer need only do the same work: JAX writes to no input, and dtypes may differ.
             wanted = oracle._values or oracle._inputs
+            statement = self.row.workload.statement
+            only_moves = self.row.group in ("index", "copy") and ".at(" not in statement
             for got, want in zip(self._values or self._inputs, wanted, strict=False):
                 # Numba adds up float32 one by one, and loses all but two digits.
-                _assert_near_in_norm(got, want, 0.02)
+                _assert_near_in_norm(got, want, 0 if only_moves else 0.02)
             return
         self._compare(oracle)
         # The calls that were timed may take another path than the first, such as a kept plan.
@@ -157,11 +159,11 @@ class Entry:
             assert _ROUNDS.search(self.row.workload.statement), "the result is not NumPy's"
             # The long sums of NumPy and of its BLAS are off by some hundred ulps themselves.
             ulps = 8 if self.row.group == "elementwise" else 1000
-            tolerance = ulps * np.finfo(want.dtype).eps
+            tolerance = min(ulps * np.finfo(want.dtype).eps, 1e-4)
             if self.row.group == "linalg":
                 _assert_near_in_norm(got, want, tolerance)
             else:
-                np.testing.assert_allclose(got, want, rtol=tolerance, atol=tolerance / 8)
+                np.testing.assert_allclose(got, want, rtol=tolerance, atol=tolerance / 10)
 
 
 def _assert_near_in_norm(got: Any, want: Any, tolerance: float) -> None:
