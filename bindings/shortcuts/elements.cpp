@@ -7,9 +7,9 @@
 #include "routines/take.hpp"
 #include "shortcuts/shortcut.hpp"
 #include "stridewise/creation.hpp"
-#include "stridewise/elementwise.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/joining.hpp"
+#include "stridewise/operators.hpp"
 #include "stridewise/take.hpp"
 
 namespace stridewise::python {
@@ -119,8 +119,7 @@ constexpr Attempt moving[] = {
             }),
     attempt("array_equal", "a1 a2",
             [](const Plain& a, const Plain& b) {
-              const bool is_equal = a->shape() == b->shape() && all(equal(*a, *b)).item<bool>();
-              return Reference::borrow(is_equal ? Py_True : Py_False);
+              return Reference::borrow(array_equal(*a, *b) ? Py_True : Py_False);
             }),
     attempt("nonzero", "a", [](const Plain& a) { return wrap_each(nonzero(*a)); }),
     attempt("concatenate", "arrays axis", joining<concatenate>),

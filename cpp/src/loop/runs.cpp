@@ -1,6 +1,7 @@
 #include "loop/runs.hpp"
 
 #include "kernels/moving/move.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise {
 namespace {
@@ -39,9 +40,10 @@ void map_runs(const kernels::Loop& loop, const Runs& runs, int64_t count) {
   const bool is_constant = loop.inputs == 2 && (count == 1 || runs[1].step == 0);
   if (count == 1 || (are_dense && !is_streamed)) {
     // NumPy's arrays start within a cache line, and a store across two costs twice as much.
-    const auto offset = reinterpret_cast<std::uintptr_t>(starts[loop.inputs]) % 64;
+    constexpr int line = kernels::cache_line_bytes;
+    const auto offset = reinterpret_cast<std::uintptr_t>(starts[loop.inputs]) % line;
     if (offset != 0 && count * sizes[loop.inputs] >= min_aligned_bytes) {
-      const int64_t head = static_cast<int64_t>(64 - offset) / sizes[loop.inputs];
+      const int64_t head = static_cast<int64_t>(line - offset) / sizes[loop.inputs];
       if (head > 0) loop(starts, head);
       for (int i = 0; i < operands; ++i) starts[i] += head * sizes[i];
       count -= head;

@@ -38,9 +38,8 @@ def _captured_names(code: CodeType) -> set[str]:
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             ends_at_once = inner.co_name in ("<listcomp>", "<setcomp>", "<dictcomp>")
-            names |= {*inner.co_freevars} & (
-                _captured_names(inner) if ends_at_once else {*inner.co_freevars}
-            )
+            free = {*inner.co_freevars}
+            names |= free & _captured_names(inner) if ends_at_once else free
     return names
 
 

@@ -8,6 +8,7 @@
 #include "stridewise/creation.hpp"
 #include "stridewise/elementwise.hpp"
 #include "stridewise/numerics.hpp"
+#include "stridewise/operators.hpp"
 #include "stridewise/reductions.hpp"
 
 namespace stridewise::machine {
@@ -86,7 +87,7 @@ Value are_equal(Call& call) {
     return {};
   }
   call.pending.elements += a.size();
-  return Value::of_truth(a.shape() == b.shape() && all(equal(a, b)).item<bool>());
+  return Value::of_truth(array_equal(a, b));
 }
 
 constexpr Builtin table[] = {
