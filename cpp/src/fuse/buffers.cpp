@@ -1,10 +1,8 @@
-// The second half of a schedule: which values share a buffer, and what is asked for ahead.
+// The second half of a schedule: which values share a buffer.
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 #include "fuse/schedule.hpp"
-#include "kernels/vectors/prefetch.hpp"
 #include "loop/parallel.hpp"
 
 namespace stridewise::fuse {
@@ -99,25 +97,6 @@ void Schedule::assign_buffers() {
       });
 }
 
-void Schedule::choose_prefetches() {
-  // Shorter pieces would not outweigh the calls.
-  const int64_t piece_bytes = 4 * kernels::formula_kernels().block_bytes;
-  const bool stores_late = saved >= 0 || first_closing < passes.size();
-  if (!stores_late && !chain.has_row_reductions) piece = piece_bytes / tiles.widest;
-  for (int number = 0; number < tiles.stream_count(); ++number) {
-    const Slot& slot = slots[number];
-    const bool is_repeated = slot.plane.row_stride == 0 && tiles.nest.axes[1].size > 1;
-    if (slot.plane.column_stride != slot.itemsize || is_repeated || slot.last_use < 0) continue;
-    // The shifted views of a stencil share their lines.
-    const auto shares_lines = [&](int other) {
-      const auto distance = reinterpret_cast<std::intptr_t>(slots[other].plane.data) -
-                            reinterpret_cast<std::intptr_t>(slot.plane.data);
-      return std::abs(distance) < kernels::cache_line_bytes;
-    };
-    if (std::ranges::none_of(prefetched, shares_lines)) prefetched.push_back(number);
-  }
-}
-
 void enlarge_tiles(Tiles& tiles, const Schedule& schedule) {
   constexpr int64_t max_factor = 8;
   // So many tiles of the first size stay in the first-level cache from one pass to the next.
@@ -127,8 +106,9 @@ void enlarge_tiles(Tiles& tiles, const Schedule& schedule) {
   Tiling& tiling = tiles.tiling;
   // Pieces keep a streamed tile's work together, however long it is.
   const bool has_pieces = schedule.piece > 0 && tiling.rows == 1;
-  if (tiles.is_streamed && !has_pieces) return;
   const bool is_one_pass = schedule.passes.size() == 1 && schedule.buffer_count == 0;
+  const bool fetches_by_tile = !has_pieces && !schedule.prefetches.empty();
+  if (tiles.is_streamed && (fetches_by_tile || !(has_pieces || is_one_pass))) return;
   int64_t factor =
       is_one_pass || has_pieces ? max_factor : cached_tiles / larger(schedule.buffer_count, 1);
   if (total_work(nest.size(), tiles.work) >= min_parallel_work)

@@ -11,8 +11,6 @@ namespace {
 
 using kernels::cache_line_bytes;
 
-constexpr int64_t prefetch_bytes_ahead = 2048;
-
 void fill(char* run, const char* element, int64_t count, int size) {
   kernels::move_kernels().copy_tile({run, 0, size}, {const_cast<char*>(element), 0, 0}, 1, count,
                                     size);
@@ -54,10 +52,11 @@ Evaluator::Evaluator(const Schedule& schedule, int watched)
 
 void Evaluator::fill_constants() {
   const Tiling& tiling = schedule_.tiles.tiling;
-  for (const auto& [run, element] : schedule_.fills) {
-    fill(planes_[run].data, planes_[element].data, tiling.rows * tiling.columns,
-         schedule_.slots[run].itemsize);
-  }
+  const bool has_pieces = schedule_.piece > 0 && tiling.rows == 1;
+  const int64_t count =
+      has_pieces ? smaller(schedule_.piece, tiling.columns) : tiling.rows * tiling.columns;
+  for (const auto& [run, element] : schedule_.fills)
+    fill(planes_[run].data, planes_[element].data, count, schedule_.slots[run].itemsize);
 }
 
 void Evaluator::start_again(int watched, bool has_new_constants) {
@@ -122,6 +121,13 @@ void Evaluator::reduce_rows(const Pass& pass, int64_t rows, int64_t columns) con
   }
 }
 
+[[gnu::always_inline]] inline void Evaluator::execute_formula(const Pass& pass, int64_t rows,
+                                                              int64_t columns) const {
+  const kernels::Term* terms = schedule_.terms.begin();
+  pass.formula_loop(terms + pass.first_term, terms + pass.end_term, planes_.begin(), rows,
+                    columns * itemsize(schedule_.chain.steps[pass.step].dtype));
+}
+
 void Evaluator::execute(const Pass& pass, int64_t rows, int64_t columns) {
   const Tiles& tiles = schedule_.tiles;
   if (pass.kind == Pass::copy) return copy(pass, rows, columns);
@@ -137,23 +143,17 @@ void Evaluator::execute(const Pass& pass, int64_t rows, int64_t columns) {
   } else if (pass.is_flat && columns == tiles.tiling.columns) {
     columns *= std::exchange(rows, 1);
   }
-  if (pass.kind == Pass::formula) {
-    const kernels::Term* terms = schedule_.terms.begin();
-    return pass.formula_loop(terms + pass.first_term, terms + pass.end_term, planes_.begin(), rows,
-                             columns * itemsize(step.dtype));
-  }
+  if (pass.kind == Pass::formula) return execute_formula(pass, rows, columns);
   for (int64_t row = 0; row < rows; ++row) execute_run(pass, row, columns);
 }
 
-/// A core has room for only a dozen requests, and waits when it makes more. So each pass makes its
-/// share of them, and computes while they are served.
 void Evaluator::prefetch_share(int pass, const Tile& tile) const {
-  const auto& slots = schedule_.prefetched;
-  for (int i = pass; i < slots.size(); i += schedule_.first_closing) {
-    const Plane& plane = planes_[slots[i]];
+  for (const auto& [before, slot] : schedule_.prefetches) {
+    if (before != pass) continue;
+    const Plane& plane = planes_[slot];
     const int64_t bytes = tile.columns * plane.column_stride;
     if (tile.rows > 1 && plane.row_stride != bytes) continue;
-    kernels::prefetch(plane.data, larger(prefetch_bytes_ahead, tile.rows * bytes),
+    kernels::prefetch(plane.data, larger(kernels::stream_bytes_ahead, tile.rows * bytes),
                       tile.rows * bytes);
   }
 }
@@ -161,7 +161,7 @@ void Evaluator::prefetch_share(int pass, const Tile& tile) const {
 /// The passes that can be done again.
 void Evaluator::run_opening(const Tile& tile) {
   for (int i = 0; i < schedule_.first_closing; ++i) {
-    if (!schedule_.prefetched.empty()) prefetch_share(i, tile);
+    if (!schedule_.prefetches.empty()) prefetch_share(i, tile);
     execute(schedule_.passes[i], tile.rows, tile.columns);
   }
 }
@@ -170,10 +170,24 @@ void Evaluator::run_opening(const Tile& tile) {
 void Evaluator::run_in_pieces(const Tile& tile) {
   const int streams = schedule_.tiles.stream_count();
   for (int64_t done = 0; done < tile.columns; done += schedule_.piece) {
-    Tile piece = tile;
-    piece.columns = smaller(schedule_.piece, tile.columns - done);
-    run_opening(piece);
-    for (int i = 0; i < streams; ++i) planes_[i].data += piece.columns * planes_[i].column_stride;
+    const int64_t count = smaller(schedule_.piece, tile.columns - done);
+    const auto* next = schedule_.prefetches.begin();
+    for (int i = 0; const Pass& pass : schedule_.passes) {
+      for (; next != schedule_.prefetches.end() && next->first == i; ++next) {
+        const Plane& plane = planes_[next->second];
+        kernels::prefetch(plane.data, kernels::stream_bytes_ahead, count * plane.column_stride);
+      }
+      // Pieces are so short that the general way would add a tenth.
+      if (pass.kind == Pass::formula) {
+        execute_formula(pass, 1, count);
+      } else if (pass.kind == Pass::loop) {
+        execute_run(pass, 0, count);
+      } else {
+        execute(pass, 1, count);
+      }
+      ++i;
+    }
+    for (int i = 0; i < streams; ++i) planes_[i].data += count * planes_[i].column_stride;
   }
 }
 
@@ -186,6 +200,7 @@ bool Evaluator::run_and_note(int first, int end, const Tile& tile) {
   bool has_flags = false;
   for (int i = first; i < end; ++i) {
     const Pass& pass = schedule_.passes[i];
+    if (!schedule_.prefetches.empty()) prefetch_share(i, tile);
     execute(pass, tile.rows, tile.columns);
     const int flags = take_float_flags() & watched_;
     if (!flags || pass.step < 0) continue;

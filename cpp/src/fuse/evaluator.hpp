@@ -34,6 +34,7 @@ class Evaluator {
   bool run_and_note(int first, int end, const Tile& tile);
   void prefetch_share(int pass, const Tile& tile) const;
   void execute(const Pass& pass, int64_t rows, int64_t columns);
+  void execute_formula(const Pass& pass, int64_t rows, int64_t columns) const;
   void execute_run(const Pass& pass, int64_t row, int64_t count) const;
   void copy(const Pass& pass, int64_t rows, int64_t columns);
   void reduce_rows(const Pass& pass, int64_t rows, int64_t columns) const;

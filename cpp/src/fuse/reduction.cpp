@@ -15,7 +15,9 @@ struct Unstored {
       : array(chain.outputs[0].target),
         tiles(chain, {}, chain.shape, true),
         schedule(chain, tiles, false),
-        watched(watched) {}
+        watched(watched) {
+    enlarge_tiles(tiles, schedule);
+  }
 
   const Tensor& array;
   Tiles tiles;

@@ -51,8 +51,8 @@ class Schedule {
   SmallVector<Slot, 64> slots;
   SmallVector<Pass, 24> passes;
   SmallVector<kernels::Term, 64> terms;
-  SmallVector<std::pair<int, int>, 8> fills;  ///< Buffers, and the slot that each repeats.
-  SmallVector<int, 16> prefetched;            ///< Slots whose memory is asked for ahead.
+  SmallVector<std::pair<int, int>, 8> fills;        ///< Buffers, and the slot that each repeats.
+  SmallVector<std::pair<int, int>, 16> prefetches;  ///< Passes, and a slot to ask for before each.
   int first_closing = 0;  ///< From this pass on, inputs are overwritten: none can be done twice.
   int saved = -1;  ///< The slot with the first output's old elements, if it is overwritten sooner.
   int64_t piece = 0;  ///< If not 0, so many elements of a tile go through all passes at a time.
@@ -78,6 +78,9 @@ class Schedule {
   void find_flat_passes();
   void find_scratches();
   void assign_buffers();
+  SmallVector<int, 16> find_streams() const;
+  int cost_of(const Pass& pass) const;
+  void weave(Pass& formula, std::span<const int> streams);
   void choose_prefetches();
 
   bool is_stepwise_;

@@ -25,7 +25,6 @@ struct Stream {
 template <int MaxStreams, class Loop>
 void run_in_pieces(const Stream (&streams)[MaxStreams], int stream_count, int64_t count,
                    int64_t piece, const Loop& loop) {
-  constexpr int bytes_ahead = 2048;
   bool is_fetched[MaxStreams];
   for (int i = 0; i < stream_count; ++i) {
     is_fetched[i] = streams[i].is_in_memory;
@@ -35,7 +34,8 @@ void run_in_pieces(const Stream (&streams)[MaxStreams], int stream_count, int64_
     char* pointers[MaxStreams];
     for (int i = 0; i < stream_count; ++i) {
       pointers[i] = streams[i].data + done * streams[i].step;
-      if (is_fetched[i]) kernels::prefetch(pointers[i], bytes_ahead, piece * streams[i].step);
+      if (is_fetched[i])
+        kernels::prefetch(pointers[i], kernels::stream_bytes_ahead, piece * streams[i].step);
     }
     loop(pointers, smaller(piece, count - done));
   }

@@ -35,6 +35,7 @@ struct Term {
 #define STRIDEWISE_ENUMERATOR(name, result) name,
   enum Action : std::uint8_t {
     STRIDEWISE_TERMS(STRIDEWISE_ENUMERATOR, STRIDEWISE_ENUMERATOR) store,
+    fetch,  ///< Asks for the memory of a run that later blocks will need.
     none
   };
 #undef STRIDEWISE_ENUMERATOR

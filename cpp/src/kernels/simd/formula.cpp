@@ -1,6 +1,7 @@
 #include "kernels/elementwise/formula.hpp"
 
 #include "kernels/math/arithmetic.hpp"
+#include "kernels/vectors/prefetch.hpp"
 
 namespace stridewise::kernels::STRIDEWISE_TARGET {
 namespace {
@@ -114,7 +115,7 @@ struct Bound {
     _Pragma("GCC unroll 12") for (int i = 0; i < Rows * Columns; ++i) {    \
       const int column = i % Columns;                                      \
       [[maybe_unused]] char* const operand = start + (offset);             \
-      V& x = values[i];                                                    \
+      [[maybe_unused]] V& x = values[i];                                   \
       statement;                                                           \
       if (column + 1 == Columns) start += step;                            \
     }                                                                      \
@@ -143,7 +144,8 @@ template <class V, int Columns, int Rows>
 [[gnu::flatten, gnu::noinline]] void run_strip(const Term* first, const Term* end,
                                                const Plane* planes, const Strip& given) {
   static const void* const code[][3] = {
-      STRIDEWISE_TERMS(STRIDEWISE_ADDRESSES, STRIDEWISE_ADDRESS){&&store_run, {}, &&store_scratch}};
+      STRIDEWISE_TERMS(STRIDEWISE_ADDRESSES, STRIDEWISE_ADDRESS){&&store_run, {}, &&store_scratch},
+      {&&fetch_run}};
   const Strip strip = given;
   V scratches[max_scratches][Columns * Rows];
   Bound<Lane<V>> terms[max_terms + 1];
@@ -170,6 +172,8 @@ template <class V, int Columns, int Rows>
   STRIDEWISE_TERMS(STRIDEWISE_BINARY, STRIDEWISE_UNARY)
   STRIDEWISE_IN_RUN(store, store(operand, x))
   STRIDEWISE_IN_SCRATCH(store, store(operand, x))
+  STRIDEWISE_IN_RUN(
+      fetch, if (column * size % cache_line_bytes == 0) prefetch(operand, stream_bytes_ahead))
 next_block:
   at += Columns * size;
   if (at >= strip.end) {

@@ -7,6 +7,8 @@
 namespace stridewise::kernels {
 
 inline constexpr int cache_line_bytes = 64;
+/// How far ahead a loop over several arrays asks for each.
+inline constexpr int stream_bytes_ahead = 2048;
 
 enum class Prefetch : std::uint8_t { to_read, to_write, to_second_level };
 
@@ -14,6 +16,8 @@ enum class Prefetch : std::uint8_t { to_read, to_write, to_second_level };
 template <Prefetch Use = Prefetch::to_read>
 [[gnu::always_inline]] inline void prefetch(const void* at, std::int64_t ahead,
                                             std::int64_t bytes = 1) {
+  // To GCC a function that only prefetches does nothing, and it would drop the calls of one.
+  asm volatile("");
   // As a number, since a pointer must stay within its array.
   const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(at) + ahead;
 #pragma GCC unroll 4

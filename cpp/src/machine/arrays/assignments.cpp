@@ -1,5 +1,6 @@
 // Copies and assignments: small ones at once, and the others as steps of a group.
 #include "core/tensor.hpp"
+#include "kernels/elementwise/cast.hpp"
 #include "loop/overlap.hpp"
 #include "machine/arrays/operations.hpp"
 #include "machine/values/elements.hpp"
@@ -41,11 +42,22 @@ Value converted(Pending& pending, Array& array, DType dtype, Order order) {
       (is_plain_copy && count * itemsize(dtype) < min_pending_copy_bytes)) {
     return make<Array>(astype(pending.read(array), dtype, order), array.family);
   }
+  const AxisOrder axes = copy_order(array.tensor.layout(), array.tensor.itemsize(), order);
+  Layout layout = dense_layout(shape, itemsize(dtype), &axes);
+  const bool is_short_run = count <= max_direct_elements && !array.group &&
+                            array.tensor.is_contiguous() && is_c_ordered(layout);
+  if (is_short_run && !pending.takes_everything) {
+    const Tensor& from = pending.read(array);
+    Tensor result = allocate(std::move(layout), dtype);
+    take_float_flags();
+    kernels::cast_loop(from.dtype(), dtype)(result.bytes(), from.bytes(), count);
+    if (const int flags = take_float_flags()) pending.note_flags(flags, "cast");
+    return make<Array>(std::move(result), array.family);
+  }
   pending.prepare_to_read(array, shape);
   Group& group = pending.group_for(shape);
-  const AxisOrder axes = copy_order(array.tensor.layout(), array.tensor.itemsize(), order);
   const int step = pending.named(group, group.step_of(array, dtype), "cast");
-  return pending.add_result(group, step, dense_layout(shape, itemsize(dtype), &axes), array.family);
+  return pending.add_result(group, step, std::move(layout), array.family);
 }
 
 bool assign(Pending& pending, Array& array, const Tensor& view, const Value& value) {

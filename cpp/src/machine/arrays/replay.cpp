@@ -13,8 +13,7 @@ namespace stridewise::machine {
 namespace {
 
 constexpr std::size_t max_plans = 4;
-/// A larger result gains more from waiting, since later statements may share its pass. NumPy would
-/// also begin to reuse temporaries, which decides the order of their axes.
+/// A larger result gains more from waiting, if there are later statements that may share its pass.
 constexpr int64_t max_computed_elements = 1 << 13;
 /// An operation on fewer elements than the result has is repeated for each of those. Beyond this,
 /// in the units of `cost_per_element`, a pass of its own takes less time.
@@ -58,7 +57,7 @@ class Replay::Plan {
  public:
   /// Null if the expression is better, or only, done in the general way. It may throw an `Error`.
   static std::unique_ptr<Plan> make(std::span<const Node> nodes, const Value* leaves,
-                                    const Array* target, bool takes_everything);
+                                    const Array* target, bool is_final, bool takes_everything);
 
   /// If so, it is ready to run on these.
   bool fits(const Value* leaves, const Array* target);
@@ -69,6 +68,7 @@ class Replay::Plan {
 
   /// Whether it can write the target as it goes, since it reads none of it at another place.
   bool writes_target = false;
+  bool is_only_for_final = false;
   bool is_running = false;  ///< Other threads of the host may run meanwhile.
 
  private:
@@ -208,7 +208,8 @@ bool Replay::Plan::try_aim(fuse::Chain& chain, int step, const Value* leaves,
 }
 
 std::unique_ptr<Replay::Plan> Replay::Plan::make(std::span<const Node> nodes, const Value* leaves,
-                                                 const Array* target, bool takes_everything) {
+                                                 const Array* target, bool is_final,
+                                                 bool takes_everything) {
   auto plan = std::make_unique<Plan>();
   Group group;  // It gets its shape last, since it would otherwise cast repeated inputs just once.
   fuse::Chain& chain = group.chain;
@@ -241,7 +242,15 @@ std::unique_ptr<Replay::Plan> Replay::Plan::make(std::span<const Node> nodes, co
     const AxisOrder order = memory_order(written.layout());
     result.layout = dense_layout(chain.shape, written.itemsize(), &order);
   } else if (count > max_computed_elements) {
-    return nullptr;
+    // NumPy reuses large temporaries, which decides the order of axes if the operands differ in it.
+    const auto is_in_c_order = [](const ArrayLeaf& each) {
+      return is_c_ordered(each.pattern.layout);
+    };
+    if (!is_final || count * itemsize(result.dtype) >= min_deferred_bytes ||
+        !std::ranges::all_of(plan->arrays_, is_in_c_order)) {
+      return nullptr;
+    }
+    plan->is_only_for_final = true;
   }
   if (!plan->writes_target) chain.outputs.push_back({step, allocate(result.layout, result.dtype)});
   plan->work_ = count * std::ssize(chain.steps);
@@ -314,17 +323,19 @@ Replay::Replay(std::vector<Node> nodes) : nodes_(std::move(nodes)) {}
 
 Replay::~Replay() = default;
 
-Replay::Plan* Replay::find_plan(const Pending& pending, const Value* leaves, const Array* target) {
+Replay::Plan* Replay::find_plan(const Pending& pending, const Value* leaves, const Array* target,
+                                bool is_final) {
   if (credit_ < max_credit) ++credit_;
   for (const std::unique_ptr<Plan>& plan : plans_) {
-    if (plan->fits(leaves, target)) return plan.get();
+    if (plan->fits(leaves, target))
+      return is_final || !plan->is_only_for_final ? plan.get() : nullptr;
   }
   const bool is_full = plans_.size() == max_plans;
   if (credit_ < cost_of_plan || (is_full && plans_.back()->is_running)) return nullptr;
   credit_ -= cost_of_plan;
   std::unique_ptr<Plan> plan;
   try {
-    plan = Plan::make(nodes_, leaves, target, pending.takes_everything);
+    plan = Plan::make(nodes_, leaves, target, is_final, pending.takes_everything);
   } catch (const Error&) {
     return nullptr;
   }
@@ -333,8 +344,8 @@ Replay::Plan* Replay::find_plan(const Pending& pending, const Value* leaves, con
   return plans_.insert(plans_.begin(), std::move(plan))->get();
 }
 
-Value Replay::compute(Pending& pending, const Value* leaves) {
-  Plan* const plan = find_plan(pending, leaves, nullptr);
+Value Replay::compute(Pending& pending, const Value* leaves, bool is_final) {
+  Plan* const plan = find_plan(pending, leaves, nullptr, is_final);
   if (!plan) return {};
   Value result = plan->new_result();
   return plan->run(pending, result.as<Array>().data) ? Value() : std::move(result);

@@ -22,8 +22,8 @@ class Replay {
 
   // No work may be pending. Each may decline, and has then changed nothing.
 
-  /// The expression's value, as a new array.
-  Value compute(Pending& pending, const Value* leaves);
+  /// The expression's value, as a new array. After a final one, the machine does nothing more.
+  Value compute(Pending& pending, const Value* leaves, bool is_final);
   /// Writes the value to all of an array, and notes its floating-point flags.
   bool store(Pending& pending, const Value* leaves, Array& target);
 
@@ -36,7 +36,8 @@ class Replay {
   static constexpr int cost_of_plan = 8;
   static constexpr int max_credit = 8 * cost_of_plan;
 
-  Plan* find_plan(const Pending& pending, const Value* leaves, const Array* target);
+  Plan* find_plan(const Pending& pending, const Value* leaves, const Array* target,
+                  bool is_final = false);
 
   std::vector<Node> nodes_;
   std::vector<std::unique_ptr<Plan>> plans_;

@@ -38,7 +38,8 @@ void close(const MicroOp& op, Machine& machine) {
 
 Value compute(const MicroOp& op, Machine& machine) {
   machine.top().current = &machine.leaves.first();
-  return op.replay->compute(machine.pending, machine.leaves.values());
+  const bool is_final = op.instruction->opcode == Opcode::give_back && machine.depth() == 1;
+  return op.replay->compute(machine.pending, machine.leaves.values(), is_final);
 }
 
 /// For an operand of the next instruction.
