@@ -6,6 +6,7 @@
 #include "loop/team.hpp"
 #include "native/companions.hpp"
 #include "native/foreign.hpp"
+#include "native/numpy_loops.hpp"
 #include "native/numpy_operands.hpp"
 #include "native/scalars.hpp"
 #include "native/streams.hpp"
@@ -37,6 +38,7 @@ void connect(const py::kwargs& given) {
     register_scalar_type(keep_type(given["scalar_types"][name(dtype)]), dtype);
   }
   registry.flags = reinterpret_cast<PyTypeObject*>(keep(given["flags"]));
+  streamline_companion(registry.flags);
   registry.flatiter = reinterpret_cast<PyTypeObject*>(keep(given["flatiter"]));
   registry.numpy_ufunc = reinterpret_cast<PyTypeObject*>(keep(given["numpy_ufunc"]));
   registry.ufuncs_of_numpy = keep(given["ufuncs_of_numpy"]);
@@ -137,6 +139,7 @@ void fill(py::module_ module) {
   });
   bind_rules(module.def_submodule("rules"));
   composed::add_routines(module.def_submodule("routines").ptr());
+  add_numpy_loops(module.def_submodule("loops").ptr());
   regions::fill_module(module.def_submodule("regions").ptr());
   bind_npy(module.def_submodule("npy"));
 }

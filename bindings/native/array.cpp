@@ -5,12 +5,12 @@
 #include <cstddef>
 
 #include "core/tensor.hpp"
+#include "core/view_rules.hpp"
 #include "native/companions.hpp"
 #include "native/numbers.hpp"
 #include "native/scalars.hpp"
 #include "native/slots.hpp"
 #include "stridewise/creation.hpp"
-#include "stridewise/views.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -61,9 +61,17 @@ PyObject* get_base(PyObject* self, void*) {
   return Py_NewRef(as_array(self)->base ? as_array(self)->base : Py_None);
 }
 
-PyObject* get_transposed(PyObject* self, void*) {
+[[gnu::flatten]] PyObject* get_transposed(PyObject* self, void*) {
   if (!is_exact_array(self)) return PyObject_CallMethod(self, "_transposed", nullptr);
-  return guarded([&] { return wrap_derived(transpose(tensor_of(self)), self).release(); });
+  return guarded([&] {
+    const Tensor& a = tensor_of(self);
+    return wrap_derived(with_layout(a, transposed(a.layout())), self).release();
+  });
+}
+
+PyObject* get_real(PyObject* self, void*) {
+  if (is_exact_array(self) && !is_complex(tensor_of(self).dtype())) return Py_NewRef(self);
+  return PyObject_CallMethod(self, "_real_parts", nullptr);
 }
 
 PyObject* get_flags(PyObject* self, void*) {
@@ -86,14 +94,20 @@ int set_flat(PyObject* self, PyObject* value, void*) {
       -1);
 }
 
-int set_shape(PyObject* self, PyObject* shape, void*) {
-  if (!shape) {
-    PyErr_SetString(PyExc_AttributeError, "cannot delete an array's shape");
-    return -1;
-  }
-  PyObject* result = PyObject_CallMethod(self, "_set_shape", "(O)", shape);
+int set_by_method(PyObject* self, const char* method, const char* what, PyObject* value) {
+  PyObject* result = value
+                         ? PyObject_CallMethod(self, method, "(O)", value)
+                         : PyErr_Format(PyExc_AttributeError, "cannot delete an array's %s", what);
   Py_XDECREF(result);
   return result ? 0 : -1;
+}
+
+int set_shape(PyObject* self, PyObject* shape, void*) {
+  return set_by_method(self, "_set_shape", "shape", shape);
+}
+
+int set_real(PyObject* self, PyObject* value, void*) {
+  return set_by_method(self, "_set_real_parts", "real parts", value);
 }
 
 Py_ssize_t length(PyObject* self) {
@@ -125,6 +139,7 @@ PyGetSetDef properties[] = {
     {"dtype", get_dtype, nullptr, "The type of the elements, a `numpy.dtype`.", nullptr},
     {"base", get_base, nullptr, "The object whose memory this is a view of, or None.", nullptr},
     {"T", get_transposed, nullptr, "A view with the axes reversed.", nullptr},
+    {"real", get_real, set_real, "A view of the real parts.", nullptr},
     {"flags", get_flags, nullptr, "Facts about the memory.", nullptr},
     {"flat", get_flat, set_flat, "The elements in C order, to iterate over, read and write.",
      nullptr},

@@ -147,9 +147,20 @@ PyObject* next_item(PyObject* self) {
 
 Reference make_companion(PyTypeObject* type, PyObject* array) {
   if (!type) fail<TypeError>({"import stridewise before using its engine"});
-  Reference self = Reference::steal(type->tp_alloc(type, 0));
-  as_companion(self.get()).array = Py_NewRef(array);
+  // A plain array holds nothing that could lead back, so the collector need not know of this.
+  const bool is_untracked = type->tp_dealloc == deallocate_companion && is_exact_array(array);
+  Reference self =
+      Reference::steal(is_untracked ? PyObject_GC_New(PyObject, type) : type->tp_alloc(type, 0));
+  Companion& companion = as_companion(self.get());
+  companion.array = Py_NewRef(array);
+  companion.index = companion.end = 0;
   return self;
+}
+
+void streamline_companion(PyTypeObject* type) {
+  if (type->tp_basicsize != sizeof(Companion) || type->tp_dictoffset != 0)
+    fail<TypeError>({type->tp_name, " must have empty __slots__"});
+  type->tp_dealloc = deallocate_companion;
 }
 
 Reference make_flags_type() {

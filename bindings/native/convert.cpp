@@ -7,6 +7,7 @@
 #include "kernels/elementwise/cast.hpp"
 #include "loop/copy.hpp"
 #include "native/errors.hpp"
+#include "native/number_lists.hpp"
 #include "native/numpy_operands.hpp"
 #include "ops/values_rules.hpp"
 #include "stridewise/creation.hpp"
@@ -168,6 +169,7 @@ std::optional<Tensor> read_nested(PyObject* object, std::optional<DType> dtype) 
     const Scalar number = to_scalar(object);
     return element_reporting(number, dtype.value_or(number.dtype()));
   }
+  if (std::optional<Tensor> numbers = try_read_numbers(object, dtype)) return numbers;
   NestedReader reader(dtype);
   reader.read(object, 0);
   if (!reader.has_data()) return std::nullopt;

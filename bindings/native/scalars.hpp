@@ -6,9 +6,13 @@
 
 namespace stridewise::python {
 
-/// Dead scalars, kept whole: a loop over elements then allocates nothing.
-inline constexpr int max_spare_scalars = 8;
-inline SmallVector<PyObject*, max_spare_scalars> spare_scalars[dtype_count];
+/// Dead scalars, kept whole: loops over elements, and lists of them, then allocate nothing.
+struct SpareScalars {
+  static constexpr int capacity = 4096;  ///< About a megabyte.
+  PyObject* last = nullptr;              ///< The `base` of each is the one before it.
+  int count = 0;
+};
+inline SpareScalars spare_scalars[dtype_count];
 
 /// The memory and the tensor of a scalar that is not yet an object.
 PyObject* allocate_scalar(DType dtype);
@@ -16,12 +20,12 @@ PyObject* allocate_scalar(DType dtype);
 /// As `new_scalar`, for the few callers to whom a call matters.
 [[gnu::always_inline]] inline PyObject* take_scalar(DType dtype) {
   auto& spares = spare_scalars[static_cast<int>(dtype)];
-  PyObject* scalar = nullptr;
-  if (spares.empty()) {
-    scalar = allocate_scalar(dtype);
+  PyObject* scalar = spares.last;
+  if (scalar) {
+    spares.last = std::exchange(as_array(scalar)->base, nullptr);
+    --spares.count;
   } else {
-    scalar = spares.back();
-    spares.pop_back();
+    scalar = allocate_scalar(dtype);
   }
   return PyObject_Init(scalar, registry.scalar_types[static_cast<int>(dtype)]);
 }
@@ -30,9 +34,12 @@ PyObject* allocate_scalar(DType dtype);
 inline bool try_keep_scalar(PyObject* scalar) {
   const Tensor& a = tensor_of(scalar);
   auto& spares = spare_scalars[static_cast<int>(a.dtype())];
-  const bool is_kept = !is_address_sanitized && spares.size() < max_spare_scalars &&
+  const bool is_kept = !is_address_sanitized && spares.count < SpareScalars::capacity &&
                        a.storage().use_count() == 1 && a.is_writable();
-  if (is_kept) spares.push_back(scalar);
+  if (is_kept) {
+    as_array(scalar)->base = std::exchange(spares.last, scalar);
+    ++spares.count;
+  }
   return is_kept;
 }
 

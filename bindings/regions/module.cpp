@@ -7,7 +7,6 @@
 #include "native/slots.hpp"
 #include "regions/allocator.hpp"
 #include "regions/frames.hpp"
-#include "regions/lines.hpp"
 #include "regions/rehearsal.hpp"
 #include "regions/resuming.hpp"
 #include "regions/watching.hpp"
@@ -267,7 +266,6 @@ void fill_module(PyObject* module) {
       {"resume", resume, METH_VARARGS, nullptr},
       {"lend_allocator", lend_to_numpy, METH_O, nullptr},
       {"watch", watch, METH_VARARGS, nullptr},
-      {"map_lines", map_ufunc_lines, METH_VARARGS, nullptr},
       {"take_times", take_times, METH_NOARGS, nullptr},
       {"take_everything", take_everything, METH_O, nullptr},
       {"rehearse", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(rehearse)),

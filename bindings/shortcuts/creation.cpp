@@ -2,6 +2,8 @@
 #include "stridewise/creation.hpp"
 
 #include "core/tensor.hpp"
+#include "native/number_lists.hpp"
+#include "native/numpy_operands.hpp"
 #include "ops/elementwise_rules.hpp"
 #include "routines/vocabulary.hpp"
 #include "shortcuts/shortcut.hpp"
@@ -23,6 +25,9 @@ Reference converted(PyObject* source, MaybeDType dtype, bool copies) {
 constexpr auto converting = [](const PlainSource& a, MaybeDType dtype) {
   return converted(a.object, dtype, false);
 };
+
+bool is_any(const Tensor&) { return true; }
+bool is_dense(const Tensor& a) { return a.ndim() > 0 && a.is_contiguous(); }
 
 Reference filled(Tensor&& a, const Scalar& value) {
   // The package casts such a number as it would cast an array, with other warnings.
@@ -65,14 +70,26 @@ constexpr Attempt creating[] = {
     attempt(
         "array", "object dtype",
         [](const PlainSource& a, MaybeDType dtype) { return converted(a.object, dtype, true); }),
-    attempt("asarray", "a dtype", converting),
-    attempt("asanyarray", "a dtype", converting),
-    attempt("ascontiguousarray", "a dtype",
-            [](const Plain& a, MaybeDType dtype) {
-              if (a->ndim() == 0 || !a->is_contiguous()) return Reference();
-              const DType wanted = dtype.value_or(a->dtype());
-              return wanted == a->dtype() ? Reference::borrow(a.object())
-                                          : wrap(cast_reporting(*a, wanted, Order::c));
+    attempt("asarray", "a dtype", converting, is_any),
+    attempt("asanyarray", "a dtype", converting, is_any),
+    attempt(
+        "ascontiguousarray", "a dtype",
+        [](const Plain& a, MaybeDType dtype) {
+          if (!is_dense(*a)) return Reference();
+          const DType wanted = dtype.value_or(a->dtype());
+          return wanted == a->dtype() ? Reference::borrow(a.object())
+                                      : wrap(cast_reporting(*a, wanted, Order::c));
+        },
+        is_dense),
+    attempt("isscalar", "element",
+            [](PyObject* given) {
+              if (is_plain_number(given) || element_in(given)) return Reference::borrow(Py_True);
+              return is_exact_array(given) ? Reference::borrow(Py_False) : Reference();
+            }),
+    attempt("fromiter", "iter dtype",
+            [](PyObject* items, DType dtype) {
+              std::optional<Tensor> a = try_read_numbers(items, dtype);
+              return a && a->ndim() == 1 ? wrap(std::move(*a)) : Reference();
             }),
     attempt("copy", "a", [](const PlainSource& a) { return converted(a.object, {}, true); }),
     attempt("ndarray.copy", "self", [](const Plain& a) { return wrap(copy(*a)); }),

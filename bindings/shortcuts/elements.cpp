@@ -3,10 +3,12 @@
 #include "index/basic.hpp"
 #include "native/errors.hpp"
 #include "native/ufunc.hpp"
+#include "ops/choose.hpp"
 #include "routines/grids.hpp"
 #include "routines/take.hpp"
 #include "shortcuts/shortcut.hpp"
 #include "stridewise/creation.hpp"
+#include "stridewise/elementwise.hpp"
 #include "stridewise/indexing.hpp"
 #include "stridewise/joining.hpp"
 #include "stridewise/operators.hpp"
@@ -55,6 +57,21 @@ Tensor positions_of(const PlainSource& indices) {
   return is_array(indices.object) ? indices.tensor() : indices.tensor(DType::int64);
 }
 
+/// `putmask` of one number, or of as many as the array has.
+Reference put_where(const Tensor& a, const Tensor& mask, const PlainSource& values) {
+  if (a.ndim() == 0 || mask.dtype() != DType::bool_ || !(mask.shape() == a.shape())) return {};
+  check_writable(a);
+  if (is_plain_number(values.object)) {
+    set_item(a, make_key(mask), values.tensor(a.dtype()));
+    return none();
+  }
+  if (!is_exact_array(values.object)) return {};
+  const Tensor given = values.tensor();
+  if (given.dtype() != a.dtype() || !(given.shape() == a.shape())) return {};
+  apply(Operation::where, {mask, given, a}, {.out = &a});
+  return none();
+}
+
 template <auto Join>
 constexpr auto joining = [](const std::vector<Tensor>& arrays, int64_t axis) {
   return wrap(reporting_float_errors("cast", [&] { return Join(arrays, axis, {}); }));
@@ -96,6 +113,16 @@ constexpr Attempt moving[] = {
               if (!is_integer(positions.dtype())) return Reference();
               put(*a, positions, values.tensor(a->dtype()));
               return none();
+            }),
+    attempt("putmask", "a mask values",
+            [](PyObject* target, const Plain& mask, const PlainSource& values) {
+              return is_exact_array(target) ? put_where(Pinned(target).tensor(), *mask, values)
+                                            : Reference();
+            }),
+    attempt("choose", "a choices",
+            [](const Plain& numbers, const std::vector<Tensor>& choices) {
+              std::optional<Tensor> result = try_choose(*numbers, choices);
+              return result ? wrap(std::move(*result)) : Reference();
             }),
     attempt("take_along_axis", "arr indices axis",
             [](const Plain& a, const Plain& indices, int64_t axis) {

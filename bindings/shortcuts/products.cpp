@@ -21,14 +21,6 @@ Reference multiplied(const Tensor& a, const Tensor& b) {
   return scalar_or_array(reporting_float_errors("matmul", [&] { return matmul(a, b); }));
 }
 
-/// For work of several steps. The Python function does it again if one of them has to warn.
-template <class Work>
-Reference unless_flagged(const Work& work) {
-  take_float_flags();
-  Reference result = work();
-  return take_float_flags() ? Reference() : std::move(result);
-}
-
 constexpr auto conjugating = [](const Plain& a, const Plain& b) {
   return unless_flagged([&] {
     const std::optional<Tensor> dot = try_conjugated_dot(*a, *b);

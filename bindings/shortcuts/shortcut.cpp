@@ -99,8 +99,8 @@ PyObject* call_function(PyObject* object, PyObject* const* values, size_t flagge
   return answer ? answer : retry_call(object, values, PyVectorcall_NARGS(flagged_count), keywords);
 }
 
-PyObject* call_shortcut(PyObject* object, PyObject* const* values, size_t flagged_count,
-                        PyObject* keywords) {
+[[gnu::noinline]] PyObject* call_shortcut(PyObject* object, PyObject* const* values,
+                                          size_t flagged_count, PyObject* keywords) {
   return guarded([&] {
     const Shortcut& self = as_shortcut(object);
     BoundArguments bound = self.defaults;
@@ -111,10 +111,19 @@ PyObject* call_shortcut(PyObject* object, PyObject* const* values, size_t flagge
   });
 }
 
+PyObject* call_conversion(PyObject* object, PyObject* const* values, size_t flagged_count,
+                          PyObject* keywords) {
+  if (PyVectorcall_NARGS(flagged_count) == 1 && !keywords && is_exact_array(values[0]) &&
+      as_shortcut(object).attempt->keeps(tensor_of(values[0]))) {
+    return Py_NewRef(values[0]);
+  }
+  return call_shortcut(object, values, flagged_count, keywords);
+}
+
 const Attempt& find_attempt(const char* function) {
   for (const auto attempts :
        {creation_attempts(), element_attempts(), view_attempts(), computing_attempts(),
-        product_attempts(), protocol_attempts(), random_attempts()}) {
+        fused_attempts(), product_attempts(), protocol_attempts(), random_attempts()}) {
     for (const Attempt& attempt : attempts) {
       if (std::strcmp(attempt.function, function) == 0) return attempt;
     }
@@ -153,8 +162,8 @@ PyObject* create_shortcut(PyTypeObject* type, PyObject* arguments, PyObject*) {
     }
     Reference object = Reference::steal(type->tp_alloc(type, 0));
     Shortcut& self = as_shortcut(object.get());
-    self.vectorcall = call_shortcut;
     self.attempt = &find_attempt(qualified_name);
+    self.vectorcall = self.attempt->keeps ? call_conversion : call_shortcut;
     self.function = Py_NewRef(function);
     self.positional_only = positional_only;
     self.positional = positional;

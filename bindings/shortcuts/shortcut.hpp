@@ -9,6 +9,7 @@
 #include <span>
 #include <tuple>
 
+#include "core/float_flags.hpp"
 #include "shortcuts/parameters.hpp"
 
 namespace stridewise::python {
@@ -27,6 +28,9 @@ struct Attempt {
   bool takes_rest;
   /// The result, or null to decline. If it declines or throws, it must have written nothing.
   Reference (*run)(const BoundArguments& arguments);
+  /// Whether it gives an array back that is its only argument, as a conversion does. Such a call
+  /// takes less time than binding its arguments would.
+  bool (*keeps)(const Tensor& a) = nullptr;
 };
 
 template <class Body, class Call = decltype(&Body::operator())>
@@ -54,8 +58,18 @@ struct ReadingParameters<Body, Reference (Body::*)(Parameters...) const> {
 
 /// An attempt that runs the lambda `Body` if each argument is plain for its parameter's type.
 template <class Body>
-constexpr Attempt attempt(const char* function, const char* parameters, Body) {
-  return {function, parameters, ReadingParameters<Body>::takes_rest, ReadingParameters<Body>::run};
+constexpr Attempt attempt(const char* function, const char* parameters, Body,
+                          decltype(Attempt::keeps) keeps = nullptr) {
+  return {function, parameters, ReadingParameters<Body>::takes_rest, ReadingParameters<Body>::run,
+          keeps};
+}
+
+/// For work of several steps. The Python function does it again if one of them has to warn.
+template <class Work>
+Reference unless_flagged(const Work& work) {
+  take_float_flags();
+  Reference result = work();
+  return take_float_flags() ? Reference() : std::move(result);
 }
 
 /// The attempts of each file in this folder.
@@ -63,6 +77,7 @@ std::span<const Attempt> creation_attempts();
 std::span<const Attempt> element_attempts();
 std::span<const Attempt> view_attempts();
 std::span<const Attempt> computing_attempts();
+std::span<const Attempt> fused_attempts();
 std::span<const Attempt> product_attempts();
 std::span<const Attempt> protocol_attempts();
 std::span<const Attempt> random_attempts();

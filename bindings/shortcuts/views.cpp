@@ -57,10 +57,6 @@ constexpr Attempt viewing[] = {
             [](const Plain& a, std::optional<DType> dtype) {
               return a.derived(view(*a, dtype.value_or(a->dtype())));
             }),
-    attempt("Members.real", "self",
-            [](const Plain& a) {
-              return is_complex(a->dtype()) ? a.derived(real(*a)) : Reference::borrow(a.object());
-            }),
 };
 
 }  // namespace

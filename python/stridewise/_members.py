@@ -165,14 +165,10 @@ class Members:
 
     conj = conjugate
 
-    @property
-    @with_shortcut
-    def real(self: Any) -> ndarray:
-        """A view of the real parts."""
+    def _real_parts(self: Any) -> ndarray:
         return _engine.real(self) if self.dtype.kind == "c" else self
 
-    @real.setter
-    def real(self: Any, value: ArrayLike) -> None:
+    def _set_real_parts(self: Any, value: ArrayLike) -> None:
         self.real[...] = asarray(value, self.real.dtype)
 
     @property

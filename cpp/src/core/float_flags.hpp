@@ -4,6 +4,8 @@
 
 namespace stridewise {
 
+inline constexpr int all_float_flags = divide_by_zero | overflow | underflow | invalid;
+
 /// The calling thread's `FloatFlag`s, which stay set.
 int float_flags() noexcept;
 

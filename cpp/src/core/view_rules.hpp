@@ -19,7 +19,12 @@ BasicLayout<Dim> permuted(const BasicLayout<Dim>& layout, const AxisList& axes) 
 
 template <class Dim>
 BasicLayout<Dim> transposed(const BasicLayout<Dim>& layout) {
-  return permuted(layout, plain_axis_order(layout.ndim(), Order::fortran));
+  BasicLayout<Dim> result = layout;
+  for (int low = 0, high = layout.ndim() - 1; high >= 0; ++low, --high) {
+    result.shape[low] = layout.shape[high];
+    result.strides[low] = layout.strides[high];
+  }
+  return result;
 }
 
 template <class Dim>

@@ -6,8 +6,6 @@
 
 namespace stridewise::detail {
 
-inline constexpr int all_float_flags = divide_by_zero | overflow | underflow | invalid;
-
 class SweepChain {
  public:
   /// For a sweep that has no prerequisites left. Each member's entry gets its step.

@@ -5,6 +5,7 @@
 
 #include "kernels/elementwise/cast.hpp"
 #include "kernels/sorting/sort_keys.hpp"
+#include "kernels/vectors/prefetch.hpp"
 #include "loop/parallel.hpp"
 #include "ops/scratch.hpp"
 #include "stridewise/creation.hpp"
@@ -19,6 +20,9 @@ constexpr int64_t count_work = 32;
 constexpr int64_t min_numbers_per_bin = 4;
 constexpr int64_t min_numbers_per_guessed_bin = 8;
 constexpr int64_t max_guessed_bins = 1 << 16;
+constexpr int64_t max_cached_bins = 1 << 17;
+/// Each range of bins reads all numbers, so more would only wait for memory.
+constexpr int64_t max_ranges = 4;
 
 using BlockFunction = FunctionRef<void(const int64_t* numbers, int64_t first, int64_t count)>;
 
@@ -72,7 +76,68 @@ void count_range(int64_t* table, int64_t bins, const Tensor& x, int64_t first, i
   });
 }
 
-void add_counts(int64_t* counts, int64_t bins, const Tensor& x) {
+/// The weights of a block as doubles, in their own memory or in `buffer`.
+const double* read_weights(const Tensor& weights, int64_t first, int64_t count, double* buffer) {
+  const char* own = weights.bytes() + first * weights.itemsize();
+  if (weights.dtype() == DType::float64) return reinterpret_cast<const double*>(own);
+  kernels::cast_loop(weights.dtype(), DType::float64)(reinterpret_cast<char*>(buffer), own, count);
+  return buffer;
+}
+
+/// Adds the numbers from `first` on that fall in the bins [low, high), with weights if `T` is
+/// double.
+template <class T>
+void add_range_of_bins(T* table, int64_t low, int64_t high, const Tensor& x, const Tensor* weights,
+                       int64_t first) {
+  constexpr int64_t ahead = 24;
+  const auto add = [&](const int64_t* numbers, int64_t start, int64_t count) {
+    alignas(64) double converted[block_size];
+    std::uint64_t places[block_size];
+    std::uint16_t positions[block_size];
+    T* const bins = table + low;
+    const auto offset = static_cast<std::uint64_t>(low);
+    const auto width = static_cast<std::uint64_t>(high - low);
+    int64_t kept = 0;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; ++i) {
+      const std::uint64_t place = __atomic_load_n(numbers + i, __ATOMIC_RELAXED) - offset;
+      places[kept] = place;
+      if constexpr (std::is_same_v<T, double>) positions[kept] = static_cast<std::uint16_t>(i);
+      kept += place < width;
+    }
+    const double* terms = weights ? read_weights(*weights, start, count, converted) : nullptr;
+    for (int64_t i = 0; i < kept; ++i) {
+      if (i + ahead < kept)
+        kernels::prefetch<kernels::Prefetch::to_write>(bins + places[i + ahead], 0);
+      if constexpr (std::is_same_v<T, double>) {
+        bins[places[i]] += terms[positions[i]];
+      } else {
+        ++bins[places[i]];
+      }
+    }
+  };
+  serial_for(x.size() - first, count_work, [&](int64_t begin, int64_t end) {
+    for_each_block(x, first + begin, first + end, add);
+  });
+}
+
+/// For a table that no cache holds. Each thread picks the numbers of its own bins out of all, so
+/// each bin still gets its terms in order.
+template <class T>
+void add_by_ranges(const Tensor& result, int64_t bins, const Tensor& x, const Tensor* weights,
+                   int64_t first) {
+  const int64_t work = total_work(x.size() - first, count_work);
+  const int64_t ranges = smaller(threads_for(work), max_ranges);
+  const int64_t width = count_steps(bins, ranges);
+  parallel_for(ranges, work, [&](int64_t begin, int64_t end) {
+    add_range_of_bins(reinterpret_cast<T*>(result.bytes()), begin * width,
+                      smaller(end * width, bins), x, weights, first);
+  });
+}
+
+void add_counts(const Tensor& result, int64_t bins, const Tensor& x) {
+  if (bins > max_cached_bins) return add_by_ranges<int64_t>(result, bins, x, nullptr, 0);
+  auto* const counts = reinterpret_cast<int64_t*>(result.bytes());
   const int64_t size = x.size();
   const int64_t chunks =
       smaller(threads_for(total_work(size, count_work)), size / min_numbers_per_bin / bins);
@@ -98,13 +163,11 @@ void add_counts(int64_t* counts, int64_t bins, const Tensor& x) {
 /// are. It starts at `first`, stops before a number that has no bin, and returns that position.
 int64_t add_weights(const Tensor& sums, const Tensor& x, const Tensor& weights, int64_t first,
                     int64_t& largest) {
-  const kernels::CastLoop cast = kernels::cast_loop(weights.dtype(), DType::float64);
   int64_t stop = x.size();
   const auto add = [&](const int64_t* numbers, int64_t start, int64_t count) {
     if (start >= stop) return;
-    alignas(64) char converted[block_size * sizeof(double)];
-    const char* terms = weights.bytes() + start * weights.itemsize();
-    if (weights.dtype() != DType::float64) cast(converted, std::exchange(terms, converted), count);
+    alignas(64) double converted[block_size];
+    const double* terms = read_weights(weights, start, count, converted);
     auto* const table = reinterpret_cast<double*>(sums.bytes());
     const auto limit = static_cast<std::uint64_t>(sums.size());
     int64_t high = largest;
@@ -116,7 +179,7 @@ int64_t add_weights(const Tensor& sums, const Tensor& x, const Tensor& weights, 
         break;
       }
       high = larger(high, bin);
-      table[bin] += reinterpret_cast<const double*>(terms)[i];
+      table[bin] += terms[i];
     }
     largest = high;
   };
@@ -136,7 +199,11 @@ Tensor weighted_counts(const Tensor& x, const Tensor& weights, int64_t minlength
   if (stop == x.size() && bins == start.size()) return start;
   Tensor sums = zeros({bins});
   std::memcpy(sums.bytes(), start.bytes(), smaller(largest + 1, bins) * sizeof(double));
-  add_weights(sums, x, weights, stop, largest);
+  if (bins > max_cached_bins) {
+    add_by_ranges<double>(sums, bins, x, &weights, stop);
+  } else {
+    add_weights(sums, x, weights, stop, largest);
+  }
   return sums;
 }
 
@@ -149,7 +216,7 @@ Tensor bincount(const Tensor& x, const std::optional<Tensor>& weights, int64_t m
     return weighted_counts(numbers, ascontiguousarray(*weights), minlength);
   const int64_t bins = count_bins(numbers);
   Tensor result = zeros({larger(bins, minlength)}, dtype);
-  if (bins > 0) add_counts(reinterpret_cast<int64_t*>(result.bytes()), bins, numbers);
+  if (bins > 0) add_counts(result, bins, numbers);
   return result;
 }
 

@@ -56,11 +56,4 @@ bool array_equal(const Tensor& a, const Tensor& b) {
   return a.shape() == b.shape() && all(a == b).item<bool>();
 }
 
-bool allclose(const Operand& a, const Operand& b, double rtol, double atol) {
-  const QuietFloatFlags quiet;
-  const Tensor expected = multiply(b, 1.0);  // Differences of integers could wrap around.
-  const Tensor is_near = abs(subtract(a, expected)) <= atol + rtol * abs(expected);
-  return all((is_near & isfinite(expected)) | equal(a, expected)).item<bool>();
-}
-
 }  // namespace stridewise

@@ -201,6 +201,7 @@ def frombuffer(buffer: Any, dtype: DTypeLike = float, count: int = -1, offset: i
     return a if native == dtype else asarray(a.__array__().view(dtype))
 
 
+@with_shortcut
 def isscalar(element: object) -> bool:
     """Whether `element` is a number or a string. A 0-d array is not.
 

@@ -6,6 +6,7 @@ from .. import _engine
 from .array import ndarray
 from .conversion import asanyarray, deliver, scalar_or_array
 from .dtypes import iinfo
+from .shortcut import with_shortcut
 from .typing import ArrayLike
 from .ufuncs import BY_NAME, maximum, minimum
 
@@ -64,6 +65,7 @@ def clip(
     return result
 
 
+@with_shortcut
 def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> ndarray:
     """`a` rounded to a number of decimal places, which may be negative. Halves go to even.
 

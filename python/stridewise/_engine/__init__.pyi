@@ -13,6 +13,7 @@ from stridewise._members import Members
 
 from . import joining as joining
 from . import linalg as linalg
+from . import loops as loops
 from . import nn as nn
 from . import npy as npy
 from . import random as random
@@ -70,6 +71,10 @@ class Array(Members, BorrowedArrayMembers):
     def base(self) -> Any: ...
     @property
     def T(self) -> ndarray: ...
+    @property
+    def real(self) -> ndarray: ...
+    @real.setter
+    def real(self, value: _typing.ArrayLike) -> None: ...
     @property
     def flags(self) -> _flags.Flags: ...
     @property

@@ -5,12 +5,14 @@ NaN `eigh` can return finite numbers.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .. import _engine
 from .._core.array import ndarray
+from .._core.creation import empty
 from .._core.dtypes import DType
 from .._core.foreign import to_numpy
 from .._engine import LinAlgError
@@ -37,6 +39,36 @@ def _kernel(function: Callable[..., tuple[ndarray, ...]]) -> Callable[..., tuple
     return primitive  # type: ignore[no-any-return]
 
 
+def _direct(name: str, signature: str) -> Callable[[ndarray], tuple[ndarray, ...] | None]:
+    """Calls the ufunc behind one of NumPy's functions on one small matrix, or else gives None.
+
+    NumPy's checks take longer than such a decomposition. The ufunc is private, so it is used only
+    while it looks as we know it.
+    """
+    ufunc = getattr(getattr(np.linalg, "_umath_linalg", None), name, None)
+    if isinstance(ufunc, np.ufunc) and ufunc.signature == signature:
+        return partial(_engine.loops.decompose, ufunc)
+    return lambda a: None
+
+
+_SMALL_SVD = {
+    NONE: _direct("svd", "(m,n)->(p)"),
+    REDUCED: _direct("svd_s", "(m,n)->(m,p),(p),(p,n)"),
+    COMPLETE: _direct("svd_f", "(m,n)->(m,m),(p),(n,n)"),
+}
+#: Without and with vectors; for `eigh`, from the lower triangle and from the upper one.
+_VALUES, _BOTH = "(m,m)->(m)", "(m,m)->(m),(m,m)"
+_SMALL_EIG = _direct("eigvals", _VALUES), _direct("eig", _BOTH)
+_SMALL_EIGH = [
+    (_direct(f"eigvalsh_{side}", _VALUES), _direct(f"eigh_{side}", _BOTH)) for side in ("lo", "up")
+]
+
+
+def _with_vectors(parts: tuple[ndarray, ...], dtype: DType) -> tuple[ndarray, ...]:
+    """The values and vectors, which are an empty array if they were not asked for."""
+    return parts if len(parts) == 2 else (parts[0], empty((parts[0].size, 0), dtype))
+
+
 def _is_finite(a: NumpyArray) -> bool:
     return bool(np.count_nonzero(np.isfinite(a)) == a.size)  # `all` is slower on a few elements.
 
@@ -57,6 +89,11 @@ def _no_vectors(a: NumpyArray, dtype: Any) -> NumpyArray:
 @_kernel
 def svd(dtype: DType, a: ndarray, basis: int) -> tuple[ndarray, ...]:
     """`u`, `s` and `vh`. A NaN raises, and an infinity gives NaNs."""
+    if parts := _SMALL_SVD[basis](a):
+        if basis != NONE:
+            return parts
+        rows, columns = a.shape
+        return empty((rows, 0), dtype), parts[0], empty((0, columns), dtype)
 
     def decompose(x: NumpyArray) -> Sequence[NumpyArray]:
         if not _is_finite(x):
@@ -89,6 +126,8 @@ def _eigh(a: NumpyArray, with_vectors: bool, is_upper: bool) -> Sequence[NumpyAr
 
 
 def _eigh_of_stack(a: ndarray, with_vectors: bool, is_upper: bool) -> tuple[ndarray, ...]:
+    if parts := _SMALL_EIGH[is_upper][with_vectors](a):
+        return _with_vectors(parts, a.dtype)
     rows = _SERIAL_HERMITIAN if with_vectors else _SERIAL_VALUES
     return map_matrices(lambda x: _eigh(x, with_vectors, is_upper), a, rows)
 
@@ -125,6 +164,8 @@ def hermitian_svd(dtype: DType, a: ndarray) -> tuple[ndarray, ...]:
 @_kernel
 def eig(dtype: DType, a: ndarray, with_vectors: bool) -> tuple[ndarray, ...]:
     """The values and vectors, always complex, so that their dtype does not depend on the data."""
+    if parts := _SMALL_EIG[with_vectors](a):
+        return _with_vectors(parts, dtype)
 
     def decompose(x: NumpyArray) -> Sequence[NumpyArray]:
         parts = np.linalg.eig(x) if with_vectors else (np.linalg.eigvals(x), _no_vectors(x, dtype))

@@ -9,10 +9,11 @@ from typing import Any
 
 from .. import _engine
 from .._core.array import ndarray
+from .._core.creation import empty
 from .._core.foreign import to_numpy
 from .fourier_passes import pass_along, shape_after
 from .primitives import Primitive
-from .threaded_fft import result_dtype, run_pass
+from .threaded_fft import MIN_SHARED_ELEMENTS, plan_for_vector, result_dtype, run_pass
 
 _PARAMETERS = (
     ("a", "array", False),
@@ -34,6 +35,18 @@ def _transform(kind: str, a: ndarray, n: int, axis: int, norm: str) -> ndarray:
     result = _engine.empty(*_describe(kind, a, n, axis))
     run_pass(pass_along(kind, a.shape, n, axis), to_numpy(a), norm, to_numpy(result))
     return result
+
+
+def try_short_vector(kind: str, a: ndarray, n: Any, axis: Any, norm: str) -> ndarray | None:
+    """The same for a vector so short that NumPy's checks would take longer than its loop."""
+    is_plain = type(a) is ndarray and type(axis) is int and (n is None or type(n) is int)
+    if not (is_plain and a.ndim == 1 and -1 <= axis <= 0 and 0 < a.size < MIN_SHARED_ELEMENTS):
+        return None
+    if a.dtype.char not in "fdFD":
+        return None
+    ufunc, number, factor, shape, dtype = plan_for_vector(kind, a.size, a.dtype, n, norm)
+    result = empty(shape, dtype)
+    return result if _engine.loops.map_lines(ufunc, number, a, factor, result) else None
 
 
 def _infer(kind: str, a: ndarray, n: int, axis: int, norm: str) -> Any:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._engine import regions
+from .._engine import loops
 from .fourier_passes import Pass, pass_along, passes_over, shape_after
 
 _Array: TypeAlias = np.ndarray[Any, Any]
@@ -31,6 +31,11 @@ def _loop_of(ufunc: np.ufunc, a: np.dtype[Any], factor: Any) -> tuple[int, np.dt
     return ufunc.types.index(f"{given.char}{factor.char}->{result.char}"), factor
 
 
+def _bound_loop(ufunc: np.ufunc, a: _Array, factor: Any) -> tuple[np.ufunc, int, bytes]:
+    number, dtype = _loop_of(ufunc, a.dtype, getattr(factor, "dtype", None))
+    return ufunc, number, dtype.type(factor).tobytes()
+
+
 class _SharedOutput:
     """As the `out` of one of NumPy's transforms, it is handed the call of the ufunc behind that."""
 
@@ -40,10 +45,33 @@ class _SharedOutput:
     def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, a: _Array, factor: Any, **options: Any
     ) -> None:
-        number, dtype = _loop_of(ufunc, a.dtype, getattr(factor, "dtype", None))
+        _, number, scale = _bound_loop(ufunc, a, factor)
         lines, out = a.swapaxes(self._axis, -1), self._array.swapaxes(self._axis, -1)
-        if not regions.map_lines(ufunc, number, lines, dtype.type(factor).tobytes(), out):
+        if not loops.map_lines(ufunc, number, lines, scale, out):
             ufunc(a, factor, **{**options, "out": self._array})
+
+
+class _Listener:
+    """As such an `out`, it makes the transform return the ufunc and the factor, and do nothing."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.shape = shape
+
+    def __array_ufunc__(
+        self, ufunc: np.ufunc, method: str, a: _Array, factor: Any, **options: Any
+    ) -> tuple[np.ufunc, int, bytes]:
+        return _bound_loop(ufunc, a, factor)
+
+
+@functools.lru_cache(maxsize=256)
+def plan_for_vector(
+    kind: str, size: int, dtype: np.dtype[Any], n: int | None, norm: str
+) -> tuple[np.ufunc, int, bytes, tuple[int, ...], np.dtype[Any]]:
+    """NumPy's ufunc, loop and factor for a vector, and the result's shape and dtype."""
+    step = pass_along(kind, (size,), n, 0)
+    shape, result = shape_after((size,), step), result_dtype(kind, dtype)
+    loop = getattr(np.fft, kind)(np.empty(size, dtype), step.n, 0, norm, _Listener(shape))
+    return *loop, shape, result
 
 
 def run_pass(step: Pass, a: _Array, norm: str | None, out: _Array) -> None:

@@ -14,6 +14,7 @@ from .manipulation.shapes import broadcast_arrays
 __all__ = ["allclose", "array_equal", "array_equiv", "isclose"]
 
 
+@with_shortcut
 def isclose(
     a: ArrayLike,
     b: ArrayLike,
@@ -37,6 +38,7 @@ def isclose(
     return result | (isnan(x) & isnan(y)) if equal_nan else result
 
 
+@with_shortcut
 def allclose(
     a: ArrayLike,
     b: ArrayLike,

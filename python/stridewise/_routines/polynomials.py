@@ -4,6 +4,7 @@ from .._core.array import ndarray
 from .._core.conversion import asarray
 from .._core.creation import arange, zeros_like
 from .._core.dtypes import promote_types, result_type
+from .._core.shortcut import with_shortcut
 from .._core.symbolic import Symbolic, certainly
 from .._core.typing import ArrayLike
 from .indexing.taking import where
@@ -12,6 +13,7 @@ from .mathematics.reductions import cumprod
 __all__ = ["polyval", "vander"]
 
 
+@with_shortcut
 def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
     """Evaluate a polynomial by Horner's rule.
 

@@ -9,7 +9,7 @@ from .._core.dtypes import is_bfloat16
 from .._core.typing import ArrayLike
 from .._core.ufuncs import conjugate
 from .._interop.fourier_passes import Pass, pass_along, passes_over
-from .._interop.pocketfft import PRIMITIVES
+from .._interop.pocketfft import PRIMITIVES, try_short_vector
 
 __all__ = [
     "fft",
@@ -50,7 +50,8 @@ def _run(passes: list[Pass], a: ndarray, norm: str | None) -> ndarray:
 
 def _along(kind: str, given: ArrayLike, n: int | None, axis: int, norm: str | None) -> ndarray:
     a = asarray(given)
-    return _run([pass_along(kind, a.shape, n, axis)], a, norm)
+    result = try_short_vector(kind, a, n, axis, _checked(norm))
+    return _run([pass_along(kind, a.shape, n, axis)], a, norm) if result is None else result
 
 
 def _over(kind: str, given: ArrayLike, s: _Integers, axes: _Integers, norm: str | None) -> ndarray:

@@ -49,7 +49,8 @@ KINDS = {
     "axis axis1 axis2 axes": AXES,
     "shape size dimensions": SHAPES,
     "fill_value val value start stop step low high loc scale": NUMBERS,
-    "N M k offset repeats minlength": (0, 1, 2, 3, -1, -2, None, 1.0),
+    "rtol atol dx varargs": (1e-3, 0.5, 2, 0, -1.5, 1e300, np.inf, np.float64(0.5), [1.0]),
+    "N M k offset repeats minlength decimals": (0, 1, 2, 3, -1, -2, None, 1.0),
     "keepdims copy subok": (True, False, False, None, 1),
     "ord": (None, None, 1),
     "order": ("C", "F", "K", None),
@@ -57,6 +58,9 @@ KINDS = {
     "cls": (sw.float16, sw.int8, sw.uint64, sw.bool, sw.complex64, sw.float64, sw.floating),
 }
 CHOICES = {name: choices for names, choices in KINDS.items() for name in names.split()}
+#: These take only floats.
+FUSED = "isclose", "allclose", "nan_to_num", "round", "polyval", "nansum", "average", "trapezoid"
+FUSED += ("gradient",)
 SUBSCRIPTS = (
     "...",
     "i...->...i",
@@ -69,7 +73,7 @@ SUBSCRIPTS = (
     "é",
 )
 ARRAYS = ("self", "a", "b", "object", "prototype", "arr", "array", "x", "v", "dst", "src", "other")
-ARRAYS += ("x1", "x2", "A", "ar", "m", "a1", "a2", "condition")
+ARRAYS += ("x1", "x2", "A", "ar", "m", "a1", "a2", "condition", "element", "p", "y", "f", "values")
 
 
 def random_operand(rng, shape, dtype):
@@ -88,6 +92,8 @@ def random_call(seed, shortcut):
     rng = np.random.default_rng(seed)
     owner = shortcut.__qualname__.partition(".")[0]
     shape, dtype = random_shape(rng, 3, (0, 1, 1, 2, 2, 3, 3)), pick(rng, DTYPES)
+    if shortcut.__name__ in FUSED and seed % 4:
+        shape, dtype = random_shape(rng, 3, (1, 3, 4, 9)), pick(rng, ("float32", "float64"))
 
     def operand(dtype=dtype):
         is_alike = rng.random() < 0.7
@@ -104,10 +110,12 @@ def random_call(seed, shortcut):
                 if owner == "generic"
                 else sw.asanyarray(operand())
             )
-        if name in ("arrays", "keys"):
+        if name in ("arrays", "keys", "choices"):
             return [operand() for _ in range(rng.integers(4))]
         if name in ("xp", "fp"):
             return random_operand(rng, (3,), pick(rng, ("float64", dtype)))
+        if name == "mask":
+            return operand("bool")
         if name == "weights":
             return pick(rng, (None, operand("float64"), operand()))
         if name == "arrays_and_dtypes":
@@ -118,6 +126,12 @@ def random_call(seed, shortcut):
 
     if shortcut.__name__ == "where":
         return [operand("bool"), operand(), pick(rng, (operand(), pick(rng, NUMBERS)))], {}
+    if shortcut.__name__ == "fromiter":
+        return [sw.asarray(operand()).ravel().tolist(), value("dtype")], {}
+    if shortcut.__name__ == "choose":
+        return [operand("int64"), value("choices")], {}
+    if shortcut.__name__ == "putmask" and rng.random() < 0.5:
+        return [operand(), operand("bool"), pick(rng, NUMBERS)], {}
     if shortcut.__name__ == "einsum":
         terms = pick(rng, SUBSCRIPTS)
         return [terms, *(operand() for _ in terms.split(","))], {}
@@ -153,7 +167,7 @@ def observe(function, arguments, keywords):
 
 def facts(value, arguments, has_elements=True):
     if isinstance(value, tuple | list):
-        return [facts(each, arguments) for each in value]
+        return [facts(each, arguments, has_elements) for each in value]
     if isinstance(value, sw.random.Generator | sw.random.RandomState):
         return None
     if not isinstance(value, sw.ndarray):
@@ -182,6 +196,52 @@ def test_a_shortcut_equals_its_function(name):
         assert seen[1] == seen[0], note
         served += shortcut.__wrapped__.__code__ not in frames
     assert served > 0
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["isclose(a, b, 0.5)", "allclose(a, a + 1e-9)", "allclose(a, b)", "nan_to_num(a)",
+     "round(a, 3)", "polyval([1, -2.5, 3], a)", "polyval(b[0, :70] / 9, a / 9)", "nansum(a)",
+     "nansum(a, 0)", "average(a, weights=b)", "average(a, 1, b)", "trapezoid(a)",
+     "trapezoid(a, dx=0.1, axis=0)", "gradient(a)", "gradient(a, 0.3)", "gradient(a[0], 3)",
+     "choose((b > 0).astype(int), [a, b])"],
+)  # fmt: skip
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_one_pass_over_large_arrays_has_the_bits_of_several(rng, call, dtype):
+    name = call.partition("(")[0]
+    shortcut = SHORTCUTS[name]
+    a, b = sw.asarray(rng.standard_normal((2, 701, 1013)), dtype)
+    for special in (0.0, -0.0, np.nan, np.inf, -np.inf):
+        a[350, 500:502] = special
+        for scope in ({"a": a, "b": b}, {"a": a.T, "b": b.T}, {"a": a[::2], "b": b[::-2]}):
+            got, want = (
+                observe(eval, (call, {name: function, **scope}), {})
+                for function in (shortcut, shortcut.__wrapped__)
+            )
+            assert got[1] == want[1]
+            assert facts(got[0], [], False) == facts(want[0], [], False)
+            assert np.asarray(got[0]).tobytes() == np.asarray(want[0]).tobytes()
+
+
+@pytest.mark.parametrize("dtype", [None, "int64", "float32", "float64"])
+def test_lists_of_plain_numbers_are_read_as_numpy_reads_them(dtype):
+    for items in (
+        *([1, 2], [1.5, 2], [1, 2.5], [1.5, True], [2**53 + 1, 2**62 + 2**38 + 1], [0.5, 2**63]),
+        *([1e300, 1.0], [1e-50], [[1.0, 2.0], (3, 4)], [[1, 2], [3]], [[1, 2], 3], [1.0, [2.0]]),
+    ):
+        seen = [observe(xp.array, (items, dtype), {})[:2] for xp in (sw, np)]
+        if isinstance(seen[1][0], Exception):
+            assert type(seen[0][0]) is type(seen[1][0])
+        else:
+            assert_same(seen[0][0], seen[1][0])
+        assert seen[0][1] == seen[1][1]
+
+
+def test_more_scalars_end_together_than_are_kept_for_reuse():
+    for _ in range(2):
+        scalars = list(sw.arange(10_000))
+        assert scalars == list(range(10_000))
+        assert all(each.base is None for each in scalars)
 
 
 def test_a_shortcut_passes_for_its_function():

@@ -5,7 +5,7 @@ import pytest
 from oracle import DTYPES, assert_same, outcome, pick, random_array, random_shape
 
 import stridewise as sw
-from stridewise._engine import regions
+from stridewise._engine import loops
 from stridewise._interop.threaded_fft import MIN_SHARED_ELEMENTS, threaded_transforms
 
 ALONG_AN_AXIS = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
@@ -52,8 +52,8 @@ def test_shared_batches_have_numpys_bits(name, rng, threads):
 
 
 def test_a_batch_goes_to_the_engines_threads(monkeypatch):
-    answers, real = [], regions.map_lines
-    monkeypatch.setattr(regions, "map_lines", lambda *a: answers.append(real(*a)) or answers[-1])
+    answers, real = [], loops.map_lines
+    monkeypatch.setattr(loops, "map_lines", lambda *a: answers.append(real(*a)) or answers[-1])
     sw.fft.fft2(sw.ones((192, 1024)))
     assert answers == [True, True]
 
@@ -135,3 +135,13 @@ def test_a_threaded_transform_fails_and_warns_in_numpys_words(name, dtype, argum
         )
     assert isinstance(want, Exception)
     assert repr(got) == repr(want)
+
+
+@pytest.mark.parametrize("kind", ALONG_AN_AXIS)
+@pytest.mark.parametrize("norm", NORMS)
+def test_short_vectors_have_numpys_bits(rng, kind, norm):
+    for dtype in "fd" if kind in ("rfft", "ihfft") else "fdFD":
+        for size, n in ((2, None), (7, None), (64, None), (64, 5), (5, 64), (1, 1), (1000, 999)):
+            a = random_array(rng, 2 * size, dtype)[::-2]
+            want = getattr(np.fft, kind)(a, n, norm=norm)
+            assert_same(getattr(sw.fft, kind)(sw.asarray(a), n, norm=norm), want)

@@ -60,6 +60,17 @@ def test_hard_matrices_give_numpys_results(rng, call):
         assert_same(call(sw.linalg, a), call(np.linalg, a))
 
 
+@each_call
+def test_small_matrices_have_the_bits_of_a_stack_of_them(rng, call):
+    for dtype in ("f4", "f8", "c8", "c16"):
+        for size in (1, 2, 3, 32, 33):
+            a = sw.asarray(random_array(rng, (size, size), dtype))[::-1].T
+            stacked = parts_of(call(sw.linalg, a[None]))
+            for got, want in zip(parts_of(call(sw.linalg, a)), stacked, strict=True):
+                assert_same(got, np.asarray(want[0]))
+                assert got.flags.owndata
+
+
 def test_svd_of_a_large_constant_matrix():
     u, s, vh = map(np.asarray, sw.linalg.svd(sw.ones((800, 800))))
     np.testing.assert_allclose(u * s @ vh, 1)

@@ -5,6 +5,7 @@
 #include "machine/builtins/builtin.hpp"
 #include "machine/values/arithmetic.hpp"
 #include "machine/values/elements.hpp"
+#include "routines/fused.hpp"
 #include "stridewise/creation.hpp"
 #include "stridewise/elementwise.hpp"
 #include "stridewise/numerics.hpp"
@@ -67,14 +68,12 @@ Value closeness(Call& call) {
   const bool is_beside_whole_number = call[1].tag == Tag::integer && is_exact(call[1].integer);
   if (!call || a.dtype() != DType::float64 ||
       (b.dtype() != DType::float64 && !is_beside_whole_number) ||
-      !std::isfinite(relative + margin) || relative < 0 || margin < 0 ||
-      !all(isfinite(b)).item<bool>()) {
+      !std::isfinite(relative + margin) || relative < 0 || margin < 0) {
     return {};
   }
   Value result = unless_flagged(call.pending, call.family, [&] {
-    const Tensor are_close =
-        less_equal(abs(subtract(a, b)), add(multiply(abs(b), relative), margin));
-    return IsAll ? all(are_close) : are_close;
+    return (IsAll ? routines::fused::are_all_close : routines::fused::are_close)(a, b, relative,
+                                                                                 margin);
   });
   return IsAll && result ? Value::of_truth(result.integer != 0) : seeming_view(std::move(result));
 }

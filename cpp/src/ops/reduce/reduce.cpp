@@ -128,18 +128,22 @@ Tensor reduce_elements(const Combination& how, const Tensor& a,
 Segments find_segments(Operation operation, const Tensor& starts, int axis, int64_t axis_length) {
   Segments segments{axis, reinterpret_cast<const int64_t*>(starts.bytes()), starts.size(),
                     axis_length};
-  serial_for(segments.count, 64, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) {
-      if (segments.starts[i] < 0 || segments.starts[i] >= axis_length) {
-        fail<IndexError>({"index ", segments.starts[i], " out-of-bounds in ", name(operation),
-                          ".reduceat [0, ", axis_length, ")"});
-      }
+  const auto check = [&](int64_t start) {
+    if (start < 0 || start >= axis_length) {
+      fail<IndexError>({"index ", start, " out-of-bounds in ", name(operation), ".reduceat [0, ",
+                        axis_length, ")"});
     }
+  };
+  if (segments.count > 0) check(segments.starts[0]);
+  serial_for(segments.count, 64, [&](int64_t begin, int64_t end) {
+    Segments own = segments;  // Its sums can stay in registers.
+    for (int64_t i = begin; i < end; ++i) {
+      if (i + 1 < own.count) check(own.starts[i + 1]);
+      own.longest = larger(own.longest, own.length(i));
+      own.total += smaller(own.length(i), INT64_MAX - own.total);
+    }
+    segments = own;
   });
-  for (int64_t i = 0; i < segments.count; ++i) {
-    segments.longest = larger(segments.longest, segments.length(i));
-    segments.total += smaller(segments.length(i), INT64_MAX - segments.total);
-  }
   return segments;
 }
 

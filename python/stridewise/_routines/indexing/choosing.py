@@ -44,6 +44,7 @@ def extract(condition: ArrayLike, arr: ArrayLike) -> ndarray:
     return compress(ravel(condition), arr)
 
 
+@with_shortcut
 def choose(
     a: ArrayLike,
     choices: Sequence[ArrayLike] | ndarray,
@@ -137,6 +138,7 @@ def _mask_and_values(
     return mask.reshape(target.shape), ravel(asarray(values, target.dtype))
 
 
+@with_shortcut
 def putmask(a: ndarray, /, mask: ArrayLike, values: ArrayLike) -> None:
     """Set `a.flat[i] = values[i]` where a mask is true, with `values` repeated as needed.
 

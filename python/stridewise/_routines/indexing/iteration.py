@@ -12,10 +12,10 @@ from ..._core.arguments import as_tuple
 from ..._core.array import ndarray
 from ..._core.axes import normalize_axis
 from ..._core.conversion import asarray
-from ..._core.creation import empty
-from ..._core.dtypes import UnsupportedDTypeError
+from ..._core.dtypes import UnsupportedDTypeError, as_dtype
 from ..._core.foreign import is_richer_than_numpy
 from ..._core.modes import beside
+from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import Symbolic
 from ..._core.typing import ArrayLike, DTypeLike
 from ..._interop.numpy_dispatch import as_any_array, run_in_numpy
@@ -50,6 +50,7 @@ def ndenumerate(arr: ArrayLike) -> Iterator[tuple[tuple[int, ...], ndarray]]:
     return ((index, a[index]) for index in ndindex(a.shape))
 
 
+@with_shortcut
 def fromiter(iter: Iterable[Any], dtype: DTypeLike, count: int = -1) -> ndarray:
     """Make a vector of an iterable's first `count` numbers, by default of all.
 
@@ -57,18 +58,19 @@ def fromiter(iter: Iterable[Any], dtype: DTypeLike, count: int = -1) -> ndarray:
     array([0, 1, 4, 9])
     """
     try:
-        batches = [empty(0, dtype)]
+        chosen = as_dtype(dtype)
     except UnsupportedDTypeError:
         # An iterator, so that the items stay the objects that they are.
         return run_in_numpy(np.fromiter, (islice(iter, None), dtype, count), {})  # type: ignore[no-any-return]
     items = islice(iter, count if count >= 0 else None)
-    while batch := list(islice(items, _BATCH_SIZE)):
-        batches.append(asarray(batch, batches[0].dtype))
+    batches: list[ndarray] = []
+    while not batches or len(batches[-1]) == _BATCH_SIZE:
+        batches.append(asarray(list(islice(items, _BATCH_SIZE)), chosen))
         if batches[-1].ndim != 1:
             raise ValueError(
                 f"fromiter takes numbers, but got items of shape {batches[-1].shape[1:]}"
             )
-    result = concatenate(batches)
+    result = concatenate(batches) if len(batches) > 1 else batches[0]
     if result.size < count:
         raise ValueError(f"iterator too short: expected {count} items, but it had {result.size}")
     return result

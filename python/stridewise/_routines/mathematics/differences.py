@@ -8,6 +8,7 @@ from ..._core.axes import normalize_axes, normalize_axis
 from ..._core.conversion import asarray
 from ..._core.dtypes import isdtype
 from ..._core.scalars import float64
+from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import certainly, shapes_differ
 from ..._core.typing import ArrayLike, AxesLike
 from ..manipulation.joining import concatenate
@@ -98,6 +99,7 @@ def _derivative(f: ndarray, axis: int, spacing: ArrayLike, edge_order: int) -> n
     return concatenate([swapaxes(part, 0, axis) for part in slopes], axis, dtype=f.dtype)
 
 
+@with_shortcut
 def gradient(
     f: ArrayLike, *varargs: ArrayLike, axis: AxesLike | None = None, edge_order: int = 1
 ) -> OneOrMore:
@@ -124,6 +126,7 @@ def gradient(
     return slopes[0] if len(slopes) == 1 else tuple(slopes)
 
 
+@with_shortcut
 def trapezoid(y: ArrayLike, x: ArrayLike = None, dx: ArrayLike = 1.0, axis: int = -1) -> ndarray:
     """Integrate samples at coordinates `x`, or `dx` apart, by the trapezoidal rule.
 

@@ -6,6 +6,7 @@ from ..._core.arguments import as_common_arrays, check_cast
 from ..._core.array import ndarray
 from ..._core.conversion import asarray, check_copy, scalar_or_array
 from ..._core.dtypes import finfo, isdtype
+from ..._core.shortcut import with_shortcut
 from ..._core.typing import ArrayLike
 from ..._core.ufuncs import arctan2, equal, isnan, sin, trunc
 from ..indexing.taking import where
@@ -103,6 +104,7 @@ def _made_finite(x: ndarray, nan: ArrayLike, posinf: ArrayLike, neginf: ArrayLik
     return finite
 
 
+@with_shortcut
 def nan_to_num(
     x: ArrayLike,
     copy: bool | None = True,

@@ -187,6 +187,7 @@ def _aligned_weights(weights: ndarray, a: ndarray, axes: tuple[int, ...] | None)
     return in_order[tuple(slice(None) if axis in axes else None for axis in range(a.ndim))]
 
 
+@with_shortcut
 def average(
     a: ArrayLike,
     axis: AxesLike | None = None,

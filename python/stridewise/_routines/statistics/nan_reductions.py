@@ -8,6 +8,7 @@ from ..._core.array import ndarray
 from ..._core.conversion import asanyarray
 from ..._core.dtypes import DType
 from ..._core.float_errors import errstate
+from ..._core.shortcut import with_shortcut
 from ..._core.symbolic import holds_anywhere
 from ..._core.typing import ArrayLike, DTypeLike
 from ..._core.ufunc_reductions import ReducedAxes, as_axes_of, as_mask, finish, reduce
@@ -38,6 +39,7 @@ def _without_nan(a: ArrayLike, replacement: int) -> ndarray:
     return _engine.routines.without_nan(asanyarray(a), replacement)
 
 
+@with_shortcut
 def nansum(
     a: ArrayLike,
     axis: ReducedAxes = None,

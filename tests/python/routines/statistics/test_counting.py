@@ -97,3 +97,14 @@ def test_bit_packing_on_threads(rng, threads):
 )
 def test_edge_cases(name, arguments):
     assert_like_numpy(name, *arguments)
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+@pytest.mark.parametrize("weights", [None, "float32", "float64"])
+def test_bincount_into_more_bins_than_a_cache_holds(rng, threads, dtype, weights):
+    numbers = rng.integers(0, 200_003, 700_001).astype(dtype)
+    numbers[:5000] %= 100  # These are added before the table's size is known.
+    terms = weights and rng.standard_normal(numbers.size).astype(weights)
+    for length in (0, 300_000):
+        got = sw.bincount(sw.asarray(numbers), terms, length)
+        assert_same(got, np.bincount(numbers, terms, length))

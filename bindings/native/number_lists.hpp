@@ -1,0 +1,15 @@
+// The commonest lists that become arrays: those of nothing but floats, or nothing but ints.
+#pragma once
+
+#include <optional>
+
+#include "native/python.hpp"
+#include "stridewise/tensor.hpp"
+
+namespace stridewise::python {
+
+/// The elements of such a list or tuple, nested evenly, if they become `dtype` without a warning.
+/// It runs no Python code, so it reads in one pass and keeps no item.
+std::optional<Tensor> try_read_numbers(PyObject* sequence, std::optional<DType> dtype);
+
+}  // namespace stridewise::python
