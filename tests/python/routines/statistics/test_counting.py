@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from oracle import random_layout
+from oracle import assert_same, random_layout
 from orderings import assert_like_numpy, assert_same_bits
 
 import stridewise as sw
