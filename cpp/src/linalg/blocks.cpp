@@ -43,12 +43,12 @@ kernels::Matrices transposed_parts(const Block<T>& block, int part = 0) {
           block.column_step * item, block.row_step * item, 0};
 }
 
-/// Adds straight into the dense columns of `c`. The smaller factor takes the scale.
+/// Adds straight into the dense columns of `c`. The smaller factor takes a scale that is no sign.
 void add_matrix_product(const Block<double>& c, double scale, const Block<double>& a,
                         const Block<double>& b) {
-  if (scale == 1) {
+  if (scale == 1 || scale == -1) {
     return add_real_product({transposed_parts(b), transposed_parts(a), transposed_parts(c), 1,
-                             c.columns, c.rows, a.columns, true});
+                             c.columns, c.rows, a.columns, true, scale < 0});
   }
   const bool scales_a = a.rows < b.columns;
   const Dense<double> scaled(scales_a ? a : b);

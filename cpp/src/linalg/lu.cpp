@@ -1,4 +1,5 @@
 // solve, inv, det and slogdet, from LU decompositions with partial pivoting.
+#include <optional>
 #include <vector>
 
 #include "linalg/primitives.hpp"
@@ -70,33 +71,24 @@ bool factor(const Block<T>& a, int64_t* pivots) {
   return true;
 }
 
-/// The factors of one matrix at a time.
-template <class T>
-struct LU {
-  explicit LU(int64_t size) : factors(size, size), pivots(size) {}
-
-  /// Returns whether the matrix is regular.
-  bool compute(const Block<T>& a) {
-    copy_block(factors, a);
-    return factor<T>(factors, pivots.data());
-  }
-
-  Dense<T> factors;
-  std::vector<int64_t> pivots;  ///< Step `k` has exchanged row `k` with this one.
-};
-
-/// Overwrites each matrix of `x`; the one at `i` goes with the matrix `sources[i]` of `a`.
+/// Overwrites each matrix of `x`; the one at `i` goes with the matrix `sources[i]` of `a`. Those
+/// are overwritten too, unless several of `x` share one.
 template <class T>
 void solve_each(const Stack& a, const Stack& x, const int64_t* sources, int64_t begin,
                 int64_t end) {
-  LU<T> lu(a.rows());
+  std::vector<int64_t> pivots(a.rows());
+  std::optional<Dense<T>> copy;
+  if (x.count() > a.count()) copy.emplace(a.rows(), a.rows());
   for (int64_t i = begin; i < end; ++i) {
-    const bool is_new = i == begin || sources[i] != sources[i - 1];
-    if (is_new && !lu.compute(a.block<T>(sources[i]))) fail<LinAlgError>({"Singular matrix"});
+    const Block<T> factors = copy ? static_cast<const Block<T>&>(*copy) : a.block<T>(sources[i]);
+    if (i == begin || sources[i] != sources[i - 1]) {
+      if (copy) copy_block(factors, a.block<T>(sources[i]));
+      if (!factor(factors, pivots.data())) fail<LinAlgError>({"Singular matrix"});
+    }
     const Block<T> sides = x.block<T>(i);
-    exchange_rows(sides, lu.pivots.data(), sides.rows);
-    solve_triangular(lu.factors, Part::lower, true, sides);
-    solve_triangular(lu.factors, Part::upper, false, sides);
+    exchange_rows(sides, pivots.data(), sides.rows);
+    solve_triangular(factors, Part::lower, true, sides);
+    solve_triangular(factors, Part::upper, false, sides);
   }
 }
 
@@ -126,14 +118,15 @@ using DeterminantVisitor = FunctionRef<void(int64_t index, const Determinant&)>;
 
 template <class T>
 void visit_determinants(const Stack& a, int64_t begin, int64_t end, DeterminantVisitor visit) {
-  LU<T> lu(a.rows());
+  std::vector<int64_t> pivots(a.rows());
   for (int64_t i = begin; i < end; ++i) {
     Determinant result{0};
-    if (a.rows() == 0 || lu.compute(a.block<T>(i))) {
+    const Block<T> factors = a.block<T>(i);
+    if (a.rows() == 0 || factor(factors, pivots.data())) {
       bool is_odd = false;
-      for (int64_t k = 0; k < a.rows(); ++k) is_odd ^= lu.pivots[k] != k;
+      for (int64_t k = 0; k < a.rows(); ++k) is_odd ^= pivots[k] != k;
       result.fraction = is_odd ? -1 : 1;
-      for (int64_t k = 0; k < a.rows(); ++k) result.multiply(lu.factors(k, k));
+      for (int64_t k = 0; k < a.rows(); ++k) result.multiply(factors(k, k));
     }
     visit(i, result);
   }

@@ -18,7 +18,7 @@ using kernels::ProductLoops;
 constexpr int64_t cached_bytes = 32 << 10;
 /// With no more rows than this, each element of `b` is used too seldom to repay a copy.
 constexpr int64_t max_direct_rows = 12;
-/// The rows of a wide `b` that are read side by side: as many as the hardware can prefetch.
+/// The rows of a large factor that are read side by side: as many as the hardware can prefetch.
 constexpr int64_t streamed_rows = 16;
 /// Short rows are read in larger groups, which repay a call of the loop.
 constexpr int64_t min_streamed_block_bytes = 16 << 10;
@@ -35,8 +35,6 @@ constexpr int64_t side_by_side_bytes = 512;
 /// Fewer matrices do not repay the `tiny` loop's tables.
 constexpr int64_t min_tiny_count = 16;
 constexpr int64_t tiny_block_count = 1024;
-/// So many rows use each piece of a narrow `b` while it is in the L1 cache.
-constexpr int64_t narrow_block_rows = 64;
 /// A result up to this size gives threads too little to share, so they share the depth.
 constexpr int64_t max_split_elements = 16384;
 constexpr int64_t min_split_depth = 256;
@@ -158,7 +156,7 @@ void run(Problem problem) {
   }
   if (!is_narrow) return run_packed(problem);
   const int64_t depth = smaller(direct_depth, cached_bytes / 2 / (p.columns * item));
-  run_in_place(problem, loops.direct, {1, narrow_block_rows, p.columns, depth});
+  run_in_place(problem, loops.direct, {1, streamed_rows, p.columns, depth});
 }
 
 /// `c = parts.sum(axis=0)`, added up as `Sum`.

@@ -26,6 +26,7 @@ struct Product {
   std::int64_t columns;
   std::int64_t depth;
   bool adds = false;        ///< Adds to `c` instead of overwriting it.
+  bool subtracts = false;   ///< With `adds`, for real numbers: adds the negative.
   bool conjugates = false;  ///< For complex numbers: takes the conjugate of `a`.
 };
 

@@ -122,16 +122,17 @@ struct Tile {
     }
   }
 
-  STRIDEWISE_INLINE void write(char* c, int64_t row_step, int64_t rows, Prefix last,
-                               bool adds) const {
+  STRIDEWISE_INLINE void write(char* c, int64_t row_step, int64_t rows, Prefix last, bool adds,
+                               bool subtracts) const {
+    const auto onto = [&](V old, V sum) { return subtracts ? old - sum : old + sum; };
     STRIDEWISE_UNROLLED for (int i = 0; i < Rows; ++i, c += row_step) {
       if (i == rows) return;
       STRIDEWISE_UNROLLED for (int j = 0; j < Vectors - 1; ++j) {
         char* to = c + j * vector_bytes;
-        store(to, adds ? sums[i][j] + load<V>(to) : sums[i][j]);
+        store(to, adds ? onto(load<V>(to), sums[i][j]) : sums[i][j]);
       }
       char* to = c + (Vectors - 1) * vector_bytes;
-      last.write(to, adds ? sums[i][Vectors - 1] + last.read<V>(to) : sums[i][Vectors - 1]);
+      last.write(to, adds ? onto(last.read<V>(to), sums[i][Vectors - 1]) : sums[i][Vectors - 1]);
     }
   }
 

@@ -20,7 +20,7 @@ STRIDEWISE_INLINE void write_dot(char* c, V (&totals)[Parts], const Product& p) 
   }
   STRIDEWISE_UNROLLED for (int part = 0; part < Parts; ++part, c += sizeof(T)) {
     const T total = sum_lanes(totals[part]);
-    store<T>(c, p.adds ? load<T>(c) + total : total);
+    store<T>(c, p.adds ? load<T>(c) + (p.subtracts ? -total : total) : total);
   }
 }
 
@@ -178,7 +178,7 @@ int64_t dots_down(const Product& p) {
         for (int i = 0; i < half; ++i) totals[i] += totals[half + i];
       }
       char* const c = p.c.data + first * sizeof(T) + j * vector_bytes;
-      store(c, p.adds ? load<V>(c) + totals[0] : totals[0]);
+      store(c, p.adds ? load<V>(c) + (p.subtracts ? -totals[0] : totals[0]) : totals[0]);
     }
   }
   return whole;

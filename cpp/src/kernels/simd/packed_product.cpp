@@ -96,7 +96,7 @@ template <class T, int Vectors>
     }
   }
   for (; remaining > 0; --remaining) step();
-  tile.write(c, p.c.row_step, p.rows, last, p.adds);
+  tile.write(c, p.c.row_step, p.rows, last, p.adds, p.subtracts);
 }
 
 Band band_at(const char* data, int64_t rows, int64_t row_step, int64_t step) {

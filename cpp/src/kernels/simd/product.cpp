@@ -35,7 +35,7 @@ template <class T, int Rows, int Vectors>
           tile.add([&](int i) { return a + offsets[i]; }, b);
         }
         tile.write(p.c.data + matrix * p.c.matrix_step + row * p.c.row_step + at, p.c.row_step,
-                   rows, last, p.adds);
+                   rows, last, p.adds, p.subtracts);
       }
     }
   }
@@ -90,7 +90,8 @@ int64_t try_whole_matrices(Product p) {
       p.c.matrix_step != p.rows * row_bytes) {
     return 0;
   }
-  p.count -= (vector_bytes + p.c.matrix_step - 1) / p.c.matrix_step;
+  if (row_bytes % vector_bytes != 0)
+    p.count -= (vector_bytes + p.c.matrix_step - 1) / p.c.matrix_step;
   if (p.count < 1) return 0;
   visit_width<most_vectors>(row_bytes, [&]<int N>(Prefix last) {
     [&]<int... I>(std::integer_sequence<int, I...>) {
