@@ -11,9 +11,10 @@ namespace {
 
 namespace fused = routines::fused;
 
+bool is_single_or_double(DType dtype) { return dtype == DType::float32 || dtype == DType::float64; }
+
 bool has_floats(const Plain& a) {
-  return (a->dtype() == DType::float32 || a->dtype() == DType::float64) && a->ndim() > 0 &&
-         a->size() > 0;
+  return is_single_or_double(a->dtype()) && a->ndim() > 0 && a->size() > 0;
 }
 
 template <class Work>
@@ -65,10 +66,10 @@ constexpr Attempt fusing[] = {
               return computed_if(has_floats(a), [&] { return fused::made_finite(*a); });
             }),
     attempt("round", "a decimals",
-            [](const Plain& a, int64_t decimals) {
+            [](const PlainOrScalar& a, int64_t decimals) {
               // Three short passes take less time than planning one.
               constexpr int64_t min_fused_elements = 1 << 13;
-              return computed_if(has_floats(a), [&] {
+              return computed_if(is_single_or_double(a->dtype()), [&] {
                 return decimals > 0 && a->size() >= min_fused_elements
                            ? fused::rounded(*a, routines::power_of_ten(decimals))
                            : routines::round(*a, decimals);
