@@ -29,8 +29,6 @@ constexpr int64_t min_complex_blas_terms = 1 << 14;
 constexpr int64_t blas_terms_per_ns = 32;
 constexpr int64_t min_blas_side = 16;
 constexpr int64_t max_thin_depth = 8;
-/// So is it for a thinner product of matrices that come from main memory.
-constexpr int64_t min_blas_bytes = 8 << 20;
 
 template <class T>
 T plain_dot(const char* a, int64_t a_step, const char* b, int64_t b_step, int64_t length) {
@@ -145,9 +143,7 @@ Value matmul(Pending& pending, Array& a, Array& b, Family family, const char* na
     const bool has_blas_dtype = is_inexact(dtype) && dtype == right.dtype();
     const bool is_large = smaller(rows, columns) >= min_blas_side &&
                           total_work(rows * depth, columns) >= min_blas_terms;
-    const bool is_streamed = !is_stack && smaller(rows, columns) > 1 &&
-                             (left.size() + right.size()) * left.itemsize() >= min_blas_bytes;
-    if (has_blas_dtype && (is_large || is_streamed) && !pending.takes_everything) {
+    if (has_blas_dtype && is_large && !pending.takes_everything) {
       pending.settle();
       return make_room_for_other_threads(terms / blas_terms_per_ns), Value();
     }
