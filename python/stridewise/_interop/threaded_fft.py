@@ -70,8 +70,9 @@ def plan_for_vector(
     """NumPy's ufunc, loop and factor for a vector, and the result's shape and dtype."""
     step = pass_along(kind, (size,), n, 0)
     shape, result = shape_after((size,), step), result_dtype(kind, dtype)
-    loop = getattr(np.fft, kind)(np.empty(size, dtype), step.n, 0, norm, _Listener(shape))
-    return *loop, shape, result
+    transform = getattr(np.fft, kind)
+    ufunc, number, factor = transform(np.empty(size, dtype), step.n, 0, norm, _Listener(shape))
+    return ufunc, number, factor, shape, result
 
 
 def run_pass(step: Pass, a: _Array, norm: str | None, out: _Array) -> None:
