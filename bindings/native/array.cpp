@@ -11,6 +11,7 @@
 #include "native/scalars.hpp"
 #include "native/slots.hpp"
 #include "stridewise/creation.hpp"
+#include "stridewise/views.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -70,8 +71,9 @@ PyObject* get_base(PyObject* self, void*) {
 }
 
 PyObject* get_real(PyObject* self, void*) {
-  if (is_exact_array(self) && !is_complex(tensor_of(self).dtype())) return Py_NewRef(self);
-  return PyObject_CallMethod(self, "_real_parts", nullptr);
+  if (!is_exact_array(self)) return PyObject_CallMethod(self, "_real_parts", nullptr);
+  if (!is_complex(tensor_of(self).dtype())) return Py_NewRef(self);
+  return guarded([&] { return wrap_derived(real(tensor_of(self)), self).release(); });
 }
 
 PyObject* get_flags(PyObject* self, void*) {

@@ -15,7 +15,7 @@ Reference make_flat_type();
 /// An instance of a class that derives from either.
 Reference make_companion(PyTypeObject* type, PyObject* array);
 
-/// Gives a direct subclass with empty `__slots__` its base type's cheap ending.
+/// Gives a direct subclass with empty `__slots__` its base type's deallocator, which is faster.
 void streamline_companion(PyTypeObject* type);
 
 }  // namespace stridewise::python

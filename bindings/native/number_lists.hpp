@@ -1,4 +1,4 @@
-// The commonest lists that become arrays: those of nothing but floats, or nothing but ints.
+// The commonest lists that become arrays: those of nothing but Python's floats and ints.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,8 @@
 namespace stridewise::python {
 
 /// The elements of such a list or tuple, nested evenly, if they become `dtype` without a warning.
-/// It runs no Python code, so it reads in one pass and keeps no item.
+/// By default that is the dtype of the first. It runs no Python code, so it reads in one pass and
+/// keeps no item.
 std::optional<Tensor> try_read_numbers(PyObject* sequence, std::optional<DType> dtype);
 
 }  // namespace stridewise::python

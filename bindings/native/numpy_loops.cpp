@@ -72,7 +72,8 @@ std::optional<int> loop_for(const PyUFuncObject& ufunc, DType dtype) {
   return {};
 }
 
-/// The matrix and the loop's results for it, or nothing if the loop says that it failed.
+/// The matrix and the loop's results for it, or nothing if it fails or has other types than
+/// doubles.
 SmallVector<Tensor, 4> run_on_matrix(const PyUFuncObject& ufunc, int number, const Tensor& matrix) {
   SmallVector<npy_intp, 4> lengths(1 + ufunc.core_num_dim_ix, std::ranges::min(matrix.shape()));
   lengths[0] = 1;
@@ -82,8 +83,9 @@ SmallVector<Tensor, 4> run_on_matrix(const PyUFuncObject& ufunc, int number, con
     Shape shape;
     for (int axis = 0; axis < ufunc.core_num_dims[i]; ++axis)
       shape.push_back(lengths[1 + ufunc.core_dim_ixs[ufunc.core_offsets[i] + axis]]);
-    const bool is_real = ufunc.types[number * ufunc.nargs + i] == NPY_FLOAT64;
-    operands.push_back(empty(shape, is_real ? DType::float64 : DType::complex128));
+    const std::optional<DType> dtype = dtype_of_type_number(ufunc.types[number * ufunc.nargs + i]);
+    if (!dtype || real_dtype(*dtype) != DType::float64) return {};
+    operands.push_back(empty(shape, *dtype));
   }
   SmallVector<char*, 4> starts;
   SmallVector<npy_intp, 12> steps(ufunc.nargs, 0);
@@ -101,7 +103,7 @@ SmallVector<Tensor, 4> run_on_matrix(const PyUFuncObject& ufunc, int number, con
 
 /// As in NumPy, single precision is computed in double.
 Reference try_decompose(const PyUFuncObject& ufunc, const Tensor& a) {
-  // It keeps the GIL, and for a larger matrix the way round it costs next to nothing.
+  // The loop holds the GIL, and for a larger matrix NumPy's checks cost next to nothing.
   constexpr int64_t max_side = 32;
   const bool is_single = real_dtype(a.dtype()) == DType::float32;
   if ((!is_single && real_dtype(a.dtype()) != DType::float64) || a.ndim() != 2 || a.size() == 0 ||

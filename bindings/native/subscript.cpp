@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/dispatch_dtype.hpp"
+#include "core/float_flags.hpp"
 #include "core/tensor.hpp"
 #include "index/few_rows.hpp"
 #include "index/selector.hpp"
@@ -121,7 +122,8 @@ bool try_store_element(const Tensor& a, PyObject* key, PyObject* value) {
   // These scalars are stored just as Python's numbers of their value are.
   if (!element_in(value)) return false;
   if (given.dtype == DType::float64 && a.dtype() == DType::float32) {
-    return try_assign_number(element, a.dtype(), *reinterpret_cast<const double*>(given.data));
+    const double real = *reinterpret_cast<const double*>(given.data);
+    return !may_underflow(real, a.dtype()) && try_assign_number(element, a.dtype(), real);
   }
   int64_t integer = 0;
   return (kind(a.dtype()) == Kind::signed_integer || a.dtype() == DType::float64) &&

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "loop/overlap.hpp"
 #include "routines/numerics.hpp"
 #include "shortcuts/shortcut.hpp"
 
@@ -77,7 +78,9 @@ constexpr Attempt fusing[] = {
             }),
     attempt("polyval", "p x",
             [](const PlainSource& p, const Plain& x) {
-              if (!has_floats(x)) return Reference();
+              // The order of `zeros_like(x)` decides the result's, and differs for a broadcast
+              // view.
+              if (!has_floats(x) || may_overlap_itself(*x)) return Reference();
               const Tensor coefficients = p.tensor();
               return computed_if(coefficients.ndim() == 1 && coefficients.size() > 0,
                                  [&] { return fused::polynomial_at(coefficients, *x); });

@@ -1,5 +1,6 @@
 #include "shortcuts/parameters.hpp"
 
+#include "core/float_flags.hpp"
 #include "core/tensor.hpp"
 #include "native/numbers.hpp"
 #include "native/numpy_operands.hpp"
@@ -66,8 +67,10 @@ bool read_plain(PyObject* object, PlainNumber& number) {
   if (!element || (element.dtype != DType::int64 && element.dtype != DType::float64)) return false;
   const Reference same = to_number(element.data, element.dtype);
   number.value = to_scalar(same.get());
+  // Unlike a Python float, a scalar that is too small for its new dtype raises a flag.
+  if (element.dtype == DType::float64) return !may_underflow(number.value.real(), DType::float16);
   // A Python integer becomes a float32 by way of a double, which would round a large one twice.
-  return element.dtype == DType::float64 || std::abs(PyLong_AsDouble(same.get())) < 0x1p53;
+  return std::abs(PyLong_AsDouble(same.get())) < 0x1p53;
 }
 
 bool read_plain(PyObject* object, std::vector<Tensor>& arrays) {

@@ -28,7 +28,7 @@ struct Attempt {
   bool takes_rest;
   /// The result, or null to decline. If it declines or throws, it must have written nothing.
   Reference (*run)(const BoundArguments& arguments);
-  /// Whether it gives an array back that is its only argument, as a conversion does. Such a call
+  /// Whether a call with only this array returns it unchanged, as a conversion does. Such a call
   /// takes less time than binding its arguments would.
   bool (*keeps)(const Tensor& a) = nullptr;
 };

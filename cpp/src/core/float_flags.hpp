@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stridewise/dtype.hpp"
 #include "stridewise/runtime.hpp"
 
 namespace stridewise {
@@ -11,6 +12,12 @@ int float_flags() noexcept;
 
 /// Sets `FloatFlag`s on the calling thread.
 [[gnu::cold]] void raise_float_flags(int flags) noexcept;
+
+/// Whether rounding a number to an inexact dtype may raise that flag.
+inline bool may_underflow(double value, DType dtype) {
+  const double least_normal = dtype == DType::float16 ? 0x1p-14 : 0x1p-126;
+  return value != 0 && __builtin_isless(__builtin_fabs(value), least_normal);
+}
 
 /// Forgets the flags raised during its life, such as those of ordered comparisons with NaN.
 class QuietFloatFlags {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/float_flags.hpp"
 #include "core/half.hpp"
 #include "core/message.hpp"
 
@@ -12,6 +13,18 @@ template <class... Parts>
 void write(void* element, Parts... parts) {
   const std::common_type_t<Parts...> values[] = {parts...};
   std::memcpy(element, values, sizeof(values));
+}
+
+void write_rounded(void* element, DType dtype, double real, double imag) {
+  switch (dtype) {
+    case DType::float16: return write(element, to_float16(round_to_odd(real)));
+    case DType::bfloat16: return write(element, to_bfloat16(static_cast<float>(real)));
+    case DType::float32: return write(element, static_cast<float>(real));
+    case DType::float64: return write(element, real);
+    case DType::complex64:
+      return write(element, static_cast<float>(real), static_cast<float>(imag));
+    default: return write(element, real, imag);
+  }
 }
 
 Scalar truncated(double value, DType dtype) {
@@ -69,15 +82,13 @@ void Scalar::store(DType dtype, void* element) const {
   if (is_huge_ && __builtin_isinf(real_)) {
     fail<OverflowError>({"integer is too large to convert to ", dtype});
   }
-  switch (dtype) {
-    case DType::float16: return write(element, to_float16(round_to_odd(real_)));
-    case DType::bfloat16: return write(element, to_bfloat16(static_cast<float>(real_)));
-    case DType::float32: return write(element, static_cast<float>(real_));
-    case DType::float64: return write(element, real_);
-    case DType::complex64:
-      return write(element, static_cast<float>(real_), static_cast<float>(imag_));
-    default: return write(element, real_, imag_);
-  }
+  if (!may_underflow(real_, dtype) && !may_underflow(imag_, dtype))
+    return write_rounded(element, dtype, real_, imag_);
+  // As in NumPy, a number that is too small for its dtype raises no flag.
+  int flags = take_float_flags();
+  write_rounded(element, dtype, real_, imag_);
+  flags |= take_float_flags() & ~underflow;
+  if (flags) raise_float_flags(flags);
 }
 
 }  // namespace stridewise

@@ -104,17 +104,17 @@ void enlarge_tiles(Tiles& tiles, const Schedule& schedule) {
   constexpr int64_t min_parallel_tiles = 8;
   const LoopNest& nest = tiles.nest;
   Tiling& tiling = tiles.tiling;
-  // Pieces keep a streamed tile's work together, however long it is.
-  const bool has_pieces = schedule.piece > 0 && tiling.rows == 1;
+  const bool has_pieces = schedule.piece > 0;
   const bool is_one_pass = schedule.passes.size() == 1 && schedule.buffer_count == 0;
-  const bool fetches_by_tile = !has_pieces && !schedule.prefetches.empty();
-  if (tiles.is_streamed && (fetches_by_tile || !(has_pieces || is_one_pass))) return;
+  // Pieces, and a lone formula that asks for its own memory, keep it busy however long a tile is.
+  const bool keeps_pace = has_pieces || (is_one_pass && schedule.prefetches.empty());
+  if (tiles.is_streamed && !keeps_pace) return;
   int64_t factor =
       is_one_pass || has_pieces ? max_factor : cached_tiles / larger(schedule.buffer_count, 1);
   if (total_work(nest.size(), tiles.work) >= min_parallel_work)
     factor = smaller(factor, count_tiles(nest, tiling) / min_parallel_tiles);
   if (factor < 2) return;
-  if (tiling.columns == nest.axes[0].size) {
+  if (tiling.columns == nest.axes[0].size && !has_pieces) {
     tiling.rows = smaller(factor * tiling.rows, nest.axes[tiling.row_axis].size);
   } else if (tiling.rows == 1) {
     tiling.columns = smaller(factor * tiling.columns, nest.axes[0].size);

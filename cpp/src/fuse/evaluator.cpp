@@ -52,9 +52,8 @@ Evaluator::Evaluator(const Schedule& schedule, int watched)
 
 void Evaluator::fill_constants() {
   const Tiling& tiling = schedule_.tiles.tiling;
-  const bool has_pieces = schedule_.piece > 0 && tiling.rows == 1;
-  const int64_t count =
-      has_pieces ? smaller(schedule_.piece, tiling.columns) : tiling.rows * tiling.columns;
+  const int64_t count =  // Each piece starts at the front of the buffers.
+      schedule_.piece > 0 ? smaller(schedule_.piece, tiling.columns) : tiling.rows * tiling.columns;
   for (const auto& [run, element] : schedule_.fills)
     fill(planes_[run].data, planes_[element].data, count, schedule_.slots[run].itemsize);
 }
@@ -177,7 +176,7 @@ void Evaluator::run_in_pieces(const Tile& tile) {
         const Plane& plane = planes_[next->second];
         kernels::prefetch(plane.data, kernels::stream_bytes_ahead, count * plane.column_stride);
       }
-      // Pieces are so short that the general way would add a tenth.
+      // Pieces are so short that the tests in `execute` would take a tenth of the time.
       if (pass.kind == Pass::formula) {
         execute_formula(pass, 1, count);
       } else if (pass.kind == Pass::loop) {
@@ -222,7 +221,7 @@ bool Evaluator::trace(const Tile& tile) {
 void Evaluator::evaluate(const Tile& tile) {
   if (!is_tracing_) {
     point_at(tile);
-    schedule_.piece > 0 && tile.rows == 1 ? run_in_pieces(tile) : run_opening(tile);
+    schedule_.piece > 0 ? run_in_pieces(tile) : run_opening(tile);
     if (!(take_float_flags() & watched_)) {
       run_and_note(schedule_.first_closing, schedule_.passes.size(), tile);
       return;

@@ -1,6 +1,6 @@
-// When a chain whose arrays come from main memory asks for them. A core has room for only a dozen
-// requests, and waits when it makes more. So each pass makes its share, and computes while they are
-// served.
+// Plans the prefetches of a chain whose arrays come from main memory. A core has room for only a
+// dozen requests, and waits when it makes more. So each pass makes its share, and computes while
+// they are served.
 #include <algorithm>
 #include <cstdlib>
 
@@ -30,14 +30,18 @@ SmallVector<int, 16> Schedule::find_streams() const {
   return streams;
 }
 
-/// Roughly how long a pass takes, in quarters of the cheapest loop's time.
+/// Roughly how long a pass takes, as a multiple of a formula's cheapest term.
 int Schedule::cost_of(const Pass& pass) const {
   if (pass.is_per_row) return 0;
-  if (pass.kind == Pass::loop) return 4 * chain.steps[pass.step].loop->cost;
-  int cost = 4;
+  constexpr int loop_cost = 4;
+  constexpr int division_cost = 12;
+  if (pass.kind == Pass::loop) return loop_cost * chain.steps[pass.step].loop->cost;
+  int cost = loop_cost;
   for (int i = pass.first_term; i < pass.end_term; ++i) {
     const Term::Action action = terms[i].action;
-    cost += action == Term::divide || action == Term::divide_into || action == Term::sqrt ? 12 : 1;
+    cost += action == Term::divide || action == Term::divide_into || action == Term::sqrt
+                ? division_cost
+                : 1;
   }
   return cost;
 }
@@ -61,7 +65,7 @@ void Schedule::choose_prefetches() {
   for (int number = 0, so_far = 0, given = 0; number < passes.size() && total > 0; ++number) {
     Pass& pass = passes[number];
     so_far += cost_of(pass);
-    // With no more requests than terms, each finds a place before one.
+    // With no more requests than terms, each finds a place before one. Only a formula has any.
     const int length = pass.end_term - pass.first_term;
     const int room = std::min(length, kernels::max_terms - length);
     SmallVector<int, 16> woven;
@@ -75,13 +79,16 @@ void Schedule::choose_prefetches() {
     }
     if (!woven.empty()) weave(pass, {woven.begin(), woven.end()});
   }
+}
 
+void Schedule::choose_piece() {
   // Shorter pieces would not outweigh the calls.
   const bool has_formula = std::ranges::any_of(passes, &Pass::formula_loop);
   const int64_t piece_bytes =
       has_formula ? 2 * kernels::formula_kernels().block_bytes : streamed_piece_bytes;
   const bool stores_late = saved >= 0 || first_closing < passes.size();
-  const bool needs_whole_tiles = stores_late || chain.has_row_reductions || is_stepwise_;
+  const bool needs_whole_tiles =
+      stores_late || chain.has_row_reductions || is_stepwise_ || tiles.tiling.rows > 1;
   const bool is_one_formula = passes.size() == 1 && prefetches.empty();
   if (!needs_whole_tiles && !is_one_formula) piece = piece_bytes / tiles.widest;
 }

@@ -84,7 +84,9 @@ Schedule::Schedule(Chain& chain, const Tiles& tiles, bool stepwise)
   find_flat_passes();
   find_scratches();
   assign_buffers();
-  if (tiles.is_streamed) choose_prefetches();
+  if (!tiles.is_streamed) return;
+  choose_prefetches();
+  choose_piece();
 }
 
 void Schedule::add_streams() {

@@ -55,7 +55,8 @@ class Schedule {
   SmallVector<std::pair<int, int>, 16> prefetches;  ///< Passes, and a slot to ask for before each.
   int first_closing = 0;  ///< From this pass on, inputs are overwritten: none can be done twice.
   int saved = -1;  ///< The slot with the first output's old elements, if it is overwritten sooner.
-  int64_t piece = 0;  ///< If not 0, so many elements of a tile go through all passes at a time.
+  /// If not 0, a tile has one row, of which so many elements go through all passes at a time.
+  int64_t piece = 0;
   int buffer_count = 0;
 
  private:
@@ -82,6 +83,7 @@ class Schedule {
   int cost_of(const Pass& pass) const;
   void weave(Pass& formula, std::span<const int> streams);
   void choose_prefetches();
+  void choose_piece();
 
   bool is_stepwise_;
   int closing_step_ = -1;
@@ -92,7 +94,8 @@ class Schedule {
   SmallVector<int, 64> run_slot_of_;  ///< The same elements in dense rows.
 };
 
-/// Tiles are small for the sake of buffers. This makes them larger for a schedule that has few.
+/// Tiles are small for the sake of buffers. This makes them larger for a schedule that has few, or
+/// that goes through them in pieces.
 void enlarge_tiles(Tiles& tiles, const Schedule& schedule);
 
 }  // namespace stridewise::fuse

@@ -43,7 +43,7 @@ kernels::Matrices transposed_parts(const Block<T>& block, int part = 0) {
           block.column_step * item, block.row_step * item, 0};
 }
 
-/// Adds straight into the dense columns of `c`. The smaller factor takes a scale that is no sign.
+/// Adds straight into the dense columns of `c`. The smaller factor takes any scale but 1 and -1.
 void add_matrix_product(const Block<double>& c, double scale, const Block<double>& a,
                         const Block<double>& b) {
   if (scale == 1 || scale == -1) {

@@ -71,8 +71,8 @@ bool factor(const Block<T>& a, int64_t* pivots) {
   return true;
 }
 
-/// Overwrites each matrix of `x`; the one at `i` goes with the matrix `sources[i]` of `a`. Those
-/// are overwritten too, unless several of `x` share one.
+/// Overwrites each matrix of `x`; the one at `i` goes with the matrix `sources[i]` of `a`. The
+/// matrices of `a` are overwritten too, unless several of `x` share one.
 template <class T>
 void solve_each(const Stack& a, const Stack& x, const int64_t* sources, int64_t begin,
                 int64_t end) {
@@ -116,6 +116,7 @@ struct Determinant {
 
 using DeterminantVisitor = FunctionRef<void(int64_t index, const Determinant&)>;
 
+/// Overwrites the matrices with their factors.
 template <class T>
 void visit_determinants(const Stack& a, int64_t begin, int64_t end, DeterminantVisitor visit) {
   std::vector<int64_t> pivots(a.rows());

@@ -29,7 +29,7 @@ constexpr int64_t poll_interval_ns = 50'000'000;
 /// when all have come, short work then stays on one thread for many times as long as the wait.
 constexpr int64_t crowded_delay_ns = 1'000'000;
 /// After so many punctual starts, a late one is taken for chance.
-constexpr int max_punctual_starts = 32;
+constexpr int excusing_starts = 32;
 constexpr int64_t pause_per_delay = 16;
 constexpr int64_t max_pause_ns = 200'000'000;
 constexpr int64_t max_paused_work = 64 << 20;
@@ -54,13 +54,13 @@ void note_start_of_worker(int64_t called_ns) {
   const int64_t now = now_ns();
   // A new thread is late without being crowded.
   thread_local bool is_new = true;
-  thread_local int punctual_starts = max_punctual_starts;
+  thread_local int punctual_starts = excusing_starts;
   if (std::exchange(is_new, false)) return;
   if (now - called_ns < crowded_delay_ns) {
-    if (punctual_starts < max_punctual_starts) ++punctual_starts;
+    if (punctual_starts < excusing_starts) ++punctual_starts;
     return;
   }
-  if (std::exchange(punctual_starts, 0) == max_punctual_starts) return;
+  if (std::exchange(punctual_starts, 0) == excusing_starts) return;
   paused_until_ns = now + smaller(pause_per_delay * (now - called_ns), max_pause_ns);
 }
 

@@ -1,5 +1,4 @@
-// Each expression is computed in a statement after its own, since a temporary that is still alive
-// would be stored too.
+// Each expression is named before `get()`, which would also store every temporary that still lives.
 #include "routines/fused.hpp"
 
 #include <limits>

@@ -56,9 +56,10 @@ _SMALL_SVD = {
     REDUCED: _direct("svd_s", "(m,n)->(m,p),(p),(p,n)"),
     COMPLETE: _direct("svd_f", "(m,n)->(m,m),(p),(n,n)"),
 }
-#: Without and with vectors; for `eigh`, from the lower triangle and from the upper one.
 _VALUES, _BOTH = "(m,m)->(m)", "(m,m)->(m),(m,m)"
+#: Without and with vectors.
 _SMALL_EIG = _direct("eigvals", _VALUES), _direct("eig", _BOTH)
+#: The same for the lower triangle, and for the upper one.
 _SMALL_EIGH = [
     (_direct(f"eigvalsh_{side}", _VALUES), _direct(f"eigh_{side}", _BOTH)) for side in ("lo", "up")
 ]

@@ -64,3 +64,26 @@ def test_lossy_casts_warn_or_are_refused():
         assert sw.array([1 + 2j]).astype(float).tolist() == [1]
     with pytest.raises(TypeError, match="from float64 to int64 according to the rule 'same_kind'"):
         sw.ones(1).astype(int, casting="same_kind")
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "complex64"])
+@pytest.mark.parametrize(
+    "call",
+    ["xp.array([tiny], dtype)", "xp.array(tiny, dtype)", "xp.full(2, tiny, dtype)", "a * tiny",
+     "a > tiny", "a[0] + tiny", "a.fill(tiny) or a", "a.__setitem__(0, tiny) or a"],
+)  # fmt: skip
+def test_a_number_that_is_too_small_for_its_dtype_raises_no_flag(call, dtype):
+    with np.errstate(all="raise"):
+        got, want = (
+            eval(call, {"xp": xp, "dtype": dtype, "tiny": 1e-50, "a": xp.ones(2, dtype)})
+            for xp in (sw, np)
+        )
+    assert_same(got, want)
+
+
+@pytest.mark.parametrize("xp", [np, sw], ids=["numpy", "stridewise"])
+def test_a_scalar_that_is_too_small_for_its_new_dtype_raises_a_flag(xp):
+    a, tiny = xp.ones(2, "float32"), xp.float64(1e-50)
+    for call in (lambda: a.__setitem__(0, tiny), lambda: xp.full(2, tiny, a.dtype)):
+        with np.errstate(under="raise"), pytest.raises(FloatingPointError, match="underflow"):
+            call()

@@ -213,7 +213,9 @@ def test_one_pass_over_large_arrays_has_the_bits_of_several(rng, call, dtype):
     a, b = sw.asarray(rng.standard_normal((2, 701, 1013)), dtype)
     for special in (0.0, -0.0, np.nan, np.inf, -np.inf):
         a[350, 500:502] = special
-        for scope in ({"a": a, "b": b}, {"a": a.T, "b": b.T}, {"a": a[::2], "b": b[::-2]}):
+        repeated = sw.broadcast_to(a[350], a.shape)
+        for x, y in ((a, b), (a.T, b.T), (a[::2], b[::-2]), (repeated, b)):
+            scope = {"a": x, "b": y}
             got, want = (
                 observe(eval, (call, {name: function, **scope}), {})
                 for function in (shortcut, shortcut.__wrapped__)

@@ -17,9 +17,11 @@ STREAMED = [
 
 
 @pytest.mark.parametrize("statement", STREAMED, ids=range(len(STREAMED)))
-@pytest.mark.parametrize("columns", [slice(None), slice(1, -2)], ids=["dense", "rows"])
+@pytest.mark.parametrize(
+    "columns", [slice(None), slice(1, -2), slice(1500, 2100)], ids=["dense", "rows", "short rows"]
+)
 def test_chains_over_arrays_that_no_cache_holds(rng, xp, statement, columns):
-    x, y = rng.uniform(0.01, 2, (2, 301, 4099)).astype("f4")
+    x, y = rng.uniform(0.01, 2, (2, 1_300_000 // len(range(2500)[columns]), 2500)).astype("f4")
     x[150:152, 2000] = 0  # Far into a tile, which is then done again step by step.
     program = define(f"def program(x, y): {statement}", xp=xp)["program"]
     check(program, x[:, columns], y[:, columns], xp=xp)

@@ -44,6 +44,7 @@ Value converted(Pending& pending, Array& array, DType dtype, Order order) {
   }
   const AxisOrder axes = copy_order(array.tensor.layout(), array.tensor.itemsize(), order);
   Layout layout = dense_layout(shape, itemsize(dtype), &axes);
+  // Both the array and its copy must be one run in the same order.
   const bool is_short_run = count <= max_direct_elements && !array.group &&
                             array.tensor.is_contiguous() && is_c_ordered(layout);
   if (is_short_run && !pending.takes_everything) {

@@ -68,8 +68,8 @@ class Replay::Plan {
 
   /// Whether it can write the target as it goes, since it reads none of it at another place.
   bool writes_target = false;
-  bool is_only_for_final = false;
-  bool is_running = false;  ///< Other threads of the host may run meanwhile.
+  bool is_only_for_final = false;  ///< Its result is so large that any other would wait.
+  bool is_running = false;         ///< Other threads of the host may run meanwhile.
 
  private:
   struct ArrayLeaf {

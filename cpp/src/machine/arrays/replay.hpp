@@ -22,7 +22,7 @@ class Replay {
 
   // No work may be pending. Each may decline, and has then changed nothing.
 
-  /// The expression's value, as a new array. After a final one, the machine does nothing more.
+  /// The expression's value, as a new array. It is final if the outermost function returns it.
   Value compute(Pending& pending, const Value* leaves, bool is_final);
   /// Writes the value to all of an array, and notes its floating-point flags.
   bool store(Pending& pending, const Value* leaves, Array& target);
