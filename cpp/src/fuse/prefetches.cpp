@@ -30,9 +30,12 @@ SmallVector<int, 16> Schedule::find_streams() const {
   return streams;
 }
 
-/// Roughly how long a pass takes, as a multiple of a formula's cheapest term.
-int Schedule::cost_of(const Pass& pass) const {
-  if (pass.is_per_row) return 0;
+bool Schedule::has_formula() const { return std::ranges::any_of(passes, &Pass::formula_loop); }
+
+/// A pass's share of the requests: roughly its time, as a multiple of a formula's cheapest term.
+/// Formulas spread theirs best, so where there are any, they make all.
+int Schedule::share_of(const Pass& pass) const {
+  if (pass.is_per_row || (pass.kind != Pass::formula && has_formula())) return 0;
   constexpr int loop_cost = 4;
   constexpr int division_cost = 12;
   if (pass.kind == Pass::loop) return loop_cost * chain.steps[pass.step].loop->cost;
@@ -61,10 +64,10 @@ void Schedule::weave(Pass& formula, std::span<const int> streams) {
 void Schedule::choose_prefetches() {
   const SmallVector<int, 16> streams = find_streams();
   int total = 0;
-  for (const Pass& pass : passes) total += cost_of(pass);
+  for (const Pass& pass : passes) total += share_of(pass);
   for (int number = 0, so_far = 0, given = 0; number < passes.size() && total > 0; ++number) {
     Pass& pass = passes[number];
-    so_far += cost_of(pass);
+    so_far += share_of(pass);
     // With no more requests than terms, each finds a place before one. Only a formula has any.
     const int length = pass.end_term - pass.first_term;
     const int room = std::min(length, kernels::max_terms - length);
@@ -83,9 +86,8 @@ void Schedule::choose_prefetches() {
 
 void Schedule::choose_piece() {
   // Shorter pieces would not outweigh the calls.
-  const bool has_formula = std::ranges::any_of(passes, &Pass::formula_loop);
   const int64_t piece_bytes =
-      has_formula ? 2 * kernels::formula_kernels().block_bytes : streamed_piece_bytes;
+      has_formula() ? 3 * kernels::formula_kernels().block_bytes : streamed_piece_bytes;
   const bool stores_late = saved >= 0 || first_closing < passes.size();
   const bool needs_whole_tiles =
       stores_late || chain.has_row_reductions || is_stepwise_ || tiles.tiling.rows > 1;

@@ -5,6 +5,7 @@
 #include "fuse/evaluator.hpp"
 #include "ops/reduce/reduction_rules.hpp"
 #include "ops/reduce/tree.hpp"
+#include "system/per_thread.hpp"
 
 namespace stridewise::fuse {
 namespace {
@@ -25,10 +26,21 @@ struct Unstored {
   int watched;
 };
 
+/// A thread keeps the memory of its last tile. A new block might come from another core's cache.
+struct SpareBuffer {
+  Storage memory;
+};
+
 class ChainSource final : public TileSource {
  public:
   explicit ChainSource(const Unstored& whole)
-      : whole_(whole), size_(whole.array.itemsize()), evaluator_(whole.schedule, whole.watched) {}
+      : whole_(whole),
+        size_(whole.array.itemsize()),
+        evaluator_(whole.schedule, whole.watched),
+        buffer_(std::move(system::per_thread<SpareBuffer>().memory)) {}
+  ChainSource(const ChainSource&) = delete;
+  ChainSource& operator=(const ChainSource&) = delete;
+  ~ChainSource() override { system::per_thread<SpareBuffer>().memory = std::move(buffer_); }
 
   char* produce(const char* first, std::span<TileAxis, 3> axes) override {
     TileAxis* sorted[] = {&axes[0], &axes[1], &axes[2]};
@@ -46,7 +58,7 @@ class ChainSource final : public TileSource {
       }
       sorted[i]->stride = std::exchange(bytes, bytes * sorted[i]->size);
     }
-    if (bytes > capacity_) buffer_ = Storage::allocate(capacity_ = bytes);
+    if (bytes > buffer_.size()) buffer_ = Storage::allocate(bytes);
 
     const int reducer_flags = take_float_flags();
     char* to = buffer_.data();
@@ -94,7 +106,6 @@ class ChainSource final : public TileSource {
   int64_t size_;
   Evaluator evaluator_;
   Storage buffer_;
-  int64_t capacity_ = 0;
 };
 
 bool is_tree_reduction(Operation operation) {

@@ -80,7 +80,8 @@ class Schedule {
   void find_scratches();
   void assign_buffers();
   SmallVector<int, 16> find_streams() const;
-  int cost_of(const Pass& pass) const;
+  bool has_formula() const;
+  int share_of(const Pass& pass) const;
   void weave(Pass& formula, std::span<const int> streams);
   void choose_prefetches();
   void choose_piece();
