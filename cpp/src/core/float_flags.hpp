@@ -13,7 +13,7 @@ int float_flags() noexcept;
 /// Sets `FloatFlag`s on the calling thread.
 [[gnu::cold]] void raise_float_flags(int flags) noexcept;
 
-/// Whether rounding a number to an inexact dtype may raise that flag.
+/// Whether rounding a number to an inexact dtype may raise the flag `underflow`.
 inline bool may_underflow(double value, DType dtype) {
   const double least_normal = dtype == DType::float16 ? 0x1p-14 : 0x1p-126;
   return value != 0 && __builtin_isless(__builtin_fabs(value), least_normal);
