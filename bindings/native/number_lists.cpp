@@ -64,7 +64,8 @@ std::optional<Tensor> try_read_numbers(PyObject* sequence, std::optional<DType> 
        first = PySequence_Fast_GET_ITEM(first, 0)) {
     const int64_t length = Py_SIZE(first);
     if (length == 0 || length > max_elements || shape.size() == max_ndim) return {};
-    if ((count *= length) > max_elements) return {};
+    count *= length;
+    if (count > max_elements) return {};
     shape.push_back(length);
   }
   if (shape.empty() || !(PyFloat_CheckExact(first) || PyLong_CheckExact(first))) return {};
