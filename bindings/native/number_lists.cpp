@@ -9,10 +9,6 @@
 namespace stridewise::python {
 namespace {
 
-bool is_plain_sequence_of(PyObject* object, int64_t length) {
-  return (PyList_CheckExact(object) || PyTuple_CheckExact(object)) && Py_SIZE(object) == length;
-}
-
 template <class T>
 bool read_number(PyObject* object, T& value) {
   if constexpr (std::is_floating_point_v<T>) {
@@ -30,7 +26,7 @@ template <class T>
 bool read_numbers(PyObject* sequence, std::span<const int64_t> shape, T*& to) {
   constexpr int64_t items_ahead = 16;
   const int64_t length = shape[0];
-  if (!is_plain_sequence_of(sequence, length)) return false;
+  if (!is_plain_sequence(sequence) || Py_SIZE(sequence) != length) return false;
   PyObject* const* const items = PySequence_Fast_ITEMS(sequence);
   for (int64_t i = 0; i < length; ++i) {
     if (i + items_ahead < length) kernels::prefetch(items[i + items_ahead], 0);
@@ -60,8 +56,7 @@ std::optional<Tensor> try_read_numbers(PyObject* sequence, std::optional<DType> 
   Shape shape;
   int64_t count = 1;
   PyObject* first = sequence;
-  for (; PyList_CheckExact(first) || PyTuple_CheckExact(first);
-       first = PySequence_Fast_GET_ITEM(first, 0)) {
+  for (; is_plain_sequence(first); first = PySequence_Fast_GET_ITEM(first, 0)) {
     const int64_t length = Py_SIZE(first);
     if (length == 0 || length > max_elements || shape.size() == max_ndim) return {};
     count *= length;

@@ -2,6 +2,7 @@
 
 #include "core/float_flags.hpp"
 #include "core/tensor.hpp"
+#include "native/number_lists.hpp"
 #include "native/numbers.hpp"
 #include "native/numpy_operands.hpp"
 #include "native/plain_keys.hpp"
@@ -11,10 +12,6 @@ namespace {
 
 bool is_plain_or_scalar(PyObject* object) {
   return is_exact_array(object) || is_exact_scalar(object);
-}
-
-bool is_plain_sequence(PyObject* object) {
-  return PyTuple_CheckExact(object) || PyList_CheckExact(object);
 }
 
 Rest items_in(PyObject* sequence) {
