@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "loop/overlap.hpp"
-#include "routines/numerics.hpp"
 #include "shortcuts/shortcut.hpp"
+#include "stridewise/numerics.hpp"
 
 namespace stridewise::python {
 namespace {
@@ -68,13 +68,8 @@ constexpr Attempt fusing[] = {
             }),
     attempt("round", "a decimals",
             [](const PlainOrScalar& a, int64_t decimals) {
-              // Three short passes take less time than planning one.
-              constexpr int64_t min_fused_elements = 1 << 13;
-              return computed_if(is_single_or_double(a->dtype()), [&] {
-                return decimals > 0 && a->size() >= min_fused_elements
-                           ? fused::rounded(*a, routines::power_of_ten(decimals))
-                           : routines::round(*a, decimals);
-              });
+              return computed_if(is_single_or_double(a->dtype()),
+                                 [&] { return round(*a, decimals); });
             }),
     attempt("polyval", "p x",
             [](const PlainSource& p, const Plain& x) {

@@ -1,6 +1,5 @@
 #include "stridewise/operators.hpp"
 
-#include "core/float_flags.hpp"
 #include "ops/elementwise.hpp"
 #include "stridewise/elementwise.hpp"
 #include "stridewise/reductions.hpp"

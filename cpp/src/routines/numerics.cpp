@@ -7,7 +7,14 @@
 
 namespace stridewise {
 
-Tensor round(const Tensor& a, int64_t decimals) { return routines::round(a, decimals); }
+Tensor round(const Tensor& a, int64_t decimals) {
+  // Three short passes take less time than planning one.
+  constexpr int64_t min_fused_elements = 1 << 13;
+  const bool has_floats = a.dtype() == DType::float32 || a.dtype() == DType::float64;
+  if (has_floats && decimals > 0 && a.size() >= min_fused_elements)
+    return routines::fused::rounded(a, routines::power_of_ten(decimals));
+  return routines::round(a, decimals);
+}
 
 bool allclose(const Operand& a, const Operand& b, double rtol, double atol) {
   const QuietFloatFlags quiet;

@@ -7,10 +7,8 @@
 #include "machine/values/elements.hpp"
 #include "routines/fused.hpp"
 #include "stridewise/creation.hpp"
-#include "stridewise/elementwise.hpp"
 #include "stridewise/numerics.hpp"
 #include "stridewise/operators.hpp"
-#include "stridewise/reductions.hpp"
 
 namespace stridewise::machine {
 namespace {
